@@ -1,0 +1,54 @@
+package io.fencegate.protocol;
+
+import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
+
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * Who is asking, and what they may do.
+ *
+ * @param prefixes the folders and paths that the caller may touch; none means everything
+ */
+public record Caller(String name, Role role, List<LockName> prefixes) {
+    /** The caller of a server that has no API keys. */
+    public static final Caller ANYONE = new Caller("anonymous", Role.ADMIN, List.of());
+
+    /** The request attribute in which the server leaves the caller for the routes. */
+    public static final String ATTRIBUTE = Caller.class.getName();
+
+    /** Each role includes those before it. */
+    public enum Role {
+        READ,
+        WRITE,
+        ADMIN
+    }
+
+    public void require(Role needed) {
+        if (role.compareTo(needed) < 0) {
+            throw FORBIDDEN.because(
+                    "This needs the %s role, which the key '%s' does not have.",
+                    needed.name().toLowerCase(Locale.ROOT), name);
+        }
+    }
+
+    public void require(Role needed, LockName lockName) {
+        require(needed);
+        if (!sees(lockName.value())) {
+            throw FORBIDDEN.because("'%s' is outside the prefixes of the key '%s': %s.", lockName, name, prefixes);
+        }
+    }
+
+    public boolean sees(String lockName) {
+        return prefixes.isEmpty() || prefixes.stream().anyMatch(prefix -> prefix.covers(new LockName(lockName)));
+    }
+
+    /** Those of the names that are within the caller's prefixes, or are folders above them. */
+    public List<String> visible(List<String> names) {
+        return prefixes.isEmpty()
+                ? names
+                : names.stream()
+                        .filter(held -> prefixes.stream().anyMatch(new LockName(held)::conflictsWith))
+                        .toList();
+    }
+}

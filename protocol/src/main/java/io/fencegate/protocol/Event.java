@@ -1,0 +1,32 @@
+package io.fencegate.protocol;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that happened to a lease or a write.
+ *
+ * @param type {@link #GRANTED}, {@link #ENDED} or {@link #REFUSED}
+ * @param reason why a lease ended, or the problem code of a refused write
+ * @param fence for a write refused as stale, the number that the path was fenced at
+ */
+public record Event(
+        Instant at,
+        String type,
+        long number,
+        List<String> names,
+        @Nullable String owner,
+        @Nullable String reason,
+        @Nullable Long fence) {
+    public static final String GRANTED = "granted";
+    public static final String ENDED = "ended";
+    public static final String REFUSED = "write-refused";
+
+    /** Recent events, newest first. */
+    public record Listing(List<Event> events) {}
+
+    /** A gateway's report of a refused write. */
+    public record Refusal(
+            String path, long number, String code, @Nullable Long fence) {}
+}

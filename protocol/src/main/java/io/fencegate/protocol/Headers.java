@@ -1,0 +1,18 @@
+package io.fencegate.protocol;
+
+/** The HTTP headers that Fencegate defines. */
+public final class Headers {
+    public static final String FENCING_TOKEN = "Fencing-Token";
+    public static final String IDEMPOTENCY_KEY = "Idempotency-Key";
+
+    /** The problem code of an error, for answers to HEAD, which have no body. */
+    public static final String PROBLEM = "Fencegate-Problem";
+
+    /** {@code replica} if a plain read was answered from the replica store. */
+    public static final String SOURCE = "Fencegate-Source";
+
+    /** {@code true} if an edit had applied before, under the same Idempotency-Key. */
+    public static final String REPLAYED = "Fencegate-Replayed";
+
+    private Headers() {}
+}

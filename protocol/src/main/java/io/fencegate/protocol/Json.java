@@ -1,0 +1,129 @@
+package io.fencegate.protocol;
+
+import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
+import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** JSON for requests (strict), answers (open to new fields) and stored state (versioned). */
+public final class Json {
+    private static final ObjectMapper MAPPER = JsonMapper.builder()
+            .addModule(new JavaTimeModule())
+            .defaultPropertyInclusion(
+                    JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
+            .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES, DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
+            .build();
+
+    private Json() {}
+
+    public static byte[] bytes(Object value) {
+        return text(value).getBytes(UTF_8);
+    }
+
+    public static String text(Object value) {
+        try {
+            return MAPPER.writeValueAsString(value);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Reads what another part of Fencegate wrote. Unknown fields are ignored. */
+    public static <T> T read(byte[] json, Class<T> type) {
+        try {
+            return MAPPER.readValue(json, type);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Reads a request body, which may be empty. Every mistake is a {@code bad-request} that names it. */
+    public static <T> T readRequest(InputStream body, Class<T> type) {
+        try {
+            byte[] json = body.readNBytes(Limits.JSON_BYTES + 1);
+            if (json.length > Limits.JSON_BYTES) {
+                throw TOO_LARGE.because("A JSON body may have at most %d bytes.", Limits.JSON_BYTES);
+            }
+            return readStrictly(json, type);
+        } catch (IOException e) {
+            throw BAD_REQUEST.because("The body did not arrive whole.").causedBy(e);
+        }
+    }
+
+    /** Reads an object that a person may have typed. */
+    public static <T> T readStrictly(byte[] json, Class<T> type) {
+        try {
+            JsonNode tree = MAPPER.readTree(json);
+            if (!tree.isObject() && !tree.isMissingNode()) {
+                throw BAD_REQUEST.because("Expected a JSON object.");
+            }
+            return MAPPER.readerFor(type)
+                    .with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                    .readValue(tree.isObject() ? tree : MAPPER.createObjectNode());
+        } catch (IOException e) {
+            throw BAD_REQUEST.because("%s", explain(e)).causedBy(e);
+        }
+    }
+
+    /** Reads a stored document, and refuses one whose {@code format} is newer than the reader's. */
+    public static <T> T readStored(byte[] json, Class<T> type, int knownFormat, String what) {
+        try {
+            JsonNode tree = MAPPER.readTree(json);
+            requireFormat(tree.required("format").asInt(), knownFormat, what);
+            return MAPPER.treeToValue(tree, type);
+        } catch (IOException | IllegalArgumentException e) {
+            throw UNAVAILABLE
+                    .because("Cannot read %s: it is damaged. Restore it from a backup.", what)
+                    .causedBy(e);
+        }
+    }
+
+    public static void requireFormat(int found, int known, String what) {
+        if (found > known) {
+            throw UNAVAILABLE.because(
+                    "Cannot read %s: it has format %d and this version knows up to %d. Upgrade Fencegate.",
+                    what, found, known);
+        }
+    }
+
+    private static String explain(IOException failure) {
+        if (failure instanceof UnrecognizedPropertyException unknown) {
+            return "Unknown field '%s'. The fields are %s."
+                    .formatted(unknown.getPropertyName(), unknown.getKnownPropertyIds());
+        }
+        if (failure instanceof JsonMappingException mismatch
+                && !mismatch.getPath().isEmpty()) {
+            String field = mismatch.getPath().stream()
+                    .map(JsonMappingException.Reference::getFieldName)
+                    .filter(Objects::nonNull)
+                    .collect(Collectors.joining("."));
+            return "The field '%s' has the wrong type. Times are whole milliseconds, and lists go in brackets."
+                    .formatted(field);
+        }
+        if (failure instanceof JsonProcessingException syntax && syntax.getLocation() != null) {
+            return "Not valid JSON at line %d: %s"
+                    .formatted(syntax.getLocation().getLineNr(), syntax.getOriginalMessage());
+        }
+        return "Not valid JSON: " + Text.rootMessage(failure);
+    }
+}

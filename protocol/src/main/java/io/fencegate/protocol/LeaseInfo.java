@@ -1,0 +1,43 @@
+package io.fencegate.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lease as it is shown.
+ *
+ * @param token present only in answers to the lease's holder
+ * @param kept whether the lease was released with {@code keepForMs}, so that it only blocks its names
+ */
+public record LeaseInfo(
+        @Nullable String token,
+        long number,
+        List<String> names,
+        String owner,
+        long ttlMs,
+        Instant acquiredAt,
+        long expiresInMs,
+        boolean kept) {
+
+    public LeaseInfo withSecret(String secret) {
+        return new LeaseInfo(
+                new Token(number, secret).text(), number, names, owner, ttlMs, acquiredAt, expiresInMs, kept);
+    }
+
+    /** The token of a lease that came in an answer to its holder. */
+    public Token ownToken() {
+        return Token.parse(requireNonNull(token));
+    }
+
+    public boolean covers(LockName name) {
+        return names.stream().anyMatch(held -> new LockName(held).covers(name));
+    }
+
+    @Override
+    public String toString() {
+        return "lease " + number + " on " + names;
+    }
+}

@@ -1,0 +1,27 @@
+package io.fencegate.protocol;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The bodies of the requests under {@code /v1/leases}. Any field may be missing on the wire. */
+public final class LeaseRequests {
+    private LeaseRequests() {}
+
+    /** With {@code keepPlace} false, a waiter with an Idempotency-Key leaves the queue as soon as its wait ends. */
+    public record Acquire(
+            @Nullable List<String> names,
+            @Nullable Long ttlMs,
+            @Nullable Long waitMs,
+            @Nullable Long maxHoldMs,
+            @Nullable String owner,
+            @Nullable Boolean keepPlace) {}
+
+    public record Renew(@Nullable Long ttlMs) {}
+
+    public record Release(@Nullable Long keepForMs) {}
+
+    public record Check(@Nullable String path) {}
+
+    /** For revoke and floor. */
+    public record ByNumber(@Nullable Long number) {}
+}

@@ -1,0 +1,55 @@
+package io.fencegate.protocol;
+
+import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The parameters of a URL. An unknown or repeated one is an error, so that a typo never widens a request. */
+public final class Query {
+    private final Map<String, String> values = new HashMap<>();
+
+    public Query(@Nullable String query, String... known) {
+        for (String pair : requireNonNullElse(query, "").split("&", -1)) {
+            if (pair.isEmpty()) {
+                continue;
+            }
+            String[] parts = pair.split("=", 2);
+            String name = Urls.decode(parts[0]);
+            if (!List.of(known).contains(name)) {
+                throw BAD_REQUEST.because(
+                        "Unknown query parameter '%s'. This request takes %s. Write a ? in a path as %%3F.",
+                        name, known.length == 0 ? "none" : String.join(", ", known));
+            }
+            if (values.put(name, parts.length == 1 ? "" : Urls.decode(parts[1])) != null) {
+                throw BAD_REQUEST.because("The query parameter '%s' is given twice.", name);
+            }
+        }
+    }
+
+    public boolean has(String name) {
+        return values.containsKey(name);
+    }
+
+    /** The value, or the empty text. */
+    public String text(String name) {
+        return values.getOrDefault(name, "");
+    }
+
+    /** The {@code limit} parameter. */
+    public int limit(int otherwise) {
+        if (text("limit").isEmpty()) {
+            return otherwise;
+        }
+        try {
+            return (int) Limits.within("limit", Long.parseLong(text("limit")), 1, Limits.PAGE_SIZE);
+        } catch (NumberFormatException e) {
+            throw BAD_REQUEST
+                    .because("limit must be a whole number, but is '%s'.", text("limit"))
+                    .causedBy(e);
+        }
+    }
+}

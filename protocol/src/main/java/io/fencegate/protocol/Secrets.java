@@ -1,0 +1,43 @@
+package io.fencegate.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HexFormat;
+
+/** Random identifiers and digests, as URL-safe text. */
+public final class Secrets {
+    private static final SecureRandom RANDOM = new SecureRandom();
+    private static final Base64.Encoder ENCODER = Base64.getUrlEncoder().withoutPadding();
+    private static final int BYTES = 16;
+
+    private Secrets() {}
+
+    /** 128 random bits in hexadecimal, which is also safe as a file name where case is folded. */
+    public static String random() {
+        byte[] bytes = new byte[BYTES];
+        RANDOM.nextBytes(bytes);
+        return HexFormat.of().formatHex(bytes);
+    }
+
+    /** The first 128 bits of the SHA-256 of the parts, joined by NUL, in base64url. Stored formats depend on it. */
+    public static String digest(String... parts) {
+        return ENCODER.encodeToString(Arrays.copyOf(sha256(String.join("\0", parts)), BYTES));
+    }
+
+    public static String sha256Hex(String text) {
+        return HexFormat.of().formatHex(sha256(text));
+    }
+
+    private static byte[] sha256(String text) {
+        try {
+            return MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every Java platform has SHA-256", e);
+        }
+    }
+}

@@ -1,0 +1,14 @@
+package io.fencegate.protocol;
+
+/** A setting is wrong, or a store is unfit for use. The message is one line for the operator. */
+public final class SetupException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    public SetupException(String message) {
+        super(message);
+    }
+
+    public SetupException(String message, Throwable cause) {
+        super(message + ": " + Text.rootMessage(cause), cause);
+    }
+}

@@ -1,0 +1,51 @@
+package io.fencegate.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.file.FileSystemException;
+import java.util.Comparator;
+
+/** Helpers for text that came from outside. */
+public final class Text {
+    /** The order of UTF-8 bytes, in which S3 and Redis sort. {@link String#compareTo} differs above U+FFFF. */
+    public static final Comparator<String> BYTE_ORDER = (left, right) -> {
+        int shared = Math.min(left.length(), right.length());
+        for (int i = 0; i < shared; i++) {
+            if (left.charAt(i) != right.charAt(i)) {
+                return Integer.compare(left.codePointAt(i), right.codePointAt(i));
+            }
+        }
+        return Integer.compare(left.length(), right.length());
+    };
+
+    private Text() {}
+
+    public static int bytes(String text) {
+        return text.getBytes(UTF_8).length;
+    }
+
+    /** Whether the text is well-formed Unicode with no control characters. */
+    public static boolean isPlain(String text) {
+        return text.codePoints()
+                .noneMatch(c -> Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE);
+    }
+
+    /** Replaces control characters, so that the text cannot forge a log line or drive a terminal. */
+    public static String oneLine(String text) {
+        return text.replaceAll("\\p{Cc}+", " ");
+    }
+
+    /** The first line of what the innermost cause says. */
+    public static String rootMessage(Throwable failure) {
+        Throwable root = failure;
+        while (root.getCause() != null && !(root instanceof ProblemException)) {
+            root = root.getCause();
+        }
+        String message = root.getMessage();
+        // The message of these is often only a file name.
+        if (message == null || root instanceof FileSystemException) {
+            message = root.getClass().getSimpleName() + (message == null ? "" : " " + message);
+        }
+        return oneLine(message.lines().findFirst().orElse(""));
+    }
+}

@@ -1,0 +1,49 @@
+package io.fencegate.protocol;
+
+import static io.fencegate.protocol.ProblemCode.BAD_TOKEN;
+import static io.fencegate.protocol.ProblemCode.TOKEN_REQUIRED;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Proof of a lease: {@code NUMBER.SECRET}. The number orders tokens and may be shown. The secret may not, so {@link
+ * #toString} leaves it out.
+ */
+public record Token(long number, String secret) {
+    private static final Pattern FORM = Pattern.compile("([1-9][0-9]{0,15})\\.([A-Za-z0-9_-]{1,128})");
+
+    public static Token parse(String text) {
+        Matcher parts = FORM.matcher(text.strip());
+        if (!parts.matches() || Long.parseLong(parts.group(1)) > Limits.MAX_TOKEN_NUMBER) {
+            throw BAD_TOKEN.because(
+                    "A token has the form NUMBER.SECRET. Send the lease's whole 'token' field, without quotes.");
+        }
+        return new Token(Long.parseLong(parts.group(1)), parts.group(2));
+    }
+
+    /** Parses the header of a request that needs a token. */
+    public static Token required(@Nullable String header) {
+        if (header == null) {
+            throw TOKEN_REQUIRED.because(
+                    "Take a lease with POST /v1/leases and send its token in the %s header.", Headers.FENCING_TOKEN);
+        }
+        return parse(header);
+    }
+
+    /** The whole token, secret included. */
+    public String text() {
+        return number + "." + secret;
+    }
+
+    /** Names the lease without giving the secret away. Stores keep this, never the secret. */
+    public String leaseId() {
+        return Secrets.digest(secret);
+    }
+
+    @Override
+    public String toString() {
+        return Long.toString(number);
+    }
+}

@@ -1,0 +1,47 @@
+package io.fencegate.protocol;
+
+import static io.fencegate.protocol.ProblemCode.BAD_PATH;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLEncoder;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.HexFormat;
+
+/** Paths and queries in URLs: percent-encoded UTF-8, decoded once, in which {@code +} is a plus. */
+public final class Urls {
+    private Urls() {}
+
+    /** Encodes everything but the slashes. */
+    public static String encode(String text) {
+        return URLEncoder.encode(text, UTF_8).replace("+", "%20").replace("%2F", "/");
+    }
+
+    /** Unlike {@link java.net.URLDecoder}, refuses malformed UTF-8, which would let two spellings name one file. */
+    public static String decode(String encoded) {
+        // The HTTP server has already turned malformed raw bytes into this character.
+        if (encoded.indexOf('\uFFFD') >= 0) {
+            throw notUtf8();
+        }
+        byte[] raw = encoded.getBytes(UTF_8);
+        ByteBuffer decoded = ByteBuffer.allocate(raw.length);
+        for (int i = 0; i < raw.length; i++) {
+            if (raw[i] != '%') {
+                decoded.put(raw[i]);
+            } else if (i + 2 < raw.length && HexFormat.isHexDigit(raw[i + 1]) && HexFormat.isHexDigit(raw[i + 2])) {
+                decoded.put((byte) (HexFormat.fromHexDigit(raw[++i]) << 4 | HexFormat.fromHexDigit(raw[++i])));
+            } else {
+                throw BAD_PATH.because("The URL has a %% without two hex digits. Write a percent sign as %%25.");
+            }
+        }
+        try {
+            return UTF_8.newDecoder().decode(decoded.flip()).toString();
+        } catch (CharacterCodingException e) {
+            throw notUtf8().causedBy(e);
+        }
+    }
+
+    private static ProblemException notUtf8() {
+        return BAD_PATH.because("The URL is not percent-encoded UTF-8.");
+    }
+}

@@ -1,0 +1,17 @@
+package io.fencegate.testing;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** A self-signed certificate for one address, and its key, as PEM files. */
+public record Certificates(Path certificate, Path key) {
+    public static Certificates forAddress(String address) {
+        Path folder = Scratch.folder();
+        String command =
+                "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test -keyout key.pem -out cert.pem -addext subjectAltName=IP:"
+                        + address;
+        new Child(List.of(command.split(" ", -1)), Map.of(), folder).succeed();
+        return new Certificates(folder.resolve("cert.pem"), folder.resolve("key.pem"));
+    }
+}

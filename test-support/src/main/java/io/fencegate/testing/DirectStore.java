@@ -1,0 +1,192 @@
+package io.fencegate.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Options;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+
+/** A storage root, reached with the store's own client and no Fencegate. A write replaces a file atomically. */
+public abstract class DirectStore {
+    /** The three stores, each with a fresh root on demand. */
+    public enum Kind {
+        LOCAL,
+        S3,
+        HDFS;
+
+        public DirectStore fresh() {
+            return switch (this) {
+                case LOCAL -> at(Scratch.folder().toString(), "");
+                case S3 ->
+                    new InS3(
+                            "s3://" + Minio.newBucket() + "/data",
+                            Minio.endpoint().toString(),
+                            Minio.client());
+                case HDFS -> at(MiniHdfs.nameNode() + "/" + Scratch.unique("data"), "");
+            };
+        }
+    }
+
+    private final String location;
+    private final String endpoint;
+
+    private DirectStore(String location, String endpoint) {
+        this.location = location;
+        this.endpoint = endpoint;
+    }
+
+    /** Reaches a root again, from another process too. */
+    public static DirectStore at(String location, String endpoint) {
+        if (location.startsWith("s3:")) {
+            return new InS3(location, endpoint, Minio.client(URI.create(endpoint)));
+        }
+        return location.startsWith("hdfs:") ? new InHdfs(location) : new InFolder(location);
+    }
+
+    /** The value for {@code --storage}. */
+    public String location() {
+        return location;
+    }
+
+    /** The value for {@code --s3-endpoint}, or the empty text. */
+    public String endpoint() {
+        return endpoint;
+    }
+
+    public List<String> options() {
+        return endpoint.isEmpty()
+                ? List.of("--storage", location)
+                : List.of("--storage", location, "--s3-endpoint", endpoint);
+    }
+
+    /** The address of the store's server. */
+    public URI server() {
+        return URI.create(endpoint.isEmpty() ? location : endpoint);
+    }
+
+    /** The options for reaching the store through a proxy in front of its {@link #server}. */
+    public List<String> optionsThrough(FaultProxy proxy) {
+        return options().stream()
+                .map(option -> option.replace(server().getAuthority(), proxy.address()))
+                .toList();
+    }
+
+    public Optional<byte[]> read(String path) {
+        return Scratch.unchecked(() -> {
+            try (InputStream content = open(path)) {
+                return Optional.of(content.readAllBytes());
+            } catch (NoSuchKeyException | FileNotFoundException | NoSuchFileException absent) {
+                return Optional.empty();
+            }
+        });
+    }
+
+    public Optional<String> text(String path) {
+        return read(path).map(bytes -> new String(bytes, UTF_8));
+    }
+
+    public void write(String path, String text) {
+        Scratch.unchecked(() -> {
+            write(path, text.getBytes(UTF_8));
+            return true;
+        });
+    }
+
+    public abstract InputStream open(String path) throws IOException;
+
+    public abstract void write(String path, byte[] bytes) throws IOException;
+
+    private static final class InFolder extends DirectStore {
+        InFolder(String location) {
+            super(location, "");
+        }
+
+        @Override
+        public InputStream open(String path) throws IOException {
+            return Files.newInputStream(Path.of(location(), path));
+        }
+
+        @Override
+        public void write(String path, byte[] bytes) throws IOException {
+            Path file = Path.of(location(), path);
+            Path draft = Files.write(
+                    Files.createDirectories(requireNonNull(file.getParent())).resolve(Scratch.unique("draft")), bytes);
+            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        }
+    }
+
+    private static final class InS3 extends DirectStore {
+        private final S3Client s3;
+        private final String bucket;
+        private final String prefix;
+
+        InS3(String location, String endpoint, S3Client s3) {
+            super(location, endpoint);
+            this.s3 = s3;
+            this.bucket = URI.create(location).getHost();
+            this.prefix = URI.create(location).getPath().substring(1) + "/";
+        }
+
+        @Override
+        public InputStream open(String path) {
+            return s3.getObject(get -> get.bucket(bucket).key(prefix + path));
+        }
+
+        @Override
+        public void write(String path, byte[] bytes) {
+            s3.putObject(put -> put.bucket(bucket).key(prefix + path), RequestBody.fromBytes(bytes));
+        }
+    }
+
+    /** Tuned as Fencegate tunes its own client, so that comparisons are fair. */
+    public static final class InHdfs extends DirectStore {
+        private final DistributedFileSystem fs;
+
+        InHdfs(String location) {
+            super(location, "");
+            Configuration configuration = new Configuration();
+            configuration.setInt("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", 2);
+            configuration.setInt("dfs.client.block.write.locateFollowingBlock.retries", 14);
+            configuration.setInt("dfs.client.retry.window.base", 50);
+            fs = (DistributedFileSystem) Scratch.unchecked(() -> FileSystem.get(URI.create(location), configuration));
+        }
+
+        public DistributedFileSystem fileSystem() {
+            return fs;
+        }
+
+        public org.apache.hadoop.fs.Path path(String path) {
+            return new org.apache.hadoop.fs.Path(null, null, server().getPath() + "/" + path);
+        }
+
+        @Override
+        public InputStream open(String path) throws IOException {
+            return fs.open(path(path));
+        }
+
+        @Override
+        public void write(String path, byte[] bytes) throws IOException {
+            var draft = path(path + Scratch.unique(".draft"));
+            try (OutputStream out = fs.createFile(draft).recursive().syncBlock().build()) {
+                out.write(bytes);
+            }
+            fs.rename(draft, path(path), Options.Rename.OVERWRITE);
+        }
+    }
+}

@@ -1,0 +1,206 @@
+package io.fencegate.testing;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A TCP proxy that can hold one request and deliver it later, hang, or cut its connections. A request is whatever a
+ * client sends after it last heard from the server, which fits HTTP, Hadoop RPC and Redis alike.
+ */
+public final class FaultProxy implements AutoCloseable {
+    private static final int MAX_HOLD_SECONDS = 120;
+
+    /** A request that is kept back. It is delivered on release even if its sender has given up or died meanwhile. */
+    public static final class Hold {
+        private final Predicate<String> which;
+        private final CompletableFuture<String> caught = new CompletableFuture<>();
+        private final CountDownLatch released = new CountDownLatch(1);
+        private final CountDownLatch answered = new CountDownLatch(1);
+
+        private Hold(Predicate<String> which) {
+            this.which = which;
+        }
+
+        /** Completes with the start of the request, once it is being held. */
+        public CompletableFuture<String> caught() {
+            return caught;
+        }
+
+        /** Delivers the request, and waits until the server has answered it. */
+        public void deliver() {
+            released.countDown();
+            if (!caught.complete("") && !Scratch.unchecked(() -> answered.await(30, SECONDS))) {
+                throw new AssertionError("The server did not answer " + caught.join());
+            }
+        }
+    }
+
+    private final ServerSocket listener =
+            Scratch.unchecked(() -> new ServerSocket(Scratch.port(), 1024, InetAddress.getLoopbackAddress()));
+    private final InetSocketAddress target;
+    private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger requests = new AtomicInteger();
+    private volatile @Nullable Hold hold;
+    private volatile CountDownLatch awake = new CountDownLatch(0);
+
+    public FaultProxy(URI target) {
+        this.target = new InetSocketAddress(target.getHost(), target.getPort());
+        background(() -> {
+            while (!listener.isClosed()) {
+                Socket client = listener.accept();
+                background(() -> new Link(client).run());
+            }
+        });
+    }
+
+    public String address() {
+        return "127.0.0.1:" + listener.getLocalPort();
+    }
+
+    public URI http() {
+        return URI.create("http://" + address());
+    }
+
+    public int requests() {
+        return requests.get();
+    }
+
+    /** Holds the first request from now on whose first bytes the test accepts. */
+    public Hold hold(Predicate<String> which) {
+        Hold next = new Hold(which);
+        hold = next;
+        return next;
+    }
+
+    /** Holds a request by its position from now on, counting from zero. */
+    public Hold holdNumber(int position) {
+        AtomicInteger seen = new AtomicInteger();
+        return hold(request -> seen.getAndIncrement() == position);
+    }
+
+    /** Accepts connections and bytes, but passes nothing on until {@link #resume}. */
+    public void hang() {
+        awake = new CountDownLatch(1);
+    }
+
+    public void resume() {
+        awake.countDown();
+    }
+
+    public void cutConnections() {
+        sockets.forEach(socket -> quietly(socket::close));
+    }
+
+    @Override
+    public void close() {
+        quietly(listener::close);
+        cutConnections();
+        resume();
+    }
+
+    private final class Link {
+        private final Socket client;
+        private volatile boolean serverSpokeLast = true;
+        private volatile @Nullable Hold held;
+
+        Link(Socket client) {
+            this.client = client;
+        }
+
+        void run() throws IOException, InterruptedException {
+            Socket server = new Socket();
+            try (client;
+                    server) {
+                sockets.addAll(List.of(client, server));
+                server.connect(target, 5000);
+                client.setTcpNoDelay(true);
+                server.setTcpNoDelay(true);
+                background(() -> answers(server));
+                quietly(() -> requests(server));
+                Hold late = held;
+                if (late != null) {
+                    late.answered.await(MAX_HOLD_SECONDS, SECONDS);
+                }
+            } finally {
+                sockets.removeAll(List.of(client, server));
+            }
+        }
+
+        private void requests(Socket server) throws IOException, InterruptedException {
+            byte[] buffer = new byte[32 * 1024];
+            for (int count; (count = client.getInputStream().read(buffer)) >= 0; ) {
+                if (serverSpokeLast) {
+                    serverSpokeLast = false;
+                    requests.incrementAndGet();
+                    holdIfWanted(new String(buffer, 0, Math.min(count, 600), ISO_8859_1));
+                }
+                awake.await(MAX_HOLD_SECONDS, SECONDS);
+                server.getOutputStream().write(buffer, 0, count);
+            }
+        }
+
+        private void holdIfWanted(String request) throws InterruptedException {
+            Hold wanted = hold;
+            if (wanted != null
+                    && !wanted.caught.isDone()
+                    && wanted.which.test(request)
+                    && wanted.caught.complete(request)) {
+                held = wanted;
+                wanted.released.await(MAX_HOLD_SECONDS, SECONDS);
+            }
+        }
+
+        private void answers(Socket server) throws IOException {
+            byte[] buffer = new byte[32 * 1024];
+            try (client) {
+                for (int count; (count = server.getInputStream().read(buffer)) >= 0; ) {
+                    serverSpokeLast = true;
+                    noteAnswer();
+                    client.getOutputStream().write(buffer, 0, count);
+                }
+            } finally {
+                noteAnswer();
+            }
+        }
+
+        private void noteAnswer() {
+            Hold late = held;
+            if (late != null) {
+                late.answered.countDown();
+            }
+        }
+    }
+
+    private interface Work {
+        void run() throws IOException, InterruptedException;
+    }
+
+    private static void background(Work work) {
+        Thread thread = new Thread(() -> quietly(work), "fault-proxy");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private static void quietly(Work work) {
+        try {
+            work.run();
+        } catch (IOException | InterruptedException connectionEnded) {
+            // That is how every connection here ends.
+        }
+    }
+}

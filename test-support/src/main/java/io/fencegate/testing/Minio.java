@@ -1,0 +1,71 @@
+package io.fencegate.testing;
+
+import static org.awaitility.Awaitility.await;
+
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.testcontainers.containers.GenericContainer;
+import org.testcontainers.images.builder.ImageFromDockerfile;
+import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
+import software.amazon.awssdk.http.apache5.Apache5HttpClient;
+import software.amazon.awssdk.services.s3.S3Client;
+
+/** One MinIO for the whole JVM. Its credentials are those in the tests' {@code AWS_*} variables. */
+public final class Minio {
+    private static final class Shared {
+        static final URI ENDPOINT = start();
+        static final S3Client CLIENT = client(ENDPOINT);
+    }
+
+    private Minio() {}
+
+    private static URI start() {
+        Map<String, String> environment = Map.of(
+                "MINIO_ROOT_USER", System.getenv("AWS_ACCESS_KEY_ID"),
+                "MINIO_ROOT_PASSWORD", System.getenv("AWS_SECRET_ACCESS_KEY"),
+                "MINIO_UPDATE", "off",
+                "MINIO_BROWSER", "off",
+                "MINIO_API_REQUESTS_MAX", "1024");
+        String address;
+        if (Containers.AVAILABLE) {
+            ImageFromDockerfile image = new ImageFromDockerfile("fencegate-minio", false)
+                    .withDockerfile(Scratch.checkout().resolve("docker/minio/Dockerfile"));
+            address = Containers.start(new GenericContainer<>(image).withEnv(environment), 9000);
+        } else {
+            address = "127.0.0.1:" + Scratch.port();
+            var unused =
+                    new Child(List.of("minio", "server", "--address", address, "data"), environment, Scratch.folder());
+        }
+        URI endpoint = URI.create("http://" + address);
+        try (S3Client client = client(endpoint)) {
+            await().atMost(Duration.ofSeconds(60)).ignoreExceptions().until(() -> client.listBuckets() != null);
+        }
+        return endpoint;
+    }
+
+    public static URI endpoint() {
+        return Shared.ENDPOINT;
+    }
+
+    public static S3Client client() {
+        return Shared.CLIENT;
+    }
+
+    public static S3Client client(URI endpoint) {
+        return S3Client.builder()
+                .endpointOverride(endpoint)
+                .httpClientBuilder(
+                        Apache5HttpClient.builder().maxConnections(512).expectContinueEnabled(false))
+                .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+                .serviceConfiguration(s3 -> s3.pathStyleAccessEnabled(true).chunkedEncodingEnabled(false))
+                .build();
+    }
+
+    public static String newBucket() {
+        String name = Scratch.unique("bucket");
+        client().createBucket(create -> create.bucket(name));
+        return name;
+    }
+}
