@@ -21,6 +21,7 @@
   <modules>
     <module>protocol</module>
     <module>test-support</module>
+    <module>storage-adapters</module>
   </modules>
 
   <properties>

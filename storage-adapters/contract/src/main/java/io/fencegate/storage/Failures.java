@@ -1,0 +1,50 @@
+package io.fencegate.storage;
+
+import static io.fencegate.protocol.ProblemCode.BAD_PATH;
+import static io.fencegate.protocol.ProblemCode.OUTCOME_UNKNOWN;
+import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Text;
+
+/** The failures that every store reports in the same words. */
+public final class Failures {
+    private static final int SEGMENT_BYTES = 255;
+
+    private Failures() {}
+
+    public static ProblemException writeConflict(FilePath path) {
+        return WRITE_CONFLICT.because(
+                "Another write to '%s' got in between. Nothing was written. Read the file again.", path);
+    }
+
+    public static ProblemException contended(FilePath path) {
+        return UNAVAILABLE.because(
+                "Too many requests are working on '%s' at once. Nothing was written. Try again.", path);
+    }
+
+    public static ProblemException outcomeUnknown(FilePath path) {
+        return OUTCOME_UNKNOWN.because(
+                "The change to '%s' may have applied, or may yet. Read the file with a token to find out, and write with If-Match from then on.",
+                path);
+    }
+
+    public static ProblemException folderInTheWay(FilePath path) {
+        return PATH_CONFLICT.because(
+                "'%s' is a folder with files in it, and this store cannot hold a file of the same name.", path);
+    }
+
+    public static ProblemException fileInTheWay(FilePath path, FilePath ancestor) {
+        return PATH_CONFLICT.because("'%s' is a file, so this store cannot hold '%s' below it.", ancestor, path);
+    }
+
+    /** Refuses a path with a segment that file systems cannot hold. */
+    public static void requireShortSegments(FilePath path) {
+        if (path.segments().stream().anyMatch(segment -> Text.bytes(segment) > SEGMENT_BYTES)) {
+            throw BAD_PATH.because("This store allows at most %d bytes between two slashes.", SEGMENT_BYTES);
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package io.fencegate.storage;
+
+import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
+import static java.util.Objects.requireNonNull;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Problem;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Token;
+
+/**
+ * A token as a store remembers it.
+ *
+ * @param lease a digest of the token's secret, which tells apart two leases that were given one number
+ */
+public record Fence(long number, String lease, String owner) {
+    public Fence {
+        requireNonNull(lease);
+        requireNonNull(owner);
+    }
+
+    public static Fence of(Token token, String owner) {
+        return new Fence(token.number(), token.leaseId(), owner);
+    }
+
+    /** Whether this fence shuts the other one out. */
+    public boolean refuses(Fence other) {
+        return other.number < number || (other.number == number && !other.lease.equals(lease));
+    }
+
+    /** Fails with {@code stale-token} if this fence, which is the path's, shuts the other one out. */
+    public void admit(Fence other, FilePath path) {
+        if (refuses(other)) {
+            String detail =
+                    "Token %d is stale: token %d has touched '%s' since. Nothing was written. Take a new lease and read the file again."
+                            .formatted(other.number, number, path);
+            throw new ProblemException(Problem.of(STALE_TOKEN, detail).withFence(number));
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package io.fencegate.storage;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of a file.
+ *
+ * @param etag opaque and unquoted; it changes with every write, even of the same bytes
+ * @param stamp null if the file was not written through Fencegate
+ */
+public record FileInfo(
+        String etag,
+        long size,
+        Instant modified,
+        ContentHeaders headers,
+        @Nullable Stamp stamp) {
+    public boolean writtenBy(String writeId) {
+        return stamp != null && stamp.writeId().equals(writeId);
+    }
+}

@@ -1,0 +1,374 @@
+package io.fencegate.storage;
+
+import static io.fencegate.protocol.ProblemCode.BAD_PATH;
+import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
+import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
+import static io.fencegate.protocol.ProblemCode.OUTCOME_UNKNOWN;
+import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
+import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
+import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.ProblemCode;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.testing.DirectStore;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What every store must do. Results are read back with the store's own client. */
+public abstract class FileStoreContract {
+    protected static final FilePath PATH = new FilePath("reports/stock.json");
+    protected static final Fence OLD = new Fence(1_798_000_000_000_001L, "old-lease", "Ada");
+    protected static final Fence NEW = new Fence(1_798_000_000_000_002L, "new-lease", "Zoë/.日本");
+    public static final Guard NO_CONDITIONS = justBeforeCommit(() -> {});
+
+    protected DirectStore direct;
+    protected FileStore store;
+
+    protected abstract DirectStore.Kind kind();
+
+    protected abstract FileStore open(DirectStore root);
+
+    @BeforeEach
+    void openOnAFreshRoot() {
+        direct = kind().fresh();
+        store = open(direct);
+    }
+
+    @AfterEach
+    void closeStore() {
+        store.close();
+    }
+
+    public static Guard justBeforeCommit(Runnable action) {
+        return new Guard() {
+            @Override
+            public void checkCurrent(FileInfo current) {}
+
+            @Override
+            public void beforeCommit() {
+                action.run();
+            }
+        };
+    }
+
+    protected Written write(FilePath path, Fence fence, String text) {
+        return store.write(path, fence, NewVersion.of(text.getBytes(UTF_8)), NO_CONDITIONS);
+    }
+
+    protected String read(FilePath path, Span span) throws IOException {
+        try (OpenFile file = store.open(path, span).orElseThrow()) {
+            return new String(file.content().readAllBytes(), UTF_8);
+        }
+    }
+
+    protected static void assertRefused(ProblemCode code, ThrowingCallable call) {
+        assertThatThrownBy(call)
+                .isInstanceOfSatisfying(
+                        ProblemException.class,
+                        e -> assertThat(e.code()).as(e.getMessage()).isEqualTo(code));
+    }
+
+    protected void reopen() {
+        store.close();
+        store = open(direct);
+    }
+
+    private List<String> list(String prefix, String after, int limit) {
+        return store.list(prefix, after, limit).stream()
+                .map(FileListing.Entry::path)
+                .toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "plain.txt",
+                "a b/c+d %20%.txt",
+                "日本語/résumé 😀",
+                "q?x=1&y#z;v=*[]{}\\\"'<>|",
+                " edge /dots../.hidden",
+                "a/_fencegate/b"
+            })
+    void aFileIsAPlainFileUnderItsOwnName(String name) {
+        assertThat(write(new FilePath(name), OLD, "content").created()).isTrue();
+
+        assertThat(direct.text(name)).contains("content");
+        assertThat(list("", "", 10)).containsExactly(name);
+
+        store.delete(new FilePath(name), OLD, NO_CONDITIONS);
+        assertThat(direct.text(name)).isEmpty();
+    }
+
+    @Test
+    void aFileThatWasPutThereDirectlyNeedsNoImport() throws IOException {
+        direct.write(PATH.value(), "0123456789");
+
+        store.raise(PATH, OLD);
+        FileInfo before = store.stat(PATH).orElseThrow();
+        assertThat(read(PATH, new Span(2, 3))).isEqualTo("234");
+        assertThat(before.size()).isEqualTo(10);
+        assertThat(before.stamp()).isNull();
+
+        Written written = write(PATH, OLD, "");
+        assertThat(written.created()).isFalse();
+        assertThat(written.etag())
+                .isNotEqualTo(before.etag())
+                .isEqualTo(store.stat(PATH).orElseThrow().etag());
+        assertThat(direct.text(PATH.value())).contains("");
+    }
+
+    @Test
+    void theEtagChangesEvenWhenTheBytesDoNot() {
+        String first = write(PATH, OLD, "same").etag();
+        String second = write(PATH, OLD, "same").etag();
+        direct.write(PATH.value(), "replaced directly");
+
+        assertThat(List.of(first, second, store.stat(PATH).orElseThrow().etag()))
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void metadataAndFencesOutliveTheProcess() {
+        ContentHeaders headers = new ContentHeaders("text/CSV; Charset=\"utf-8\"", "gzip");
+        String etag = store.write(
+                        PATH,
+                        NEW,
+                        new NewVersion(new Body.Bytes(new byte[3]), headers, "receipt", List.of()),
+                        NO_CONDITIONS)
+                .etag();
+        reopen();
+
+        FileInfo info = store.stat(PATH).orElseThrow();
+        assertThat(List.of(
+                        info.headers(),
+                        info.etag(),
+                        info.stamp().receipt(),
+                        info.stamp().created()))
+                .containsExactly(headers, etag, "receipt", true);
+        assertThat(store.fence(PATH)).contains(NEW);
+    }
+
+    @Test
+    void aReadOfAnAbsentFileShutsOlderTokensOut() {
+        store.raise(PATH, NEW);
+
+        assertThatThrownBy(() -> write(PATH, OLD, "late"))
+                .isInstanceOfSatisfying(
+                        ProblemException.class,
+                        e -> assertThat(e.problem().fence()).isEqualTo(NEW.number()));
+        assertRefused(STALE_TOKEN, () -> store.raise(PATH, OLD));
+        assertRefused(STALE_TOKEN, () -> store.delete(PATH, OLD, NO_CONDITIONS));
+        assertRefused(STALE_TOKEN, () -> write(PATH, new Fence(NEW.number(), "same-number-other-lease", ""), "late"));
+        assertThat(direct.text(PATH.value())).isEmpty();
+    }
+
+    @Test
+    void theFenceOutlivesTheFile() {
+        write(PATH, OLD, "first");
+        store.delete(PATH, NEW, NO_CONDITIONS);
+        reopen();
+
+        assertRefused(STALE_TOKEN, () -> write(PATH, OLD, "late"));
+        assertThat(direct.text(PATH.value())).isEmpty();
+        assertThat(write(PATH, NEW, "again").created()).isTrue();
+    }
+
+    @Test
+    void aChangeThatPausesAfterItsLastCheckIsRefused() {
+        FilePath other = new FilePath("other");
+        write(PATH, OLD, "first");
+        write(other, OLD, "first");
+
+        assertRefused(
+                STALE_TOKEN,
+                () -> store.write(
+                        PATH, OLD, NewVersion.of(new byte[1]), justBeforeCommit(() -> store.raise(PATH, NEW))));
+        assertRefused(STALE_TOKEN, () -> store.delete(other, OLD, justBeforeCommit(() -> write(other, NEW, "second"))));
+
+        assertThat(direct.text(PATH.value())).contains("first");
+        assertThat(direct.text("other")).contains("second");
+    }
+
+    @Test
+    void ofTwoOverlappingWritesUnderOneLeaseTheSlowerIsAConflict() {
+        write(PATH, OLD, "first");
+
+        assertRefused(
+                WRITE_CONFLICT,
+                () -> store.write(
+                        PATH, OLD, NewVersion.of(new byte[1]), justBeforeCommit(() -> write(PATH, OLD, "quicker"))));
+        assertThat(direct.text(PATH.value())).contains("quicker");
+    }
+
+    @Test
+    void aReadUnderTheSameLeaseDisturbsNoWrite() {
+        store.write(PATH, OLD, NewVersion.of("mine".getBytes(UTF_8)), justBeforeCommit(() -> store.raise(PATH, OLD)));
+
+        assertThat(direct.text(PATH.value())).contains("mine");
+    }
+
+    @Test
+    void aFailedGuardOrBodyChangesNothing() {
+        String etag = write(PATH, OLD, "first").etag();
+        Guard ended = justBeforeCommit(() -> {
+            throw LEASE_ENDED.because("ended");
+        });
+        InputStream cutOff = new SequenceInputStream(new ByteArrayInputStream(new byte[9 << 20]), new InputStream() {
+            @Override
+            public int read() {
+                throw BAD_REQUEST.because("cut off");
+            }
+
+            @Override
+            public int read(byte[] buffer, int offset, int length) {
+                return read();
+            }
+        });
+
+        assertRefused(LEASE_ENDED, () -> store.write(PATH, OLD, NewVersion.of(new byte[1]), ended));
+        assertRefused(LEASE_ENDED, () -> store.delete(PATH, OLD, ended));
+        assertRefused(BAD_REQUEST, () -> store.write(PATH, OLD, streamed(cutOff), NO_CONDITIONS));
+
+        assertThat(store.stat(PATH).orElseThrow().etag()).isEqualTo(etag);
+        assertThat(direct.text(PATH.value())).contains("first");
+    }
+
+    private static NewVersion streamed(InputStream content) {
+        return new NewVersion(new Body.Streamed(content, -1), ContentHeaders.BINARY, null, List.of());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 8 << 20, (41 << 20) + 7})
+    void aBodyOfUnknownLengthArrivesWhole(int length) {
+        byte[] bytes = new byte[length];
+        new Random(length).nextBytes(bytes);
+
+        store.write(PATH, OLD, streamed(new ByteArrayInputStream(bytes)), NO_CONDITIONS);
+
+        assertThat(Arrays.mismatch(direct.read(PATH.value()).orElseThrow(), bytes))
+                .isEqualTo(-1);
+    }
+
+    @Test
+    void aFileAndAFolderCannotShareAName() {
+        write(new FilePath("a/b/file"), OLD, "inner");
+
+        assertRefused(PATH_CONFLICT, () -> write(new FilePath("a"), OLD, "above"));
+        assertRefused(PATH_CONFLICT, () -> write(new FilePath("a/b/file/c/d"), OLD, "below"));
+        assertThat(store.stat(new FilePath("a"))).isEmpty();
+        assertThat(store.open(new FilePath("a/b/file/c"), Span.ALL)).isEmpty();
+        store.delete(new FilePath("a"), OLD, NO_CONDITIONS);
+        assertThat(direct.text("a/b/file")).contains("inner");
+
+        store.delete(new FilePath("a/b/file"), OLD, NO_CONDITIONS);
+        write(new FilePath("a"), OLD, "now there is room");
+        assertThat(direct.text("a")).contains("now there is room");
+    }
+
+    @Test
+    void aSegmentThatTheStoreCannotHoldGetsNoFence() {
+        FilePath tooLong = new FilePath("é".repeat(128));
+
+        assertRefused(BAD_PATH, () -> write(tooLong, OLD, "x"));
+        assertThat(store.fence(tooLong)).isEmpty();
+    }
+
+    @Test
+    void listingsAreFlatPagedAndInByteOrder() {
+        List<String> sorted = List.of("A", "_fencegate.txt", "a-b", "a.txt", "a/b/c", "a/c", "a0", "b/\uFF21", "b/😀");
+        sorted.forEach(name -> write(new FilePath(name), OLD, name));
+        for (String emptied : List.of("a/a1/x", "a/a2/x", "a/a3/x")) {
+            write(new FilePath(emptied), OLD, "");
+            store.delete(new FilePath(emptied), OLD, NO_CONDITIONS);
+        }
+
+        List<String> paged = new ArrayList<>();
+        for (List<String> page = list("", "", 2); !page.isEmpty(); page = list("", page.get(page.size() - 1), 2)) {
+            paged.addAll(page);
+        }
+        assertThat(paged).isEqualTo(sorted);
+        assertThat(list("a/", "", 2)).containsExactly("a/b/c", "a/c");
+        assertThat(list("a", "a.txt", 9)).containsExactly("a/b/c", "a/c", "a0");
+        assertThat(list("b/", "a0", 9)).hasSize(2);
+        assertThat(list("a/", "b", 9)).isEmpty();
+        assertThat(store.list("a/c", "", 9)).extracting(FileListing.Entry::size).containsExactly(3L);
+        assertThat(Stream.of("_fencegate/", "../", "/", "a//", "a0/", "nothing/")
+                        .flatMap(prefix -> list(prefix, "", 9).stream()))
+                .isEmpty();
+    }
+
+    @Test
+    void editKeysCommitWithTheirWriteAndOutliveTheFile() {
+        Function<String, NewVersion> keyed =
+                key -> new NewVersion(new Body.Bytes(new byte[1]), ContentHeaders.BINARY, null, List.of(key));
+        store.write(PATH, OLD, keyed.apply("first"), NO_CONDITIONS);
+        assertRefused(
+                STALE_TOKEN,
+                () -> store.write(PATH, OLD, keyed.apply("refused"), justBeforeCommit(() -> store.raise(PATH, NEW))));
+        store.write(PATH, NEW, keyed.apply("second"), NO_CONDITIONS);
+        write(PATH, NEW, "a plain write");
+        store.delete(PATH, NEW, NO_CONDITIONS);
+        reopen();
+
+        assertThat(store.editKeys(PATH, NEW).keys()).containsExactly("first", "second");
+        assertRefused(WRITE_CONFLICT, () -> store.write(PATH, NEW, keyed.apply("first"), NO_CONDITIONS));
+    }
+
+    @Test
+    void racingHoldersLoseNoUpdate() {
+        AtomicLong numbers = new AtomicLong();
+        Set<String> acknowledged = ConcurrentHashMap.newKeySet();
+        Set<String> refused = ConcurrentHashMap.newKeySet();
+        write(PATH, new Fence(numbers.incrementAndGet(), "lease", ""), "start");
+        ExecutorService holders = Executors.newFixedThreadPool(3);
+        IntStream.range(0, 60)
+                .mapToObj(turn -> CompletableFuture.runAsync(
+                        () -> {
+                            Fence fence = new Fence(numbers.incrementAndGet(), "lease", "");
+                            try {
+                                store.raise(PATH, fence);
+                                write(PATH, fence, read(PATH, Span.ALL) + "," + turn);
+                                acknowledged.add("" + turn);
+                            } catch (ProblemException | IOException e) {
+                                if (!(e instanceof ProblemException problem && problem.is(OUTCOME_UNKNOWN))) {
+                                    refused.add("" + turn);
+                                }
+                            }
+                        },
+                        holders))
+                .toList()
+                .forEach(CompletableFuture::join);
+        holders.shutdown();
+
+        assertThat(acknowledged).isNotEmpty();
+        assertThat(direct.text(PATH.value()).orElseThrow().split(",", -1))
+                .containsAll(acknowledged)
+                .noneMatch(refused::contains);
+    }
+}

@@ -1,0 +1,161 @@
+package io.fencegate.storage.explore;
+
+import static io.fencegate.storage.explore.Actor.Op.DELETE;
+import static io.fencegate.storage.explore.Actor.Op.EDIT;
+import static io.fencegate.storage.explore.Actor.Op.READ;
+import static io.fencegate.storage.explore.Actor.Op.UPDATE;
+import static io.fencegate.storage.explore.Actor.Op.WRITE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.explore.Actor.Op;
+import io.fencegate.storage.explore.Actor.Script;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The promise holds under every schedule of small cases, and under seeded schedules of larger ones. */
+public abstract class EveryStepContract<W> {
+    private static final int SEEDS = Integer.getInteger("explore.seeds", 500);
+    private static final int FAULTS = Integer.getInteger("explore.faults", 1);
+    /** Those that start with a delete have millions of states on S3. */
+    private static final boolean ALL_TRIPLES = Boolean.getBoolean("explore.allTriples");
+
+    private static final List<Op> OPS = List.of(Op.values());
+    private static final List<List<Op>> JOBS =
+            List.of(List.of(READ), List.of(WRITE), List.of(READ, UPDATE), List.of(DELETE), List.of(EDIT));
+
+    protected abstract Subject<W> subject();
+
+    /** Every pair of jobs, with and without a file, under an older and a newer token and under the same one. */
+    private static <W> Stream<Explorer<W>> pairs(Subject<W> subject, int faults) {
+        return Stream.of(true, false)
+                .flatMap(fileExists -> JOBS.stream()
+                        .flatMap(first -> JOBS.stream()
+                                .flatMap(second -> Stream.of(2, 1)
+                                        .filter(token -> token == 2 || JOBS.indexOf(first) <= JOBS.indexOf(second))
+                                        .map(token -> new Explorer<>(
+                                                subject,
+                                                fileExists,
+                                                faults,
+                                                List.of(new Script(1, first), new Script(token, second)))))));
+    }
+
+    /** Three actors, of which the last writes the same bytes again or brings the file back. */
+    private static <W> Stream<Explorer<W>> triples(Subject<W> subject) {
+        return (ALL_TRIPLES ? Stream.of(WRITE, DELETE) : Stream.of(WRITE))
+                .flatMap(first -> Stream.of(READ, DELETE)
+                        .flatMap(second -> Stream.of(2, 3)
+                                .map(token -> new Explorer<>(
+                                        subject,
+                                        true,
+                                        0,
+                                        List.of(
+                                                new Script(1, List.of(first)),
+                                                new Script(2, List.of(second)),
+                                                new Script(token, List.of(WRITE)))))));
+    }
+
+    @Test
+    void twoActorsKeepThePromiseUnderEverySchedule() {
+        report("two actors", pairs(subject(), FAULTS));
+    }
+
+    @Test
+    void threeActorsKeepThePromiseUnderEverySchedule() {
+        report("three actors", triples(subject()));
+    }
+
+    private void report(String what, Stream<Explorer<W>> cases) {
+        List<Explorer<W>> all = cases.collect(Collectors.toCollection(ArrayList::new));
+        // Each is let go of once it has run, with all its states.
+        long total = IntStream.range(0, all.size())
+                .parallel()
+                .mapToLong(i -> all.set(i, null).exhaust())
+                .sum();
+        System.out.printf("%s, %s: %d cases, %d states%n", subject(), what, all.size(), total);
+        assertThat(total).isGreaterThan(1000);
+    }
+
+    @Test
+    void longerJobsWithMoreFaultsKeepThePromise() {
+        for (int seed = 0; seed < SEEDS; seed++) {
+            Random random = new Random(seed);
+            List<Script> scripts = Stream.generate(() -> new Script(
+                            1 + random.nextInt(3),
+                            random.ints(3, 0, OPS.size()).mapToObj(OPS::get).toList()))
+                    .limit(3)
+                    .toList();
+            Explorer<W> explorer = new Explorer<>(subject(), random.nextBoolean(), 4, scripts);
+            assertThatCode(() -> explorer.walk(random)).as("seed " + seed).doesNotThrowAnyException();
+        }
+    }
+
+    @Test
+    void itIsCaughtIfReadsDoNotRaise() {
+        assertCaught(
+                "after a newer token had touched",
+                (port, ids) -> {
+                    FileStore real = subject().store(port, ids);
+                    return (FileStore) Proxy.newProxyInstance(
+                            getClass().getClassLoader(),
+                            new Class<?>[] {FileStore.class},
+                            (proxy, method, arguments) -> {
+                                try {
+                                    return method.getName().equals("raise") ? null : method.invoke(real, arguments);
+                                } catch (InvocationTargetException e) {
+                                    throw e.getCause();
+                                }
+                            });
+                },
+                List.of(WRITE),
+                List.of(READ));
+    }
+
+    /** The weakened store must break the promise in the given way, and the printed schedule must do so again. */
+    protected void assertCaught(
+            String reason, BiFunction<Port<W>, Supplier<String>, FileStore> weakened, List<Op> older, List<Op> newer) {
+        Subject<W> real = subject();
+        Subject<W> subject = new Subject<>() {
+            @Override
+            public W empty() {
+                return real.empty();
+            }
+
+            @Override
+            public FileStore store(Port<W> port, Supplier<String> ids) {
+                return port instanceof Port.Direct ? real.store(port, ids) : weakened.apply(port, ids);
+            }
+
+            @Override
+            public String version(W world) {
+                return real.version(world);
+            }
+
+            @Override
+            public Map<String, W> ownSteps(W world) {
+                return real.ownSteps(world);
+            }
+        };
+        Supplier<Explorer<W>> scenario =
+                () -> new Explorer<>(subject, true, 0, List.of(new Script(1, older), new Script(2, newer)));
+
+        Explorer.Violation found = catchThrowableOfType(
+                Explorer.Violation.class, () -> scenario.get().exhaust());
+
+        assertThat(found).hasMessageContaining(reason);
+        assertThatThrownBy(() -> scenario.get().replay(found.schedule)).hasMessage(found.getMessage());
+    }
+}

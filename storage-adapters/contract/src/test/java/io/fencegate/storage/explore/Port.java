@@ -1,0 +1,70 @@
+package io.fencegate.storage.explore;
+
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** The way from a fake store client to the fake server, whose whole state is one immutable value of type {@code W}. */
+public interface Port<W> {
+    /** The server's next state, and its reply. A reply needs equals; an exception is given as {@link #FAILURE}. */
+    record Effect<W>(W world, Object reply) {}
+
+    Object FAILURE = "failure";
+
+    /**
+     * One request.
+     *
+     * @param repeatable whether the client library may send it again unseen
+     * @param slowStart if not null, the server may accept the request in this way and finish it later
+     */
+    record Call<W>(
+            String name,
+            boolean mutates,
+            boolean repeatable,
+            Function<W, Effect<W>> effect,
+            UnaryOperator<W> slowStart) {}
+
+    /** Gives the reply, or throws {@code unavailable}. */
+    Object send(Call<W> call);
+
+    /** The operation on whose behalf requests are being sent. */
+    String operation();
+
+    @SuppressWarnings("unchecked")
+    default <R> R read(String name, Function<W, R> question) {
+        return (R) send(new Call<>(name, false, true, world -> new Effect<>(world, question.apply(world)), null));
+    }
+
+    static Object unwrap(Object reply) {
+        if (FAILURE.equals(reply)) {
+            throw UNAVAILABLE.because("no answer");
+        }
+        return reply;
+    }
+
+    /** Carries every request out at once. */
+    final class Direct<W> implements Port<W> {
+        private W world;
+
+        public Direct(W world) {
+            this.world = world;
+        }
+
+        public synchronized W world() {
+            return world;
+        }
+
+        @Override
+        public synchronized Object send(Call<W> call) {
+            Effect<W> effect = call.effect().apply(world);
+            world = effect.world();
+            return unwrap(effect.reply());
+        }
+
+        @Override
+        public String operation() {
+            return "direct";
+        }
+    }
+}

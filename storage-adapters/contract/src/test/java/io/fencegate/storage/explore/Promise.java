@@ -1,0 +1,75 @@
+package io.fencegate.storage.explore;
+
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The promise, as a monitor of what happens to the file and of what actors are told.
+ *
+ * @param touched the newest token that the file has been read or changed with
+ */
+record Promise(long touched, Set<String> applied, Set<String> refused, boolean keyApplied) {
+    static final Promise START = new Promise(0, Set.of(), Set.of(), false);
+
+    /** The promise does not hold. */
+    static final class Broken extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        Broken(String message) {
+            super(message);
+        }
+    }
+
+    static void require(boolean holds, String what, String otherwise) {
+        if (!holds) {
+            throw new Broken(what + " " + otherwise);
+        }
+    }
+
+    /** A version is the operation, as in {@code A0@2}, and perhaps {@code over} another one or the edit key. */
+    Promise afterChange(String before, String after) {
+        if (before.equals(after)) {
+            return this;
+        }
+        String[] parts = after.replaceFirst("^" + Subject.ABSENT, "").split(" ", 3);
+        String operation = parts[0];
+        long token = Long.parseLong(operation.substring(operation.indexOf('@') + 1));
+        boolean keyed = parts.length == 2;
+        require(token >= touched, operation, "took effect after a newer token had touched the file");
+        require(!applied.contains(operation), operation, "took effect twice");
+        require(!refused.contains(operation), operation, "took effect after it was refused");
+        require(
+                parts.length < 3 || before.startsWith(parts[2]),
+                operation,
+                "replaced a version that its condition excludes");
+        require(!keyed || !keyApplied, operation, "applied an edit key again");
+        return new Promise(token, plus(applied, operation), refused, keyApplied || keyed);
+    }
+
+    Promise afterResult(Actor.Result result) {
+        String operation = result.operation();
+        Actor.Outcome outcome = result.outcome();
+        require(
+                outcome != Actor.Outcome.APPLIED || applied.contains(operation),
+                operation,
+                "was acknowledged but has not taken effect");
+        require(
+                outcome != Actor.Outcome.REFUSED || !applied.contains(operation),
+                operation,
+                "was refused but has taken effect");
+        require(
+                outcome != Actor.Outcome.FOUND_KEY || keyApplied,
+                operation,
+                "found the key of an edit that has not applied");
+        return new Promise(
+                outcome == Actor.Outcome.OBSERVED ? Math.max(touched, result.token()) : touched,
+                applied,
+                outcome == Actor.Outcome.REFUSED ? plus(refused, operation) : refused,
+                keyApplied);
+    }
+
+    private static Set<String> plus(Set<String> set, String added) {
+        return Stream.concat(set.stream(), Stream.of(added)).collect(Collectors.toUnmodifiableSet());
+    }
+}

@@ -1,0 +1,26 @@
+package io.fencegate.storage.explore;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.storage.FileStore;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** The real adapter code of one store, over a fake of its server. */
+public interface Subject<W> {
+    /** The one path that all actors work on. */
+    FilePath PATH = new FilePath("f");
+
+    String ABSENT = "absent after ";
+
+    W empty();
+
+    FileStore store(Port<W> port, Supplier<String> ids);
+
+    /** The receipt of the write that made the file, or {@link #ABSENT} and the operation that removed it. */
+    String version(W world);
+
+    /** What the server may do by itself, by name. */
+    default Map<String, W> ownSteps(W world) {
+        return Map.of();
+    }
+}

@@ -1,0 +1,87 @@
+package io.fencegate.storage.hdfs;
+
+import io.fencegate.protocol.Json;
+import io.fencegate.storage.EditKeys;
+import io.fencegate.storage.Failures;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What lies inside a claim: leftovers of revoked changes, and the path's edit keys.
+ *
+ * <p>An edit saves the new keys under its write id before it commits. They count if the file carries that id. The
+ * next change settles that before it touches the file.
+ */
+final class ClaimContents {
+    private static final String KEYS = "keys";
+
+    /** A stored format: see {@code docs/formats.md}. */
+    record KeyFile(int format, EditKeys editKeys) {
+        static final int FORMAT = 1;
+    }
+
+    private final Hdfs hdfs;
+    private final Claim claim;
+    private final List<Hdfs.Node> children;
+
+    ClaimContents(Hdfs hdfs, Claim claim) {
+        this.hdfs = hdfs;
+        this.claim = claim;
+        this.children = hdfs.list(claim.folder()).orElseThrow(() -> Failures.contended(claim.path()));
+    }
+
+    private Optional<Hdfs.Node> keysInForce(@Nullable HdfsFile current) {
+        HdfsFile.Metadata metadata = current == null ? null : current.metadata();
+        Optional<Hdfs.Node> committed = metadata == null
+                ? Optional.empty()
+                : named(KEYS + "." + metadata.stamp().writeId());
+        return committed.or(() -> named(KEYS));
+    }
+
+    private Optional<Hdfs.Node> named(String name) {
+        return children.stream().filter(child -> child.name().equals(name)).findFirst();
+    }
+
+    EditKeys editKeys(@Nullable HdfsFile current) {
+        return keysInForce(current).map(this::read).orElse(EditKeys.NONE);
+    }
+
+    private EditKeys read(Hdfs.Node keyFile) {
+        try (InputStream json = hdfs.open(keyFile.id(), 0).orElseThrow(() -> Failures.contended(claim.path()))) {
+            return Json.readStored(
+                            json.readAllBytes(),
+                            KeyFile.class,
+                            KeyFile.FORMAT,
+                            "the edit keys of '" + claim.path() + "'")
+                    .editKeys();
+        } catch (IOException e) {
+            throw HadoopHdfs.unavailable(e);
+        }
+    }
+
+    /** Keeps the keys in force and deletes the rest. Every call names the claim, so none works once it is lost. */
+    void clear(@Nullable HdfsFile current) {
+        String inForce = keysInForce(current).map(Hdfs.Node::name).orElse(KEYS);
+        for (Hdfs.Node child : children) {
+            if (child.name().equals(KEYS)) {
+                continue;
+            }
+            if (!child.name().equals(inForce)) {
+                hdfs.delete(claim.child(child.name()));
+            } else if (!hdfs.rename(claim.child(inForce), claim.child(KEYS), true)) {
+                throw Failures.contended(claim.path());
+            }
+        }
+    }
+
+    void stageKeys(String writeId, EditKeys keys) {
+        hdfs.create(
+                claim.child(KEYS + "." + writeId),
+                new ByteArrayInputStream(Json.bytes(new KeyFile(KeyFile.FORMAT, keys))),
+                null);
+    }
+}

@@ -1,0 +1,71 @@
+package io.fencegate.storage.hdfs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Json;
+import io.fencegate.protocol.Secrets;
+import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.Failures;
+import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.Stamp;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A file as of one instant, with the metadata that was renamed into place with it. */
+record HdfsFile(Hdfs.Node node, @Nullable Metadata metadata) {
+    /**
+     * An extended attribute. This is a stored format: see {@code docs/formats.md}.
+     *
+     * @param replaced the id of the file that this one replaced, or 0
+     */
+    record Metadata(int format, Stamp stamp, ContentHeaders headers, long replaced) {
+        static final int FORMAT = 1;
+    }
+
+    private static final int ATTEMPTS = 16;
+
+    /** Status and attribute are two calls. Asking by id keeps them about one file. */
+    static Optional<HdfsFile> at(FilePath path, Hdfs hdfs) {
+        Optional<Hdfs.Node> node = hdfs.status(path.value());
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            if (node.isEmpty() || node.get().folder()) {
+                return Optional.empty();
+            }
+            Optional<String> json = hdfs.metadata(node.get().id());
+            if (json.isPresent()) {
+                String what = "the metadata of '" + path + "'";
+                return Optional.of(new HdfsFile(
+                        node.get(),
+                        Json.readStored(json.get().getBytes(UTF_8), Metadata.class, Metadata.FORMAT, what)));
+            }
+            // Either the file was written without Fencegate, or it has just been replaced.
+            Optional<Hdfs.Node> again = hdfs.status(path.value());
+            if (again.isPresent() && again.get().id() == node.get().id()) {
+                return Optional.of(new HdfsFile(again.get(), null));
+            }
+            node = again;
+        }
+        throw Failures.contended(path);
+    }
+
+    FileInfo info() {
+        String size = Long.toString(node.size());
+        if (metadata == null) {
+            String etag =
+                    Secrets.digest(Long.toString(node.id()), node.modified().toString(), size);
+            return new FileInfo(etag, node.size(), node.modified(), ContentHeaders.BINARY, null);
+        }
+        return new FileInfo(
+                Secrets.digest(metadata.stamp().writeId(), size),
+                node.size(),
+                node.modified(),
+                metadata.headers(),
+                metadata.stamp());
+    }
+
+    /** Whether this is the other file or its direct successor, so that no write came between the two. */
+    boolean isOrReplaced(HdfsFile other) {
+        return node.id() == other.node.id() || (metadata != null && metadata.replaced() == other.node.id());
+    }
+}

@@ -1,0 +1,152 @@
+package io.fencegate.storage.hdfs;
+
+import static io.fencegate.protocol.ProblemCode.BAD_PATH;
+import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+
+import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.SetupException;
+import io.fencegate.storage.EditKeys;
+import io.fencegate.storage.Failures;
+import io.fencegate.storage.Fence;
+import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.Guard;
+import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.OpenFile;
+import io.fencegate.storage.Span;
+import io.fencegate.storage.TreeListing;
+import io.fencegate.storage.Written;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Fenced files under a folder of HDFS. */
+public final class HdfsStore implements FileStore {
+    private static final int OPEN_ATTEMPTS = 16;
+
+    private final Hdfs hdfs;
+    private final Claims claims;
+    private final HdfsFencing fencing;
+
+    HdfsStore(Hdfs hdfs, Supplier<String> ids) {
+        this.hdfs = hdfs;
+        this.claims = new Claims(hdfs, ids);
+        this.fencing = new HdfsFencing(hdfs, claims, ids);
+    }
+
+    /**
+     * Connects to {@code hdfs://namenode/path}, with the configuration in {@code HADOOP_CONF_DIR}.
+     *
+     * @throws SetupException if the NameNode cannot be reached or the folder cannot be written
+     */
+    public static HdfsStore open(String location, Duration timeout) {
+        HdfsStore store = openReplica(location, timeout);
+        try {
+            if (!store.hdfs.mkdirs(FilePath.RESERVED)) {
+                throw PATH_CONFLICT.because("it is not a folder");
+            }
+            return store;
+        } catch (ProblemException e) {
+            store.close();
+            throw new SetupException("Cannot use " + location, e);
+        }
+    }
+
+    /** Connects without writing anything. */
+    public static HdfsStore openReplica(String location, Duration timeout) {
+        return new HdfsStore(HadoopHdfs.connect(location, timeout), Secrets::random);
+    }
+
+    private static FilePath valid(FilePath path) {
+        Failures.requireShortSegments(path);
+        if (!canHold(path.value())) {
+            throw BAD_PATH.because(
+                    "HDFS allows no colon in a path and reserves .snapshot and .reserved, so it cannot hold '%s'.",
+                    path);
+        }
+        return path;
+    }
+
+    private static boolean canHold(String path) {
+        return !path.contains(":")
+                && !("/" + path + "/").contains("/.snapshot/")
+                && !(path + "/").startsWith(".reserved/");
+    }
+
+    @Override
+    public void raise(FilePath path, Fence fence) {
+        claims.raise(valid(path), fence);
+    }
+
+    @Override
+    public Optional<Fence> fence(FilePath path) {
+        return claims.current(path).map(Claim::fence);
+    }
+
+    @Override
+    public Optional<FileInfo> stat(FilePath path) {
+        return HdfsFile.at(valid(path), hdfs).map(HdfsFile::info);
+    }
+
+    @Override
+    public Optional<OpenFile> open(FilePath path, Span span) {
+        for (int attempt = 0; attempt < OPEN_ATTEMPTS; attempt++) {
+            HdfsFile file = HdfsFile.at(valid(path), hdfs).orElse(null);
+            if (file == null || span.offset() > file.node().size()) {
+                return Optional.empty();
+            }
+            Optional<InputStream> content = hdfs.open(file.node().id(), span.offset());
+            if (content.isPresent()) {
+                return Optional.of(new OpenFile(file.info(), span.limit(content.get())));
+            }
+        }
+        throw Failures.contended(path);
+    }
+
+    @Override
+    public Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
+        return fencing.write(valid(path), fence, version, guard);
+    }
+
+    @Override
+    public void delete(FilePath path, Fence fence, Guard guard) {
+        fencing.delete(valid(path), fence, guard);
+    }
+
+    @Override
+    public EditKeys editKeys(FilePath path, Fence fence) {
+        return new ClaimContents(hdfs, claims.raise(valid(path), fence))
+                .editKeys(HdfsFile.at(path, hdfs).orElse(null));
+    }
+
+    @Override
+    public List<FileListing.Entry> list(String prefix, String after, int limit) {
+        TreeListing.Folders folders = (folder, wanted, visitor) -> {
+            if (canHold(folder)) {
+                hdfs.forEachChild(
+                        folder,
+                        node -> visitor.accept(
+                                new TreeListing.Child(node.name(), node.folder(), node.size(), node.modified())));
+            }
+        };
+        return TreeListing.list(folders, prefix, after, limit);
+    }
+
+    @Override
+    public void ping() {
+        if (hdfs.status(FilePath.RESERVED).isEmpty()) {
+            throw UNAVAILABLE.because("The storage folder has lost its %s folder.", FilePath.RESERVED);
+        }
+    }
+
+    @Override
+    public void close() {
+        hdfs.close();
+    }
+}

@@ -1,0 +1,210 @@
+package io.fencegate.storage.hdfs;
+
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fencegate.protocol.Secrets;
+import io.fencegate.storage.explore.Port;
+import io.fencegate.storage.explore.Port.Call;
+import io.fencegate.storage.explore.Port.Effect;
+import io.fencegate.storage.explore.Subject;
+import io.fencegate.testing.Scratch;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Sends each call through a {@link Port} to a NameNode that is an immutable value. Tests override methods to weaken it. */
+class FakeHdfs implements Hdfs {
+    record Inode(long id, boolean folder, String content, String metadata) {}
+
+    record Tree(Map<String, Inode> inodes, String deletedBy) {
+        static final Tree EMPTY = new Tree(Map.of(), "nobody@0");
+
+        Tree changed(Consumer<Map<String, Inode>> change, String operation) {
+            Map<String, Inode> next = new HashMap<>(inodes);
+            change.accept(next);
+            String file = Subject.PATH.value();
+            return new Tree(
+                    Map.copyOf(next), inodes.containsKey(file) && !next.containsKey(file) ? operation : deletedBy);
+        }
+
+        boolean hasParentOf(String path) {
+            return !path.contains("/")
+                    || (inodes.containsKey(parent(path))
+                            && inodes.get(parent(path)).folder());
+        }
+
+        Optional<String> pathOf(long id) {
+            return inodes.keySet().stream()
+                    .filter(path -> inodes.get(path).id() == id)
+                    .findFirst();
+        }
+
+        List<Node> children(String folder) {
+            return inodes.keySet().stream()
+                    .filter(path -> parent(path).equals(folder))
+                    .sorted()
+                    .map(this::node)
+                    .toList();
+        }
+
+        Node node(String path) {
+            Inode inode = inodes.get(path);
+            return new Node(
+                    path.substring(path.lastIndexOf('/') + 1),
+                    inode.id(),
+                    inode.folder(),
+                    inode.content().length(),
+                    Instant.EPOCH,
+                    new Access((short) 0, "", false));
+        }
+    }
+
+    private final Port<Tree> port;
+    private final Supplier<String> ids;
+
+    FakeHdfs(Port<Tree> port, Supplier<String> ids) {
+        this.port = port;
+        this.ids = ids;
+    }
+
+    private static String parent(String path) {
+        return path.substring(0, Math.max(0, path.lastIndexOf('/')));
+    }
+
+    private static boolean within(String path, String top) {
+        return path.equals(top) || path.startsWith(top + "/");
+    }
+
+    private static long id(String seed) {
+        return Long.parseLong(Secrets.sha256Hex(seed).substring(0, 15), 16);
+    }
+
+    /** Applies the change if the tree allows it. {@code otherwise} is the reply if it does not. */
+    private boolean change(
+            String name, Predicate<Tree> allowed, Consumer<Map<String, Inode>> change, Object otherwise) {
+        String operation = port.operation();
+        return (Boolean) port.send(new Call<>(
+                name,
+                true,
+                true,
+                tree -> allowed.test(tree)
+                        ? new Effect<>(tree.changed(change, operation), true)
+                        : new Effect<>(tree, otherwise),
+                null));
+    }
+
+    @Override
+    public Optional<Node> status(String path) {
+        return port.read(
+                "gets a status",
+                tree -> Optional.of(path).filter(tree.inodes()::containsKey).map(tree::node));
+    }
+
+    @Override
+    public Optional<List<Node>> list(String folder) {
+        return port.read(
+                "lists",
+                tree -> Optional.of(folder).filter(tree.inodes()::containsKey).map(tree::children));
+    }
+
+    @Override
+    public void forEachChild(String folder, Consumer<Node> visitor) {
+        list(folder).orElse(List.of()).forEach(visitor);
+    }
+
+    @Override
+    public boolean mkdirs(String folder) {
+        List<String> chain = Stream.iterate(folder, path -> !path.isEmpty(), FakeHdfs::parent)
+                .toList();
+        return change(
+                "makes folders",
+                tree -> chain.stream().map(tree.inodes()::get).allMatch(inode -> inode == null || inode.folder()),
+                inodes -> chain.forEach(path -> inodes.putIfAbsent(path, new Inode(0, true, "", null))),
+                false);
+    }
+
+    @Override
+    public boolean rename(String source, String target, boolean overwrite) {
+        Predicate<Tree> allowed = tree -> {
+            Inode from = tree.inodes().get(source);
+            Inode to = tree.inodes().get(target);
+            return from != null
+                    && tree.hasParentOf(target)
+                    && !within(target, source)
+                    && (to == null
+                            || (overwrite
+                                    && to.folder() == from.folder()
+                                    && tree.children(target).isEmpty()));
+        };
+        return change(
+                "renames " + source.substring(source.lastIndexOf('/') + 1),
+                allowed,
+                inodes -> {
+                    for (String path : List.copyOf(inodes.keySet())) {
+                        if (within(path, source)) {
+                            inodes.put(target + path.substring(source.length()), inodes.remove(path));
+                        }
+                    }
+                },
+                false);
+    }
+
+    @Override
+    public Node create(String path, InputStream content, Node like) {
+        Inode file = new Inode(id(ids.get()), false, new String(Scratch.unchecked(content::readAllBytes), UTF_8), null);
+        change(
+                "creates",
+                tree -> tree.hasParentOf(path) && !tree.inodes().containsKey(path),
+                inodes -> inodes.put(path, file),
+                Port.FAILURE);
+        return status(path).orElseThrow(() -> UNAVAILABLE.because("gone"));
+    }
+
+    @Override
+    public void setMetadata(long id, String json) {
+        change(
+                "sets metadata",
+                tree -> tree.pathOf(id).isPresent(),
+                inodes -> inodes.replaceAll(
+                        (path, inode) -> inode.id() == id ? new Inode(id, false, inode.content(), json) : inode),
+                Port.FAILURE);
+    }
+
+    @Override
+    public Optional<String> metadata(long id) {
+        return port.read(
+                "gets metadata",
+                tree -> tree.pathOf(id).map(path -> tree.inodes().get(path).metadata()));
+    }
+
+    @Override
+    public Optional<InputStream> open(long id, long offset) {
+        return port.read(
+                        "opens",
+                        tree -> tree.pathOf(id)
+                                .map(path -> tree.inodes().get(path).content()))
+                .map(text -> new ByteArrayInputStream(text.getBytes(UTF_8)));
+    }
+
+    @Override
+    public void delete(String path) {
+        change("deletes", tree -> true, inodes -> inodes.keySet().removeIf(other -> within(other, path)), false);
+    }
+
+    @Override
+    public boolean deleteEmptyFolder(long id) {
+        throw new AssertionError("No explored case has a folder at the file's path");
+    }
+
+    @Override
+    public void close() {}
+}

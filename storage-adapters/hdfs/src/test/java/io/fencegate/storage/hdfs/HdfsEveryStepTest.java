@@ -1,0 +1,137 @@
+package io.fencegate.storage.hdfs;
+
+import static io.fencegate.storage.explore.Actor.Op.DELETE;
+import static io.fencegate.storage.explore.Actor.Op.READ;
+import static io.fencegate.storage.explore.Actor.Op.WRITE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Secrets;
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.explore.EveryStepContract;
+import io.fencegate.storage.explore.Port;
+import io.fencegate.storage.explore.Subject;
+import io.fencegate.storage.hdfs.FakeHdfs.Tree;
+import io.fencegate.testing.DirectStore;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+class HdfsEveryStepTest extends EveryStepContract<Tree> {
+    private static final Pattern RECEIPT = Pattern.compile("\"receipt\":\"([^\"]*)\"");
+
+    @Override
+    protected Subject<Tree> subject() {
+        return new Subject<>() {
+            @Override
+            public Tree empty() {
+                return Tree.EMPTY;
+            }
+
+            @Override
+            public FileStore store(Port<Tree> port, Supplier<String> ids) {
+                return new HdfsStore(new FakeHdfs(port, ids), ids);
+            }
+
+            @Override
+            public String version(Tree tree) {
+                FakeHdfs.Inode file = tree.inodes().get(PATH.value());
+                return file == null
+                        ? ABSENT + tree.deletedBy()
+                        : RECEIPT.matcher(file.metadata())
+                                .results()
+                                .findFirst()
+                                .orElseThrow()
+                                .group(1);
+            }
+
+            @Override
+            public String toString() {
+                return "HDFS";
+            }
+        };
+    }
+
+    /** The claim is still taken first, but what is staged lies outside it: a check, and then a rename. */
+    private static FileStore stagingOutsideTheClaim(Port<Tree> port, Supplier<String> ids) {
+        UnaryOperator<String> outside = path -> path.replaceFirst(".*/(staged\\..*|deleted)$", "$1");
+        return new HdfsStore(
+                new FakeHdfs(port, ids) {
+                    @Override
+                    public Node create(String path, InputStream content, Node like) {
+                        return super.create(outside.apply(path), content, like);
+                    }
+
+                    @Override
+                    public boolean rename(String source, String target, boolean overwrite) {
+                        return super.rename(outside.apply(source), outside.apply(target), overwrite);
+                    }
+                },
+                ids);
+    }
+
+    @Test
+    void itIsCaughtIfAWriteChecksAndThenRenames() {
+        assertCaught(
+                "took effect after a newer token had touched",
+                HdfsEveryStepTest::stagingOutsideTheClaim,
+                List.of(WRITE),
+                List.of(READ));
+    }
+
+    @Test
+    void itIsCaughtIfADeleteDoesNotGoThroughTheClaim() {
+        assertCaught(
+                "took effect after a newer token had touched",
+                HdfsEveryStepTest::stagingOutsideTheClaim,
+                List.of(DELETE),
+                List.of(WRITE));
+    }
+
+    @Test
+    void theFakeRenamesAsARealNameNodeDoes() {
+        try (Hdfs real = HadoopHdfs.connect(DirectStore.Kind.HDFS.fresh().location(), Duration.ofSeconds(10))) {
+            real.mkdirs("");
+            List<Object> answers = answers(real);
+
+            assertThat(answers(new FakeHdfs(new Port.Direct<>(Tree.EMPTY), Secrets::random)))
+                    .isEqualTo(answers)
+                    .contains("rename true", "rename false");
+        }
+    }
+
+    private static List<Object> answers(Hdfs hdfs) {
+        List<String> paths = List.of("a", "b", "a/x", "b/x", "a/x/y", "c");
+        Random random = new Random(1);
+        List<Object> answers = new ArrayList<>();
+        for (int step = 0; step < 400; step++) {
+            String path = paths.get(random.nextInt(paths.size()));
+            String other = paths.get(random.nextInt(paths.size()));
+            int kind = random.nextInt(6);
+            String name = kind == 0 ? "mkdirs " : kind == 1 ? "create " : "rename ";
+            try {
+                switch (kind) {
+                    case 0 -> answers.add(name + hdfs.mkdirs(path));
+                    case 1 ->
+                        answers.add(name
+                                + hdfs.create(path, InputStream.nullInputStream(), null)
+                                        .name());
+                    case 2 -> hdfs.delete(path);
+                    default -> answers.add(name + hdfs.rename(path, other, random.nextBoolean()));
+                }
+            } catch (ProblemException refused) {
+                answers.add(name + false);
+            }
+            answers.add(paths.stream()
+                    .map(each -> hdfs.status(each).map(Hdfs.Node::folder))
+                    .toList());
+        }
+        return answers;
+    }
+}

@@ -1,0 +1,87 @@
+package io.fencegate.storage.hdfs;
+
+import static io.fencegate.protocol.ProblemCode.BAD_PATH;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.FileStoreContract;
+import io.fencegate.storage.OpenFile;
+import io.fencegate.storage.Span;
+import io.fencegate.testing.DirectStore;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.permission.AclEntry;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class HdfsStoreTest extends FileStoreContract {
+    @Override
+    protected DirectStore.Kind kind() {
+        return DirectStore.Kind.HDFS;
+    }
+
+    @Override
+    protected FileStore open(DirectStore root) {
+        return HdfsStore.open(root.location(), Duration.ofSeconds(10));
+    }
+
+    private DirectStore.InHdfs hdfs() {
+        return (DirectStore.InHdfs) direct;
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"12:30.log", "a/.snapshot/b", ".reserved/.inodes/16385"})
+    void namesThatHdfsReservesAreBadPaths(String name) {
+        assertRefused(BAD_PATH, () -> write(new FilePath(name), OLD, "x"));
+        assertThat(store.list(name + "/", "", 9)).isEmpty();
+    }
+
+    @Test
+    void aReplacedFileKeepsItsPermissionsGroupAndAcl() throws IOException {
+        var fs = hdfs().fileSystem();
+        var file = hdfs().path(PATH.value());
+        direct.write(PATH.value(), "old");
+        fs.setOwner(file, null, "analysts");
+        fs.setPermission(file, new FsPermission("660"));
+        write(PATH, OLD, "new");
+        FileStatus status = fs.getFileStatus(file);
+        assertThat(status.getPermission() + " " + status.getGroup()).isEqualTo("rw-rw---- analysts");
+
+        fs.modifyAclEntries(file, AclEntry.parseAclSpec("user:auditor:r--", true));
+        List<AclEntry> acl = fs.getAclStatus(file).getEntries();
+        write(PATH, OLD, "newer");
+        assertThat(fs.getAclStatus(file).getEntries()).isNotEmpty().isEqualTo(acl);
+    }
+
+    @Test
+    void aReaderNeverSplicesTwoVersions() throws IOException {
+        int block = 1 << 20;
+        try (OutputStream out = hdfs().fileSystem().create(hdfs().path(PATH.value()), true, 4096, (short) 1, block)) {
+            out.write("a".repeat(12 * block).getBytes(UTF_8));
+        }
+        // The client knows the first ten blocks when it opens the file, and asks for the others later.
+        try (OpenFile file = store.open(PATH, Span.ALL).orElseThrow()) {
+            write(PATH, OLD, "b".repeat(12 * block));
+            ByteArrayOutputStream received = new ByteArrayOutputStream();
+
+            assertThatThrownBy(() -> file.content().transferTo(received)).isInstanceOf(IOException.class);
+            assertThat(received.toString(UTF_8).indexOf('b')).isEqualTo(-1);
+        }
+    }
+
+    @Test
+    void aClaimOfANewerFormatIsRefused() throws IOException {
+        hdfs().fileSystem().mkdirs(hdfs().path(Claim.fenceFolder(PATH) + "/v2.something"));
+
+        assertThatThrownBy(() -> write(PATH, NEW, "x")).hasMessageContaining("format 2");
+    }
+}

@@ -1,0 +1,196 @@
+package io.fencegate.storage.local;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.FolderLock;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.SetupException;
+import io.fencegate.storage.EditKeys;
+import io.fencegate.storage.Failures;
+import io.fencegate.storage.Fence;
+import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.Guard;
+import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.OpenFile;
+import io.fencegate.storage.Span;
+import io.fencegate.storage.Stamp;
+import io.fencegate.storage.TreeListing;
+import io.fencegate.storage.Written;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fencing in a local folder. One process owns the folder, so a mutex per path makes the fence check and the rename
+ * one step. The body is staged outside the mutex: a slow sender delays nobody.
+ */
+public final class LocalStore implements FileStore {
+    private final FolderLock ownership;
+    private final FileTree files;
+    private final PathRecords records;
+    private final PathMutexes mutexes;
+
+    private LocalStore(FolderLock ownership, FileTree files, PathRecords records) {
+        this.ownership = ownership;
+        this.files = files;
+        this.records = records;
+        // Where two spellings can name one file, they must not be created at the same time.
+        this.mutexes = new PathMutexes(files.foldsNames() ? 1 : 1024);
+    }
+
+    /** Creates the folder if need be, and clears what a killed process left staged. */
+    public static LocalStore open(Path folder) {
+        try {
+            Path state = folder.resolve(FilePath.RESERVED);
+            Disk.createFolders(state);
+            FolderLock ownership = FolderLock.tryAcquire(state, "owner.lock")
+                    .orElseThrow(() -> new SetupException("Another Fencegate is using the folder " + folder
+                            + ". To share files between gateways, use S3 or HDFS."));
+            try {
+                return new LocalStore(ownership, FileTree.at(folder.toRealPath()), PathRecords.recover(state));
+            } catch (IOException | RuntimeException e) {
+                ownership.close();
+                throw e;
+            }
+        } catch (IOException | ProblemException e) {
+            throw new SetupException("Cannot use the folder " + folder, e);
+        }
+    }
+
+    @Override
+    public void raise(FilePath path, Fence fence) {
+        mutexes.with(path, () -> raised(path, fence));
+    }
+
+    @Override
+    public Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
+        FileInfo before = mutexes.with(path, () -> {
+                    raised(path, fence);
+                    files.requireRoom(path);
+                    return current(path);
+                })
+                .orElse(null);
+        guard.checkCurrent(before);
+        Stamp stamp = version.stamp(Secrets.random(), before == null);
+        try (PathRecords.Staged staged = records.stage(path, stamp.writeId())) {
+            files.fill(staged.file(), version.body(), path);
+            guard.beforeCommit();
+            return mutexes.with(path, () -> commit(path, unchanged(path, fence, before), version, stamp, staged));
+        } catch (IOException e) {
+            throw Disk.unavailable(e);
+        }
+    }
+
+    private Written commit(FilePath path, PathRecord record, NewVersion version, Stamp stamp, PathRecords.Staged staged)
+            throws IOException {
+        record.editKeys().requireNew(version.editKeys(), path);
+        BasicFileAttributes attributes = Files.readAttributes(staged.file(), BasicFileAttributes.class);
+        PathRecord.Metadata metadata = new PathRecord.Metadata(stamp, version.headers(), attributes.size());
+        staged.announce(record.withPending(new PathRecord.Pending(metadata, version.editKeys())));
+        Disk.syncCommit(files.install(staged.file(), path), path);
+        return new Written(PathRecord.describe(attributes, metadata).etag(), stamp.created());
+    }
+
+    @Override
+    public void delete(FilePath path, Fence fence, Guard guard) {
+        FileInfo before = mutexes.with(path, () -> {
+                    raised(path, fence);
+                    return current(path);
+                })
+                .orElse(null);
+        guard.checkCurrent(before);
+        guard.beforeCommit();
+        mutexes.with(path, () -> {
+            PathRecord record = unchanged(path, fence, before);
+            if (before != null) {
+                Path target = files.locate(path);
+                Files.delete(target);
+                Disk.syncCommit(target, path);
+            }
+            return record;
+        });
+    }
+
+    private PathRecord raised(FilePath path, Fence fence) throws IOException {
+        files.locate(path); // a bad path gets no fence
+        PathRecord record = records.read(path).orElse(null);
+        if (record != null) {
+            record.fence().admit(fence, path);
+            if (record.fence().number() == fence.number()) {
+                return record;
+            }
+        }
+        PathRecord raised = record == null ? PathRecord.first(path, fence) : record.withFence(fence);
+        records.save(raised);
+        return raised;
+    }
+
+    /** The path's record, provided that the fence still stands and the file is still the one that was checked. */
+    private PathRecord unchanged(FilePath path, Fence fence, @Nullable FileInfo before) throws IOException {
+        PathRecord record = raised(path, fence);
+        if (!Objects.equals(before, current(path).orElse(null))) {
+            throw Failures.writeConflict(path);
+        }
+        return record;
+    }
+
+    private Optional<FileInfo> current(FilePath path) throws IOException {
+        PathRecord.Metadata metadata = records.read(path).map(PathRecord::file).orElse(null);
+        return files.stat(path).map(attributes -> PathRecord.describe(attributes, metadata));
+    }
+
+    @Override
+    public Optional<Fence> fence(FilePath path) {
+        return mutexes.with(path, () -> records.read(path).map(PathRecord::fence));
+    }
+
+    @Override
+    public EditKeys editKeys(FilePath path, Fence fence) {
+        return mutexes.with(path, () -> raised(path, fence).editKeys());
+    }
+
+    @Override
+    public Optional<FileInfo> stat(FilePath path) {
+        return mutexes.with(path, () -> current(path));
+    }
+
+    @Override
+    public Optional<OpenFile> open(FilePath path, Span span) {
+        return mutexes.with(path, () -> {
+            Optional<FileInfo> info = current(path);
+            if (info.isEmpty()) {
+                return Optional.empty();
+            }
+            FileChannel channel = FileChannel.open(files.locate(path), StandardOpenOption.READ, NOFOLLOW_LINKS);
+            return Optional.of(
+                    new OpenFile(info.get(), span.limit(Channels.newInputStream(channel.position(span.offset())))));
+        });
+    }
+
+    @Override
+    public List<FileListing.Entry> list(String prefix, String after, int limit) {
+        return TreeListing.list(files::forEachChild, prefix, after, limit);
+    }
+
+    @Override
+    public void ping() {
+        records.requirePresent();
+    }
+
+    @Override
+    public void close() {
+        ownership.close();
+    }
+}

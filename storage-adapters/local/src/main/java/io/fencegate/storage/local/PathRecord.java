@@ -1,0 +1,61 @@
+package io.fencegate.storage.local;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Secrets;
+import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.EditKeys;
+import io.fencegate.storage.Fence;
+import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.Stamp;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the folder remembers about one path. This is a stored format: see {@code docs/formats.md}.
+ *
+ * @param pending a write that has applied if, and only if, its staged file is gone. So the one rename commits the
+ *     bytes, the metadata and the edit keys, on file systems without extended attributes too.
+ */
+record PathRecord(
+        int format,
+        String path,
+        Fence fence,
+        @Nullable Metadata file,
+        EditKeys editKeys,
+        @Nullable Pending pending) {
+    static final int FORMAT = 1;
+
+    record Metadata(Stamp stamp, ContentHeaders headers, long size) {}
+
+    record Pending(Metadata file, List<String> editKeys) {}
+
+    static PathRecord first(FilePath path, Fence fence) {
+        return new PathRecord(FORMAT, path.value(), fence, null, EditKeys.NONE, null);
+    }
+
+    PathRecord withFence(Fence raised) {
+        return new PathRecord(FORMAT, path, raised, file, editKeys, pending);
+    }
+
+    PathRecord withPending(@Nullable Pending write) {
+        return new PathRecord(FORMAT, path, fence, file, editKeys, write);
+    }
+
+    PathRecord after(Pending applied) {
+        return new PathRecord(FORMAT, path, fence, applied.file(), editKeys.plus(applied.editKeys()), null);
+    }
+
+    /** Metadata survives a copy of the folder, which changes times. Another size means that the file was replaced by hand. */
+    static FileInfo describe(BasicFileAttributes file, @Nullable Metadata metadata) {
+        Instant modified = file.lastModifiedTime().toInstant();
+        if (metadata == null || metadata.size() != file.size()) {
+            String etag =
+                    Secrets.digest(String.valueOf(file.fileKey()), modified.toString(), Long.toString(file.size()));
+            return new FileInfo(etag, file.size(), modified, ContentHeaders.BINARY, null);
+        }
+        String etag = Secrets.digest(metadata.stamp().writeId(), modified.toString());
+        return new FileInfo(etag, file.size(), modified, metadata.headers(), metadata.stamp());
+    }
+}

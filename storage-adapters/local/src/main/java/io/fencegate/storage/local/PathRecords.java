@@ -1,0 +1,130 @@
+package io.fencegate.storage.local;
+
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Json;
+import io.fencegate.protocol.Secrets;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Optional;
+
+/** The records and staged files under {@code _fencegate/}. Callers hold the path's mutex to read or save a record. */
+final class PathRecords {
+    private final Path fences;
+    private final Path staging;
+
+    private PathRecords(Path state) {
+        this.fences = state.resolve("fences");
+        this.staging = state.resolve("staging");
+    }
+
+    /** Withdraws the writes that a killed process announced but did not rename, and removes their files. */
+    static PathRecords recover(Path state) throws IOException {
+        PathRecords records = new PathRecords(state);
+        Disk.createFolders(records.fences);
+        Disk.createFolders(records.staging);
+        try (DirectoryStream<Path> leftovers = Files.newDirectoryStream(records.staging)) {
+            for (Path leftover : leftovers) {
+                String name = leftover.getFileName().toString();
+                if (name.contains(".")) {
+                    Optional<PathRecord> record = records.read(name.substring(0, name.indexOf('.')));
+                    if (record.isPresent()) {
+                        records.save(record.get());
+                    }
+                }
+                Files.delete(leftover);
+            }
+        }
+        return records;
+    }
+
+    /** The record, with its pending write settled. */
+    Optional<PathRecord> read(FilePath path) throws IOException {
+        return read(Secrets.sha256Hex(path.value()));
+    }
+
+    private Optional<PathRecord> read(String hash) throws IOException {
+        Path file = recordFile(hash);
+        if (Disk.attributes(file).isEmpty()) {
+            return Optional.empty();
+        }
+        PathRecord record = Json.readStored(
+                Files.readAllBytes(file), PathRecord.class, PathRecord.FORMAT, "the fence record " + hash);
+        PathRecord.Pending pending = record.pending();
+        if (pending == null) {
+            return Optional.of(record);
+        }
+        boolean renamed = Disk.attributes(
+                        stagedFile(hash, pending.file().stamp().writeId()))
+                .isEmpty();
+        return Optional.of(renamed ? record.after(pending) : record.withPending(null));
+    }
+
+    void save(PathRecord record) throws IOException {
+        Path file = recordFile(Secrets.sha256Hex(record.path()));
+        Path draft = staging.resolve(Secrets.random());
+        try {
+            Disk.write(draft, new ByteArrayInputStream(Json.bytes(record)));
+            Disk.createFolders(Disk.parent(file));
+            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            Files.deleteIfExists(draft);
+            throw e;
+        }
+        Disk.sync(Disk.parent(file));
+    }
+
+    Staged stage(FilePath path, String writeId) {
+        return new Staged(stagedFile(Secrets.sha256Hex(path.value()), writeId));
+    }
+
+    void requirePresent() {
+        if (!Files.isDirectory(fences)) {
+            throw UNAVAILABLE.because("The storage folder has lost its %s folder.", FilePath.RESERVED);
+        }
+    }
+
+    private Path recordFile(String hash) {
+        return fences.resolve(hash.substring(0, 2)).resolve(hash + ".json");
+    }
+
+    private Path stagedFile(String hash, String writeId) {
+        return staging.resolve(hash + "." + writeId);
+    }
+
+    /** The place where a write's bytes wait for their rename. */
+    final class Staged implements AutoCloseable {
+        private final Path file;
+        private boolean announced;
+
+        private Staged(Path file) {
+            this.file = file;
+        }
+
+        Path file() {
+            return file;
+        }
+
+        /** Saves the record that has this write pending. From here on the file's absence says that it applied. */
+        void announce(PathRecord record) throws IOException {
+            Disk.sync(staging);
+            announced = true;
+            save(record);
+        }
+
+        /** Discards the bytes, if they are still here. An announced file stays, empty, until the next start. */
+        @Override
+        public void close() throws IOException {
+            if (!announced) {
+                Files.deleteIfExists(file);
+            } else if (Files.exists(file)) {
+                Files.write(file, new byte[0]);
+            }
+        }
+    }
+}

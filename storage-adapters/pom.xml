@@ -1,0 +1,22 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.fencegate</groupId>
+    <artifactId>fencegate-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>fencegate-storage-adapters</artifactId>
+  <description>The storage contract and the stores that keep it.</description>
+  <packaging>pom</packaging>
+
+  <modules>
+    <module>contract</module>
+    <module>local</module>
+    <module>s3</module>
+    <module>hdfs</module>
+  </modules>
+</project>

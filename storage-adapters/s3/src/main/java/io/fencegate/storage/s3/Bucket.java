@@ -1,0 +1,88 @@
+package io.fencegate.storage.s3;
+
+import io.fencegate.protocol.FileListing;
+import io.fencegate.storage.Body;
+import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.Span;
+import io.fencegate.storage.Stamp;
+import java.io.InputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The S3 requests that the protocol is made of. Keys are relative to the storage prefix.
+ *
+ * <p>A request that gets no usable answer fails with {@code unavailable}. It may have been carried out, or may be
+ * later. {@link #put}, {@link #complete} and {@link #deleteOnce} are sent once; the others may be repeated.
+ */
+interface Bucket extends AutoCloseable {
+    /** A small text object. */
+    record Document(String text, String etag) {}
+
+    /** {@code s3Etag} is the store's own, which conditions compare. It repeats when content does. */
+    record StoredObject(String s3Etag, FileInfo info) {}
+
+    /** The object, if there is one, and the time by the store's clock. */
+    record Head(@Nullable StoredObject object, Instant storeTime) {}
+
+    record Download(StoredObject object, InputStream content) {}
+
+    /** {@code condition} is the ETag of the object that the upload replaces, or null if there must be none. */
+    record Upload(
+            String id, List<String> partEtags, @Nullable String condition) {}
+
+    /** The answer to a CompleteMultipartUpload. */
+    sealed interface Completion {
+        record Done(String s3Etag) implements Completion {}
+
+        enum NotDone implements Completion {
+            NO_SUCH_UPLOAD,
+            /** The condition failed or a part is missing. The upload is still there. */
+            REJECTED
+        }
+    }
+
+    enum Deletion {
+        DONE,
+        CONDITION_FAILED,
+        /** The signature had expired, or the caller may not delete. */
+        DENIED
+    }
+
+    Optional<Document> get(String key);
+
+    /** Writes if the object has that ETag or, for null, is absent. Gives the new ETag, or nothing if it does not. */
+    Optional<String> put(String key, String text, @Nullable String expectedEtag);
+
+    Head head(String key);
+
+    Optional<Download> open(String key, Span span);
+
+    String createUpload(String key, ContentHeaders headers, Stamp stamp);
+
+    /** Sends the whole body and gives the parts' ETags. */
+    List<String> uploadParts(String key, String uploadId, Body body);
+
+    Completion complete(String key, Upload upload);
+
+    /** Succeeds if the upload is gone already. A Complete that is running may still apply. */
+    void abort(String key, String uploadId);
+
+    boolean uploadExists(String key, String uploadId);
+
+    /** Sends one DELETE with If-Match, signed so that the store refuses it after {@code validFor}. */
+    Deletion deleteOnce(String key, String etag, Instant signedAt, Duration validFor);
+
+    /** Keys in byte order; fewer than {@code limit} only at the end. */
+    List<FileListing.Entry> list(String prefix, String after, int limit);
+
+    /** Lets the store's clock move on. */
+    void pause(Duration duration);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,65 @@
+package io.fencegate.storage.s3;
+
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import software.amazon.awssdk.http.HttpExecuteRequest;
+import software.amazon.awssdk.http.HttpExecuteResponse;
+import software.amazon.awssdk.http.SdkHttpMethod;
+import software.amazon.awssdk.http.SdkHttpRequest;
+import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
+
+/** A presigned DELETE, sent once on a connection of its own. The SDK would sign by this machine's clock, and retry. */
+final class ExpiringDelete {
+    private ExpiringDelete() {}
+
+    static Bucket.Deletion send(
+            S3Clients clients, String bucket, String key, String etag, Instant signedAt, Duration validFor) {
+        URI url = URI.create(clients.once()
+                .utilities()
+                .getUrl(object -> object.bucket(bucket).key(key))
+                .toString());
+        SdkHttpRequest signed = AwsV4HttpSigner.create()
+                .sign(sign -> sign.identity(clients.credentials().resolveCredentials())
+                        .request(SdkHttpRequest.builder()
+                                .method(SdkHttpMethod.DELETE)
+                                .uri(url)
+                                .putHeader("If-Match", etag)
+                                .build())
+                        .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "s3")
+                        .putProperty(
+                                AwsV4HttpSigner.REGION_NAME, clients.region().id())
+                        .putProperty(AwsV4HttpSigner.AUTH_LOCATION, AwsV4HttpSigner.AuthLocation.QUERY_STRING)
+                        .putProperty(AwsV4HttpSigner.SIGNING_CLOCK, Clock.fixed(signedAt, ZoneOffset.UTC))
+                        .putProperty(AwsV4HttpSigner.EXPIRATION_DURATION, validFor)
+                        .putProperty(AwsV4HttpSigner.DOUBLE_URL_ENCODE, false)
+                        .putProperty(AwsV4HttpSigner.NORMALIZE_PATH, false)
+                        .putProperty(AwsV4HttpSigner.PAYLOAD_SIGNING_ENABLED, false))
+                .request();
+        try {
+            HttpExecuteResponse response = clients.unpooled()
+                    .prepareRequest(HttpExecuteRequest.builder()
+                            .request(signed.copy(request -> request.putHeader("Connection", "close")))
+                            .build())
+                    .call();
+            if (response.responseBody().isPresent()) {
+                response.responseBody().get().close();
+            }
+            int status = response.httpResponse().statusCode();
+            return switch (status) {
+                case 200, 204 -> Bucket.Deletion.DONE;
+                case 404, 409, 412 -> Bucket.Deletion.CONDITION_FAILED;
+                case 400, 403 -> Bucket.Deletion.DENIED;
+                default -> throw UNAVAILABLE.because("S3 answered %d to a DELETE.", status);
+            };
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package io.fencegate.storage.s3;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.storage.EditKeys;
+import io.fencegate.storage.Fence;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the bucket remembers about one path. This is a stored format: see {@code docs/formats.md}.
+ *
+ * @param nonce makes every version of the record, and so its ETag, unique
+ * @param write a committed write, which whoever reads the record must settle
+ * @param deleteDeadline when the signature of a committed delete expires, by the store's clock
+ */
+record FenceRecord(
+        int format,
+        String path,
+        Fence fence,
+        String nonce,
+        EditKeys editKeys,
+        @Nullable Write write,
+        @Nullable Instant deleteDeadline) {
+    static final int FORMAT = 1;
+
+    record Write(String writeId, Bucket.Upload upload, List<String> editKeys) {}
+
+    static FenceRecord first(FilePath path, Fence fence) {
+        return new FenceRecord(FORMAT, path.value(), fence, "", EditKeys.NONE, null, null);
+    }
+
+    FenceRecord withFence(Fence raised) {
+        return new FenceRecord(FORMAT, path, raised, nonce, editKeys, write, deleteDeadline);
+    }
+
+    FenceRecord withNonce(String fresh) {
+        return new FenceRecord(FORMAT, path, fence, fresh, editKeys, write, deleteDeadline);
+    }
+
+    FenceRecord withWrite(Write committed) {
+        return new FenceRecord(FORMAT, path, fence, nonce, editKeys, committed, null);
+    }
+
+    FenceRecord withDelete(Instant deadline) {
+        return new FenceRecord(FORMAT, path, fence, nonce, editKeys, null, deadline);
+    }
+
+    /** The record once its change can have no further effect. */
+    FenceRecord settled(boolean applied) {
+        EditKeys keys = applied && write != null ? editKeys.plus(write.editKeys()) : editKeys;
+        return new FenceRecord(FORMAT, path, fence, nonce, keys, null, null);
+    }
+}

@@ -1,0 +1,53 @@
+package io.fencegate.storage.s3;
+
+import static io.fencegate.protocol.ProblemCode.BAD_PATH;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Text;
+import io.fencegate.storage.Failures;
+import java.util.regex.Pattern;
+
+/**
+ * Which keys a store can hold.
+ *
+ * @param prefixBytes the length of the storage prefix, which counts toward S3's limit
+ * @param folders whether keys live in real folders, as on MinIO, where a file hides the files below it
+ */
+record KeyRules(int prefixBytes, boolean folders) {
+    private static final int KEY_BYTES = 1024;
+
+    /** MinIO's own file names, and what it takes for a dot segment: it splits at backslashes too, and trims. */
+    private static final Pattern MINIO_RESERVED =
+            Pattern.compile("(^|/)xl\\.meta(/|$)|__XLDIR__(/|$)|(^|[/\\\\])[\\h\\v]*\\.\\.?[\\h\\v]*([/\\\\]|$)");
+
+    void requireValid(FilePath path) {
+        if (prefixBytes + Text.bytes(path.value()) > KEY_BYTES) {
+            throw BAD_PATH.because(
+                    "Below this storage prefix a path may have at most %d bytes.", KEY_BYTES - prefixBytes);
+        }
+        if (folders) {
+            Failures.requireShortSegments(path);
+            if (MINIO_RESERVED.matcher(path.value()).find()) {
+                throw BAD_PATH.because(
+                        "This store reserves xl.meta, __XLDIR__, and dots between backslashes or spaces, so it cannot hold '%s'.",
+                        path);
+            }
+        }
+    }
+
+    /** Refuses to create a file above or below another one, where that would hide one of them from listings. */
+    void requireRoom(FilePath path, Bucket bucket) {
+        if (!folders) {
+            return;
+        }
+        for (FilePath ancestor : path.ancestors()) {
+            if (bucket.head(ancestor.value()).object() != null) {
+                throw Failures.fileInTheWay(path, ancestor);
+            }
+        }
+        // Starting after the prefix passes over the empty marker that some tools leave for a folder.
+        if (!bucket.list(path + "/", path + "/", 1).isEmpty()) {
+            throw Failures.folderInTheWay(path);
+        }
+    }
+}

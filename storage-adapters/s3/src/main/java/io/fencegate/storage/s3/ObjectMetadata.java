@@ -1,0 +1,54 @@
+package io.fencegate.storage.s3;
+
+import io.fencegate.protocol.Json;
+import io.fencegate.protocol.Secrets;
+import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.Stamp;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A {@link Stamp} as S3 user metadata. This is a stored format: see {@code docs/formats.md}. */
+final class ObjectMetadata {
+    private static final int FORMAT = 1;
+    private static final String FORMAT_KEY = "fencegate-format";
+    private static final String WRITE_ID = "fencegate-write";
+    private static final String CREATED = "fencegate-created";
+    private static final String RECEIPT = "fencegate-receipt";
+
+    private ObjectMetadata() {}
+
+    static Map<String, String> of(Stamp stamp) {
+        Map<String, String> metadata = new HashMap<>(Map.of(
+                FORMAT_KEY,
+                Integer.toString(FORMAT),
+                WRITE_ID,
+                stamp.writeId(),
+                CREATED,
+                Boolean.toString(stamp.created())));
+        if (stamp.receipt() != null) {
+            metadata.put(RECEIPT, stamp.receipt());
+        }
+        return metadata;
+    }
+
+    static Bucket.StoredObject describe(
+            String s3Etag, long size, Instant modified, ContentHeaders headers, Map<String, String> metadata) {
+        Map<String, String> fields = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        fields.putAll(metadata);
+        Json.requireFormat(Integer.parseInt(fields.getOrDefault(FORMAT_KEY, "1")), FORMAT, "the object's metadata");
+        String writeId = fields.get(WRITE_ID);
+        Stamp stamp = writeId == null
+                ? null
+                : new Stamp(writeId, Boolean.parseBoolean(fields.get(CREATED)), fields.get(RECEIPT));
+        String etag = stamp == null ? Secrets.digest(modified.toString(), s3Etag) : etag(stamp, s3Etag);
+        return new Bucket.StoredObject(s3Etag, new FileInfo(etag, size, modified, headers, stamp));
+    }
+
+    /** Includes the store's ETag, because some tools keep an object's metadata when they change its bytes. */
+    static String etag(Stamp stamp, String s3Etag) {
+        return Secrets.digest(stamp.writeId(), s3Etag.replace("\"", ""));
+    }
+}

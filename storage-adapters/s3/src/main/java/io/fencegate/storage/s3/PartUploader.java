@@ -1,0 +1,81 @@
+package io.fencegate.storage.s3;
+
+import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Text;
+import io.fencegate.protocol.Threads;
+import io.fencegate.storage.Body;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** Cuts a body into parts and sends a few at a time, while the next one arrives. */
+final class PartUploader implements AutoCloseable {
+    static final int MAX_PARTS = 10_000;
+    static final long MAX_BYTES = 5L << 40;
+
+    private static final long FIRST_PART_BYTES = 8L << 20;
+    private static final int IN_FLIGHT = 4;
+
+    interface Sender {
+        /** Gives the part's ETag. */
+        String send(int number, Part part);
+    }
+
+    /** Bounded by {@link #IN_FLIGHT} times the number of uploads, which the server limits. */
+    private final ExecutorService senders = Executors.newCachedThreadPool(Threads.named("s3-part"));
+
+    /** Without a known length, parts double every thousand, so that 10,000 of them reach past {@link #MAX_BYTES}. */
+    static long partSize(int number, long length) {
+        return length >= 0
+                ? Math.max(FIRST_PART_BYTES, length / MAX_PARTS + 1)
+                : FIRST_PART_BYTES << ((number - 1) / 1000);
+    }
+
+    List<String> upload(Body body, Sender sender) {
+        if (body instanceof Body.Bytes bytes) {
+            return List.of(sender.send(1, Part.of(bytes.bytes())));
+        }
+        long length = ((Body.Streamed) body).length();
+        List<CompletableFuture<String>> sent = new ArrayList<>();
+        try {
+            for (long total = 0; ; ) {
+                if (Math.max(length, total) > MAX_BYTES) {
+                    throw TOO_LARGE.because("A file on S3 may have at most %d bytes.", MAX_BYTES);
+                }
+                int number = sent.size() + 1;
+                if (number > IN_FLIGHT) {
+                    sent.get(number - 1 - IN_FLIGHT).join();
+                }
+                Part part = SpooledPart.read(body.open(), partSize(number, length));
+                if (part.size() == 0 && number > 1) {
+                    part.close();
+                    return sent.stream().map(CompletableFuture::join).toList();
+                }
+                total += part.size();
+                sent.add(CompletableFuture.supplyAsync(() -> sender.send(number, part), senders)
+                        .whenComplete((etag, failure) -> part.close()));
+            }
+        } catch (IOException e) {
+            throw UNAVAILABLE
+                    .because("Cannot spool the upload to the temporary folder: %s", Text.rootMessage(e))
+                    .causedBy(e);
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof ProblemException problem ? problem : e;
+        } finally {
+            // A part that arrived after the abort would stay behind. The client's timeouts bound this wait.
+            sent.forEach(part -> part.exceptionally(failure -> "").join());
+        }
+    }
+
+    @Override
+    public void close() {
+        senders.shutdownNow();
+    }
+}

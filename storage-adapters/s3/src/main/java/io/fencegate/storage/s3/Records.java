@@ -1,0 +1,92 @@
+package io.fencegate.storage.s3;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Json;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Secrets;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads and swaps {@link FenceRecord}s. A record changes only by conditional PUT, and is never deleted. */
+final class Records {
+    private static final Logger LOG = LoggerFactory.getLogger(Records.class);
+    private static final int SENDS = 3;
+
+    /** A record, and the ETag that the next swap must name. The ETag is null for a record that is not yet stored. */
+    record Version(FenceRecord record, @Nullable String etag) {
+        Version settled(boolean applied) {
+            return new Version(record.settled(applied), etag);
+        }
+    }
+
+    sealed interface Swap {
+        record Won(Version version) implements Swap {}
+
+        enum NotWon implements Swap {
+            /** The new record was never stored and never will be. */
+            LOST,
+            /** It may have been stored and replaced since, or may yet be stored. */
+            UNKNOWN
+        }
+    }
+
+    private final Bucket bucket;
+    private final Supplier<String> nonces;
+
+    Records(Bucket bucket, Supplier<String> nonces) {
+        this.bucket = bucket;
+        this.nonces = nonces;
+    }
+
+    /** Flat, because MinIO hides keys below other keys. */
+    static String key(FilePath path) {
+        return FilePath.RESERVED + "/fences/" + Secrets.sha256Hex(path.value()) + ".json";
+    }
+
+    Optional<Version> read(FilePath path) {
+        return bucket.get(key(path))
+                .map(document -> new Version(
+                        Json.readStored(
+                                document.text().getBytes(UTF_8),
+                                FenceRecord.class,
+                                FenceRecord.FORMAT,
+                                "the fence record of '" + path + "'"),
+                        document.etag()));
+    }
+
+    /** Replaces exactly the version {@code base}. Never fails: what cannot be found out is {@code UNKNOWN}. */
+    Swap swap(FilePath path, Version base, FenceRecord next) {
+        FenceRecord record = next.withNonce(nonces.get());
+        String text = Json.text(record);
+        boolean unanswered = false;
+        for (int send = 0; send < SENDS; send++) {
+            try {
+                Optional<String> etag = bucket.put(key(path), text, base.etag());
+                if (etag.isPresent()) {
+                    return new Swap.Won(new Version(record, etag.get()));
+                }
+                if (!unanswered) {
+                    return Swap.NotWon.LOST;
+                }
+                // This send may have failed against an earlier one. An unchanged record proves nothing.
+                Version found = read(path).orElse(base);
+                if (found.record().nonce().equals(record.nonce())) {
+                    return new Swap.Won(found);
+                }
+                if (!Objects.equals(found.etag(), base.etag())) {
+                    return Swap.NotWon.UNKNOWN;
+                }
+            } catch (ProblemException noAnswer) {
+                LOG.warn("No answer to a swap of the fence record of '{}': {}", path, noAnswer.getMessage());
+                unanswered = true;
+            }
+        }
+        return Swap.NotWon.UNKNOWN;
+    }
+}

@@ -1,0 +1,214 @@
+package io.fencegate.storage.s3;
+
+import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
+import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.storage.Body;
+import io.fencegate.storage.Failures;
+import io.fencegate.storage.Fence;
+import io.fencegate.storage.Guard;
+import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.Stamp;
+import io.fencegate.storage.Written;
+import io.fencegate.storage.s3.Bucket.StoredObject;
+import io.fencegate.storage.s3.Records.Swap;
+import io.fencegate.storage.s3.Records.Version;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The S3 protocol: raise, stage, commit, settle.
+ *
+ * <p>A change is staged as something that works at most once: a multipart upload, or a DELETE that expires. It is
+ * committed by swapping it into the path's record, which fails if any other token or change got there first. Whoever
+ * comes next settles the recorded change before doing anything else. So a stalled gateway wakes up holding either a
+ * swap that will lose, or a change that is already spent.
+ */
+final class S3Fencing {
+    private static final Logger LOG = LoggerFactory.getLogger(S3Fencing.class);
+    private static final int RAISE_ATTEMPTS = 16;
+    private static final int FINISH_ATTEMPTS = 3;
+
+    private final Bucket bucket;
+    private final KeyRules keyRules;
+    private final Guesses guesses;
+    private final Supplier<String> ids;
+    private final Records records;
+    private final Settler settler;
+
+    S3Fencing(Bucket bucket, KeyRules keyRules, Guesses guesses, Supplier<String> ids) {
+        this.bucket = bucket;
+        this.keyRules = keyRules;
+        this.guesses = guesses;
+        this.ids = ids;
+        this.records = new Records(bucket, ids);
+        this.settler = new Settler(bucket);
+    }
+
+    /** Gives a version of the record that has this fence and no unsettled change. */
+    Version raise(FilePath path, Fence fence) {
+        Guesses.Guess guess = guesses.get(path);
+        Version known = guess == null ? null : guess.version();
+        boolean guessing = known != null && known.record().fence().number() < fence.number();
+        for (int attempt = 0; attempt < RAISE_ATTEMPTS; attempt++, guessing = false) {
+            Version base = known != null && guessing ? known : readAndSettle(path, fence, known);
+            if (base.etag() != null && base.record().fence().number() == fence.number()) {
+                return guesses.remember(path, base);
+            }
+            Swap swap = records.swap(path, base, base.record().withFence(fence));
+            if (swap instanceof Swap.Won won) {
+                return guesses.remember(path, won.version());
+            }
+            if (swap == Swap.NotWon.UNKNOWN && attempt > 0) {
+                throw UNAVAILABLE.because(
+                        "The store did not confirm the fence of '%s'. Nothing was written. Try again.", path);
+            }
+        }
+        throw Failures.contended(path);
+    }
+
+    private Version readAndSettle(FilePath path, Fence fence, @Nullable Version known) {
+        Version seen = records.read(path).orElseGet(() -> new Version(FenceRecord.first(path, fence), null));
+        seen.record().fence().admit(fence, path);
+        return known != null && Objects.equals(known.etag(), seen.etag()) ? known : settler.settle(path, seen);
+    }
+
+    Optional<Fence> fence(FilePath path) {
+        return records.read(path).map(version -> version.record().fence());
+    }
+
+    Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
+        Guesses.Guess guess = guesses.get(path);
+        if (guess != null
+                && guess.read()
+                && guess.version().record().fence().equals(fence)
+                && version.body() instanceof Body.Bytes) {
+            try {
+                return write(path, guess.version(), guess.object(), version, guard);
+            } catch (ProblemException refused) {
+                if (!refused.is(PRECONDITION_FAILED, WRITE_CONFLICT, PATH_CONFLICT)) {
+                    throw refused;
+                }
+                // The guess may be what was wrong. Look, and try again.
+            }
+        }
+        Version base = raise(path, fence);
+        return write(path, base, bucket.head(path.value()).object(), version, guard);
+    }
+
+    private Written write(
+            FilePath path, Version base, @Nullable StoredObject current, NewVersion version, Guard guard) {
+        guard.checkCurrent(current == null ? null : current.info());
+        base.record().editKeys().requireNew(version.editKeys(), path);
+        if (current == null) {
+            keyRules.requireRoom(path, bucket);
+        }
+        Stamp stamp = version.stamp(ids.get(), current == null);
+        Bucket.Upload upload = stage(path, version, stamp, current, guard);
+        String s3Etag = commit(path, base, new FenceRecord.Write(stamp.writeId(), upload, version.editKeys()));
+        return new Written(ObjectMetadata.etag(stamp, s3Etag), stamp.created());
+    }
+
+    /** AWS orders uploads by their start, so this must not run before the previous change is settled. */
+    private Bucket.Upload stage(
+            FilePath path, NewVersion version, Stamp stamp, @Nullable StoredObject current, Guard guard) {
+        String uploadId = bucket.createUpload(path.value(), version.headers(), stamp);
+        try {
+            List<String> parts = bucket.uploadParts(path.value(), uploadId, version.body());
+            guard.beforeCommit();
+            return new Bucket.Upload(uploadId, parts, current == null ? null : current.s3Etag());
+        } catch (RuntimeException e) {
+            discard(path, uploadId);
+            throw e;
+        }
+    }
+
+    private String commit(FilePath path, Version base, FenceRecord.Write write) {
+        guesses.forget(path);
+        Swap swap = records.swap(path, base, base.record().withWrite(write));
+        if (swap == Swap.NotWon.LOST) {
+            discard(path, write.upload().id());
+            throw refusal(path, base);
+        }
+        ProblemException unknown = Failures.outcomeUnknown(path);
+        for (int attempt = 0; attempt < FINISH_ATTEMPTS; attempt++) {
+            try {
+                if (!(swap instanceof Swap.Won won)) {
+                    // An upload that may not be recorded must be neither completed nor aborted.
+                    return settler.landed(path, write.writeId()).orElseThrow(() -> unknown);
+                }
+                Optional<String> s3Etag = settler.finish(path, write);
+                if (s3Etag.isPresent()) {
+                    guesses.remember(path, won.version().settled(true));
+                    return s3Etag.get();
+                }
+                // A successor may have finished the upload and overwritten it, but not without changing the record.
+                throw records.read(path).equals(Optional.of(won.version())) ? Failures.writeConflict(path) : unknown;
+            } catch (ProblemException e) {
+                if (!e.is(UNAVAILABLE)) {
+                    throw e;
+                }
+                unknown.addSuppressed(e);
+            }
+        }
+        throw unknown;
+    }
+
+    void delete(FilePath path, Fence fence, Guard guard) {
+        Version base = raise(path, fence);
+        Bucket.Head head = bucket.head(path.value());
+        StoredObject current = head.object();
+        guard.checkCurrent(current == null ? null : current.info());
+        guard.beforeCommit();
+        if (current == null) {
+            // There is no swap to lose, yet it may be a successor who removed the file.
+            fence(path).ifPresent(standing -> standing.admit(fence, path));
+            return;
+        }
+        guesses.forget(path);
+        Instant deadline = head.storeTime().plus(Settler.DELETE_VALIDITY);
+        if (!(records.swap(path, base, base.record().withDelete(deadline)) instanceof Swap.Won)) {
+            // Only this gateway could send the DELETE. It does not, so the refusal is certain.
+            throw refusal(path, base);
+        }
+        Bucket.Deletion deletion;
+        try {
+            deletion = bucket.deleteOnce(path.value(), current.s3Etag(), head.storeTime(), Settler.DELETE_VALIDITY);
+        } catch (ProblemException noAnswer) {
+            throw Failures.outcomeUnknown(path).causedBy(noAnswer);
+        }
+        if (deletion == Bucket.Deletion.CONDITION_FAILED) {
+            throw refusal(path, base);
+        }
+        if (deletion == Bucket.Deletion.DENIED) {
+            fence(path).ifPresent(standing -> standing.admit(fence, path));
+            throw UNAVAILABLE.because(
+                    "The store denied the delete of '%s': it came too late, or s3:DeleteObject is not allowed. Nothing was deleted.",
+                    path);
+        }
+    }
+
+    /** Why a change that surely did not apply was refused. */
+    private ProblemException refusal(FilePath path, Version base) {
+        fence(path).ifPresent(standing -> standing.admit(base.record().fence(), path));
+        return Failures.writeConflict(path);
+    }
+
+    private void discard(FilePath path, String uploadId) {
+        try {
+            bucket.abort(path.value(), uploadId);
+        } catch (ProblemException e) {
+            LOG.warn("Left an abandoned upload of '{}' to the bucket's lifecycle rule: {}", path, e.getMessage());
+        }
+    }
+}

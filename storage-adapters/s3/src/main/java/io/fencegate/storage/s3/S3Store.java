@@ -1,0 +1,152 @@
+package io.fencegate.storage.s3;
+
+import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.Text;
+import io.fencegate.storage.EditKeys;
+import io.fencegate.storage.Fence;
+import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.Guard;
+import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.OpenFile;
+import io.fencegate.storage.Span;
+import io.fencegate.storage.Written;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Fenced files under a prefix of an S3 bucket. */
+public final class S3Store implements FileStore {
+    private static final String RESERVED = FilePath.RESERVED + "/";
+
+    /** Fencegate's own keys are ASCII, so they all sort before this one. */
+    private static final String PAST_RESERVED = RESERVED + "~";
+
+    private final Bucket bucket;
+    private final KeyRules keyRules;
+    private final Guesses guesses = new Guesses();
+    private final S3Fencing fencing;
+
+    S3Store(Bucket bucket, KeyRules keyRules, Supplier<String> ids) {
+        this.bucket = bucket;
+        this.keyRules = keyRules;
+        this.fencing = new S3Fencing(bucket, keyRules, guesses, ids);
+    }
+
+    /**
+     * Connects, and probes the store for everything that the protocol relies on.
+     *
+     * @param passed told of each check that the store passes
+     * @throws SetupException if the store cannot be reached or fails a check
+     */
+    public static S3Store open(S3Location location, Duration timeout, Consumer<String> passed) {
+        Bucket bucket = SdkBucket.connect(location, timeout);
+        try {
+            boolean folders = new S3Probe(bucket, passed).run();
+            return new S3Store(bucket, new KeyRules(Text.bytes(location.prefix()), folders), Secrets::random);
+        } catch (ProblemException e) {
+            bucket.close();
+            throw new SetupException("Cannot use " + location, e);
+        }
+    }
+
+    /** Connects without the probe, which writes. The result is fit only for reads without a fence. */
+    public static S3Store openReplica(S3Location location, Duration timeout) {
+        return new S3Store(
+                SdkBucket.connect(location, timeout),
+                new KeyRules(Text.bytes(location.prefix()), false),
+                Secrets::random);
+    }
+
+    @Override
+    public void raise(FilePath path, Fence fence) {
+        keyRules.requireValid(path);
+        fencing.raise(path, fence);
+    }
+
+    @Override
+    public Optional<Fence> fence(FilePath path) {
+        return fencing.fence(path);
+    }
+
+    @Override
+    public Optional<FileInfo> stat(FilePath path) {
+        keyRules.requireValid(path);
+        Guesses.Guess before = guesses.get(path);
+        Bucket.StoredObject object = bucket.head(path.value()).object();
+        guesses.rememberRead(path, before, object);
+        return Optional.ofNullable(object).map(Bucket.StoredObject::info);
+    }
+
+    @Override
+    public Optional<OpenFile> open(FilePath path, Span span) {
+        keyRules.requireValid(path);
+        Guesses.Guess before = guesses.get(path);
+        Optional<Bucket.Download> download = bucket.open(path.value(), span);
+        if (span.equals(Span.ALL)) {
+            guesses.rememberRead(
+                    path, before, download.map(Bucket.Download::object).orElse(null));
+        }
+        return download.map(found -> new OpenFile(found.object().info(), found.content()));
+    }
+
+    @Override
+    public Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
+        keyRules.requireValid(path);
+        return fencing.write(path, fence, version, guard);
+    }
+
+    @Override
+    public void delete(FilePath path, Fence fence, Guard guard) {
+        keyRules.requireValid(path);
+        fencing.delete(path, fence, guard);
+    }
+
+    @Override
+    public EditKeys editKeys(FilePath path, Fence fence) {
+        keyRules.requireValid(path);
+        return fencing.raise(path, fence).record().editKeys();
+    }
+
+    @Override
+    public List<FileListing.Entry> list(String prefix, String after, int limit) {
+        List<FileListing.Entry> files = new ArrayList<>();
+        // Stores reject some prefixes that no valid path has.
+        if (FilePath.ifValid(prefix + "x").isEmpty() && FilePath.ifValid(prefix).isEmpty()) {
+            return files;
+        }
+        String position = after;
+        while (true) {
+            List<FileListing.Entry> page = bucket.list(prefix, position, limit);
+            for (FileListing.Entry entry : page) {
+                if (files.size() < limit && FilePath.ifValid(entry.path()).isPresent()) {
+                    files.add(entry);
+                }
+                position = entry.path();
+            }
+            if (files.size() == limit || page.size() < limit) {
+                return files;
+            }
+            if (position.startsWith(RESERVED) && Text.BYTE_ORDER.compare(position, PAST_RESERVED) < 0) {
+                position = PAST_RESERVED;
+            }
+        }
+    }
+
+    @Override
+    public void ping() {
+        bucket.list(RESERVED + "ping", "", 1);
+    }
+
+    @Override
+    public void close() {
+        bucket.close();
+    }
+}

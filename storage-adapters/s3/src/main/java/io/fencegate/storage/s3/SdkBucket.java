@@ -1,0 +1,286 @@
+package io.fencegate.storage.s3;
+
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Text;
+import io.fencegate.protocol.Threads;
+import io.fencegate.storage.Body;
+import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.Span;
+import io.fencegate.storage.Stamp;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.ResponseInputStream;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.http.SdkHttpResponse;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.EncodingType;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+
+/** {@link Bucket} on the AWS SDK. */
+final class SdkBucket implements Bucket {
+    private final S3Clients clients;
+    private final String name;
+    private final String prefix;
+    private final PartUploader parts = new PartUploader();
+
+    private SdkBucket(S3Clients clients, S3Location location) {
+        this.clients = clients;
+        this.name = location.bucket();
+        this.prefix = location.prefix();
+    }
+
+    static SdkBucket connect(S3Location location, Duration timeout) {
+        return new SdkBucket(new S3Clients(location.endpoint(), timeout), location);
+    }
+
+    @Override
+    public Optional<Document> get(String key) {
+        return call(
+                () -> {
+                    var object = clients.retrying()
+                            .getObjectAsBytes(get -> get.bucket(name).key(prefix + key));
+                    return Optional.of(new Document(
+                            object.asUtf8String(), object.response().eTag()));
+                },
+                Map.of("NoSuchKey", Optional.empty()));
+    }
+
+    @Override
+    public Optional<String> put(String key, String text, @Nullable String expectedEtag) {
+        byte[] bytes = text.getBytes(UTF_8);
+        return call(
+                () -> Optional.of(clients.once()
+                        .putObject(
+                                put -> put.bucket(name)
+                                        .key(prefix + key)
+                                        .contentType("application/json")
+                                        .contentMD5(Part.of(bytes).md5())
+                                        .ifMatch(expectedEtag)
+                                        .ifNoneMatch(expectedEtag == null ? "*" : null),
+                                RequestBody.fromBytes(bytes))
+                        .eTag()),
+                Map.of(
+                        "PreconditionFailed",
+                        Optional.empty(),
+                        "ConditionalRequestConflict",
+                        Optional.empty(),
+                        "NoSuchKey",
+                        Optional.empty()));
+    }
+
+    @Override
+    public Head head(String key) {
+        return call(
+                () -> {
+                    try {
+                        var found = clients.retrying()
+                                .headObject(head -> head.bucket(name).key(prefix + key));
+                        ContentHeaders headers = ContentHeaders.of(found.contentType(), found.contentEncoding());
+                        return new Head(
+                                ObjectMetadata.describe(
+                                        found.eTag(),
+                                        found.contentLength(),
+                                        found.lastModified(),
+                                        headers,
+                                        found.metadata()),
+                                storeTime(found.sdkHttpResponse()));
+                    } catch (S3Exception e) {
+                        if (e.statusCode() != 404) {
+                            throw e;
+                        }
+                        return new Head(null, storeTime(e.awsErrorDetails().sdkHttpResponse()));
+                    }
+                },
+                Map.of());
+    }
+
+    private static Instant storeTime(SdkHttpResponse response) {
+        String date = response.firstMatchingHeader("Date")
+                .orElseThrow(() -> UNAVAILABLE.because("The store sends no Date header, which fenced deletes need."));
+        return DateTimeFormatter.RFC_1123_DATE_TIME.parse(date, Instant::from);
+    }
+
+    @Override
+    public Optional<Download> open(String key, Span span) {
+        String range =
+                span.equals(Span.ALL) ? null : "bytes=" + span.offset() + "-" + (span.offset() + span.length() - 1);
+        return call(
+                () -> Optional.of(download(clients.retrying()
+                        .getObject(get -> get.bucket(name).key(prefix + key).range(range)))),
+                Map.of("NoSuchKey", Optional.empty(), "InvalidRange", Optional.empty()));
+    }
+
+    private static Download download(ResponseInputStream<GetObjectResponse> stream) {
+        GetObjectResponse found = stream.response();
+        String range = found.contentRange();
+        long size = range == null ? found.contentLength() : Long.parseLong(range.substring(range.indexOf('/') + 1));
+        ContentHeaders headers = ContentHeaders.of(found.contentType(), found.contentEncoding());
+        try {
+            StoredObject object =
+                    ObjectMetadata.describe(found.eTag(), size, found.lastModified(), headers, found.metadata());
+            return new Download(object, new AbortingStream(stream, found.contentLength()));
+        } catch (RuntimeException e) {
+            stream.abort();
+            throw e;
+        }
+    }
+
+    @Override
+    public String createUpload(String key, ContentHeaders headers, Stamp stamp) {
+        return call(
+                () -> clients.retrying()
+                        .createMultipartUpload(create -> create.bucket(name)
+                                .key(prefix + key)
+                                .contentType(headers.type())
+                                .contentEncoding(headers.encoding())
+                                .metadata(ObjectMetadata.of(stamp)))
+                        .uploadId(),
+                Map.of());
+    }
+
+    @Override
+    public List<String> uploadParts(String key, String uploadId, Body body) {
+        return parts.upload(
+                body,
+                (number, part) -> call(
+                        () -> clients.retrying()
+                                .uploadPart(
+                                        upload -> upload.bucket(name)
+                                                .key(prefix + key)
+                                                .uploadId(uploadId)
+                                                .partNumber(number)
+                                                .contentMD5(part.md5()),
+                                        RequestBody.fromContentProvider(
+                                                part::open, part.size(), ContentHeaders.BINARY.type()))
+                                .eTag(),
+                        Map.of()));
+    }
+
+    @Override
+    public Completion complete(String key, Upload upload) {
+        List<CompletedPart> completed = IntStream.range(0, upload.partEtags().size())
+                .mapToObj(i -> CompletedPart.builder()
+                        .partNumber(i + 1)
+                        .eTag(upload.partEtags().get(i))
+                        .build())
+                .toList();
+        return call(
+                () -> new Completion.Done(clients.once()
+                        .completeMultipartUpload(complete -> complete.bucket(name)
+                                .key(prefix + key)
+                                .uploadId(upload.id())
+                                .multipartUpload(list -> list.parts(completed))
+                                .ifMatch(upload.condition())
+                                .ifNoneMatch(upload.condition() == null ? "*" : null))
+                        .eTag()),
+                Map.of(
+                        "NoSuchUpload", Completion.NotDone.NO_SUCH_UPLOAD,
+                        "PreconditionFailed", Completion.NotDone.REJECTED,
+                        "InvalidPart", Completion.NotDone.REJECTED,
+                        "NoSuchKey", Completion.NotDone.REJECTED));
+    }
+
+    @Override
+    public void abort(String key, String uploadId) {
+        ifUploadExists(() -> clients.retrying()
+                .abortMultipartUpload(
+                        abort -> abort.bucket(name).key(prefix + key).uploadId(uploadId)));
+    }
+
+    @Override
+    public boolean uploadExists(String key, String uploadId) {
+        return ifUploadExists(() -> clients.retrying()
+                .listParts(list ->
+                        list.bucket(name).key(prefix + key).uploadId(uploadId).maxParts(1)));
+    }
+
+    private static boolean ifUploadExists(Runnable request) {
+        return call(
+                () -> {
+                    request.run();
+                    return true;
+                },
+                Map.of("NoSuchUpload", false));
+    }
+
+    @Override
+    public Deletion deleteOnce(String key, String etag, Instant signedAt, Duration validFor) {
+        return call(() -> ExpiringDelete.send(clients, name, prefix + key, etag, signedAt, validFor), Map.of());
+    }
+
+    @Override
+    public List<FileListing.Entry> list(String keyPrefix, String after, int limit) {
+        return call(
+                () -> clients
+                        .retrying()
+                        .listObjectsV2Paginator(list -> list.bucket(name)
+                                .prefix(prefix + keyPrefix)
+                                .startAfter(after.isEmpty() ? null : prefix + after)
+                                .maxKeys(Math.min(limit, 1000))
+                                .encodingType(EncodingType.URL))
+                        .contents()
+                        .stream()
+                        .limit(limit)
+                        .map(object -> new FileListing.Entry(
+                                object.key().substring(prefix.length()), object.size(), object.lastModified()))
+                        .toList(),
+                Map.of());
+    }
+
+    @Override
+    public void pause(Duration duration) {
+        Threads.sleep(duration);
+    }
+
+    /** Makes the request. {@code answers} holds the S3 error codes that are answers rather than failures. */
+    private static <T> T call(Supplier<T> request, Map<String, T> answers) {
+        try {
+            return request.get();
+        } catch (AwsServiceException e) {
+            String code = e.awsErrorDetails() == null
+                    ? ""
+                    : requireNonNullElse(e.awsErrorDetails().errorCode(), "");
+            T answer = answers.get(e.statusCode() == 412 ? "PreconditionFailed" : code);
+            if (answer != null) {
+                return answer;
+            }
+            String message = e.awsErrorDetails() == null
+                    ? ""
+                    : requireNonNullElse(e.awsErrorDetails().errorMessage(), "");
+            ProblemException failure =
+                    UNAVAILABLE.because("S3 answered %d %s. %s", e.statusCode(), code, Text.oneLine(message));
+            throw e.statusCode() >= 500 ? failure.outage(e) : failure.causedBy(e);
+        } catch (SdkException | UncheckedIOException e) {
+            String reason = Text.rootMessage(e);
+            throw UNAVAILABLE
+                    .because(
+                            "%s",
+                            reason.startsWith("Unable to load credentials")
+                                    ? "No AWS credentials were found. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or use a profile or role."
+                                    : "S3 did not answer: " + reason)
+                    .outage(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        parts.close();
+        clients.close();
+    }
+}

@@ -1,0 +1,77 @@
+package io.fencegate.storage.s3;
+
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+
+import io.fencegate.protocol.FilePath;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
+/** Brings a recorded change to its end, so that it can have no later effect. Anyone may, any number of times. */
+final class Settler {
+    /** How long the signature of a delete lasts. */
+    static final Duration DELETE_VALIDITY = Duration.ofSeconds(5);
+
+    /** The one timing assumption: the store does not sit on an accepted DELETE for longer than this. */
+    static final Duration DELETE_GRACE = Duration.ofSeconds(5);
+
+    private static final Duration POLL = Duration.ofMillis(250);
+    private static final int POLLS = 60;
+
+    private final Bucket bucket;
+
+    Settler(Bucket bucket) {
+        this.bucket = bucket;
+    }
+
+    /** The verdict on a write holds only while the record is unchanged, which the caller's next swap confirms. */
+    Records.Version settle(FilePath path, Records.Version seen) {
+        FenceRecord.Write write = seen.record().write();
+        Instant deadline = seen.record().deleteDeadline();
+        if (deadline != null) {
+            outwait(path, deadline);
+        }
+        return seen.settled(write != null
+                && (landed(path, write.writeId()).isPresent()
+                        || finish(path, write).isPresent()));
+    }
+
+    /**
+     * Completes the upload if it can be completed. Gives the object's ETag if the write applied. Otherwise the upload
+     * is gone for good, and either never applied or has been overwritten.
+     */
+    Optional<String> finish(FilePath path, FenceRecord.Write write) {
+        Bucket.Completion completion = bucket.complete(path.value(), write.upload());
+        if (completion instanceof Bucket.Completion.Done done) {
+            return Optional.of(done.s3Etag());
+        }
+        if (completion == Bucket.Completion.NotDone.REJECTED) {
+            bucket.abort(path.value(), write.upload().id());
+            if (bucket.uploadExists(path.value(), write.upload().id())) {
+                throw UNAVAILABLE.because("The store is still working on an earlier write to '%s'. Try again.", path);
+            }
+        }
+        return landed(path, write.writeId());
+    }
+
+    /** The object's ETag, if that write made it. */
+    Optional<String> landed(FilePath path, String writeId) {
+        return Optional.ofNullable(bucket.head(path.value()).object())
+                .filter(object -> object.info().writtenBy(writeId))
+                .map(Bucket.StoredObject::s3Etag);
+    }
+
+    /** A delete is sent once. So it is spent when the object is gone, and dead when its signature has expired. */
+    private void outwait(FilePath path, Instant deadline) {
+        for (int poll = 0; poll < POLLS; poll++) {
+            Bucket.Head head = bucket.head(path.value());
+            if (head.object() == null || head.storeTime().isAfter(deadline.plus(DELETE_GRACE))) {
+                return;
+            }
+            bucket.pause(POLL);
+        }
+        throw UNAVAILABLE.because(
+                "An earlier delete of '%s' is valid until %s by the store's clock. Try again after that.",
+                path, deadline);
+    }
+}

@@ -1,0 +1,60 @@
+package io.fencegate.storage.s3;
+
+import static io.fencegate.storage.explore.Actor.Op.WRITE;
+
+import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.Stamp;
+import io.fencegate.storage.explore.EveryStepContract;
+import io.fencegate.storage.explore.Port;
+import io.fencegate.storage.explore.Subject;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class AwsEveryStepTest extends EveryStepContract<S3World> {
+    @Override
+    protected Subject<S3World> subject() {
+        return new S3Subject(true);
+    }
+
+    @Test
+    void itIsCaughtIfTheUploadIsCreatedBeforeTheRaise() {
+        assertCaught(
+                "acknowledged but has not taken effect",
+                (port, ids) -> S3Subject.on(
+                        new FakeBucket(port) {
+                            private String early;
+
+                            @Override
+                            public Optional<Document> get(String key) {
+                                if (early == null) {
+                                    early = super.createUpload(
+                                            Subject.PATH.value(),
+                                            ContentHeaders.BINARY,
+                                            new Stamp(ids.get(), false, port.operation()));
+                                }
+                                return super.get(key);
+                            }
+
+                            /** Takes the early upload's place in the order of starts. */
+                            @Override
+                            public String createUpload(String key, ContentHeaders headers, Stamp stamp) {
+                                String id = early;
+                                return change(
+                                        "names its upload",
+                                        world -> new Port.Effect<>(
+                                                world.withUploads(world.uploads().stream()
+                                                        .map(upload ->
+                                                                upload.id().equals(id)
+                                                                        ? new S3World.Staged(
+                                                                                id, key, stamp, "", upload.overtaken())
+                                                                        : upload)),
+                                                id),
+                                        null);
+                            }
+                        },
+                        ids),
+                List.of(WRITE),
+                List.of(WRITE));
+    }
+}

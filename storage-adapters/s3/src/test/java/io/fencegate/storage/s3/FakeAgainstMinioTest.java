@@ -1,0 +1,91 @@
+package io.fencegate.storage.s3;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fencegate.storage.Body;
+import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.Stamp;
+import io.fencegate.storage.explore.Port;
+import io.fencegate.testing.Minio;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** The fake's MinIO mode answers seeded random requests as a real MinIO does. */
+class FakeAgainstMinioTest {
+    @Test
+    void theFakeAndMinioGiveTheSameAnswers() {
+        try (Bucket real =
+                SdkBucket.connect(new S3Location(Minio.newBucket(), "", Minio.endpoint()), Duration.ofSeconds(10))) {
+            Set<String> seen = new HashSet<>();
+            for (int seed = 0; seed < 4; seed++) {
+                List<String> answers = answers(real, seed);
+                assertThat(answers(new FakeBucket(new Port.Direct<>(S3World.empty(false))), seed))
+                        .as("seed " + seed)
+                        .isEqualTo(answers);
+                seen.addAll(answers);
+            }
+            assertThat(seen)
+                    .contains(
+                            "put true",
+                            "put false",
+                            "complete done",
+                            "complete REJECTED",
+                            "complete NO_SUCH_UPLOAD",
+                            "delete DONE",
+                            "delete DENIED");
+        }
+    }
+
+    private static List<String> answers(Bucket bucket, int seed) {
+        Random random = new Random(seed);
+        String key = "key" + seed;
+        List<String> etags = new ArrayList<>(List.of("\"00000000000000000000000000000000\""));
+        List<Bucket.Upload> uploads = new ArrayList<>();
+        List<String> answers = new ArrayList<>();
+        for (int step = 0; step < 80; step++) {
+            String text = "text" + random.nextInt(2);
+            String etag = etags.get(etags.size() - 1 - random.nextInt(Math.min(2, etags.size())));
+            String condition = random.nextInt(4) == 0 ? null : etag;
+            int kind = uploads.isEmpty() ? 0 : random.nextInt(7);
+            Bucket.Upload upload = uploads.isEmpty()
+                    ? null
+                    : uploads.get(uploads.size() - 1 - random.nextInt(Math.min(2, uploads.size())));
+            switch (kind) {
+                case 0, 1 -> {
+                    String id = bucket.createUpload(key, ContentHeaders.BINARY, new Stamp("write" + step, false, null));
+                    uploads.add(new Bucket.Upload(
+                            id, bucket.uploadParts(key, id, new Body.Bytes(text.getBytes(UTF_8))), condition));
+                }
+                case 2, 3 ->
+                    answers.add("complete "
+                            + (bucket.complete(key, upload) instanceof Bucket.Completion.NotDone why ? why : "done"));
+                case 4 -> bucket.abort(key, upload.id());
+                case 5 -> answers.add("put " + bucket.put(key, text, condition).isPresent());
+                default ->
+                    answers.add("delete "
+                            + bucket.deleteOnce(
+                                    key,
+                                    etag,
+                                    bucket.head(key).storeTime().minusSeconds(random.nextBoolean() ? 0 : 7),
+                                    Duration.ofSeconds(5)));
+            }
+            Bucket.StoredObject object = bucket.head(key).object();
+            if (object != null && !etags.contains(object.s3Etag())) {
+                etags.add(object.s3Etag());
+            }
+            answers.add(
+                    object == null
+                            ? "absent"
+                            : etags.indexOf(object.s3Etag()) + " "
+                                    + object.info().stamp());
+            answers.add("open " + (upload != null && bucket.uploadExists(key, upload.id())));
+        }
+        return answers;
+    }
+}

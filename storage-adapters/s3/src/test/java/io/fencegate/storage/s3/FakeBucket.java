@@ -1,0 +1,155 @@
+package io.fencegate.storage.s3;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fencegate.protocol.FileListing;
+import io.fencegate.storage.Body;
+import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.Span;
+import io.fencegate.storage.Stamp;
+import io.fencegate.storage.explore.Port;
+import io.fencegate.storage.explore.Port.Call;
+import io.fencegate.storage.explore.Port.Effect;
+import java.io.ByteArrayInputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Sends each request through a {@link Port} to an {@link S3World}. Tests override methods to weaken it. */
+class FakeBucket implements Bucket {
+    final Port<S3World> port;
+    private long lastTimeSeen;
+
+    FakeBucket(Port<S3World> port) {
+        this.port = port;
+    }
+
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+    <R> R change(String name, Function<S3World, Effect<S3World>> effect, UnaryOperator<S3World> slowStart) {
+        return (R) port.send(new Call<>(name, true, false, effect, slowStart));
+    }
+
+    private static StoredObject describe(S3World.Item item) {
+        Map<String, String> metadata = item.stamp() == null ? Map.of() : ObjectMetadata.of(item.stamp());
+        return ObjectMetadata.describe(
+                item.etag(), item.text().length(), Instant.EPOCH, ContentHeaders.BINARY, metadata);
+    }
+
+    private Optional<S3World.Item> item(String name, String key) {
+        return port.read(name, world -> Optional.ofNullable(world.items().get(key)));
+    }
+
+    @Override
+    public Optional<Document> get(String key) {
+        return item("gets the record", key).map(item -> new Document(item.text(), item.etag()));
+    }
+
+    @Override
+    public Optional<String> put(String key, String text, String expectedEtag) {
+        return change("swaps the record", world -> world.put(key, text, expectedEtag), null);
+    }
+
+    @Override
+    public Head head(String key) {
+        record Reply(S3World.Item item, long seconds) {}
+        Reply reply = port.read("heads", world -> new Reply(world.items().get(key), world.seconds()));
+        lastTimeSeen = reply.seconds();
+        return new Head(reply.item() == null ? null : describe(reply.item()), Instant.ofEpochSecond(reply.seconds()));
+    }
+
+    @Override
+    public Optional<Download> open(String key, Span span) {
+        return item("gets the object", key)
+                .map(item -> new Download(
+                        describe(item), new ByteArrayInputStream(item.text().getBytes(UTF_8))));
+    }
+
+    @Override
+    public String createUpload(String key, ContentHeaders headers, Stamp stamp) {
+        S3World.Staged upload = new S3World.Staged("upload of " + stamp.writeId(), key, stamp, "", false);
+        return change(
+                "creates an upload",
+                world -> new Effect<>(
+                        world.withUploads(Stream.concat(world.uploads().stream(), Stream.of(upload))), upload.id()),
+                null);
+    }
+
+    @Override
+    public List<String> uploadParts(String key, String uploadId, Body body) {
+        String text = new String(((Body.Bytes) body).bytes(), UTF_8);
+        UnaryOperator<S3World.Staged> fill = upload -> upload.id().equals(uploadId)
+                ? new S3World.Staged(uploadId, key, upload.stamp(), text, upload.overtaken())
+                : upload;
+        return change(
+                "uploads a part",
+                world -> new Effect<>(
+                        world.withUploads(world.uploads().stream().map(fill)),
+                        world.upload(uploadId).isPresent() ? List.of("part") : Port.FAILURE),
+                null);
+    }
+
+    @Override
+    public Completion complete(String key, Upload upload) {
+        return change(
+                "completes " + upload.id(),
+                world -> world.complete(key, upload),
+                world -> world.aws() && world.upload(upload.id()).isPresent()
+                        ? world.withRunning(new S3World.RunningComplete(key, upload), true)
+                        : world);
+    }
+
+    @Override
+    public void abort(String key, String uploadId) {
+        change("aborts " + uploadId, world -> new Effect<>(world.abort(uploadId), true), null);
+    }
+
+    @Override
+    public boolean uploadExists(String key, String uploadId) {
+        return port.read("lists parts", world -> world.upload(uploadId).isPresent());
+    }
+
+    @Override
+    public Deletion deleteOnce(String key, String etag, Instant signedAt, Duration validFor) {
+        String operation = port.operation();
+        Predicate<S3World> valid =
+                world -> world.seconds() <= signedAt.plus(validFor).getEpochSecond();
+        return change(
+                "deletes",
+                world -> valid.test(world) ? world.delete(key, etag, operation) : new Effect<>(world, Deletion.DENIED),
+                world -> valid.test(world)
+                        ? world.withRunning(new S3World.RunningDelete(key, etag, operation, world.seconds()), true)
+                        : world);
+    }
+
+    @Override
+    public List<FileListing.Entry> list(String prefix, String after, int limit) {
+        return port.read(
+                "lists",
+                world -> world.items().keySet().stream()
+                        .filter(key -> key.startsWith(prefix) && key.compareTo(after) > 0)
+                        .sorted()
+                        .limit(limit)
+                        .map(key -> new FileListing.Entry(key, 0, Instant.EPOCH))
+                        .toList());
+    }
+
+    @Override
+    public void pause(Duration duration) {
+        long since = lastTimeSeen;
+        port.send(new Call<>(
+                "waits",
+                false,
+                false,
+                world -> new Effect<>(world.seconds() > since ? world : world.tick(), true),
+                null));
+    }
+
+    @Override
+    public void close() {}
+}

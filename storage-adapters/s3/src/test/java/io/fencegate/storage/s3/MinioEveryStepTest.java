@@ -1,0 +1,106 @@
+package io.fencegate.storage.s3;
+
+import static io.fencegate.storage.explore.Actor.Op.DELETE;
+import static io.fencegate.storage.explore.Actor.Op.READ;
+import static io.fencegate.storage.explore.Actor.Op.WRITE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fencegate.protocol.Json;
+import io.fencegate.protocol.Secrets;
+import io.fencegate.storage.Body;
+import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.Stamp;
+import io.fencegate.storage.explore.EveryStepContract;
+import io.fencegate.storage.explore.Port;
+import io.fencegate.storage.explore.Subject;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class MinioEveryStepTest extends EveryStepContract<S3World> {
+    private static final String TOO_LATE = "took effect after a newer token had touched";
+
+    @Override
+    protected Subject<S3World> subject() {
+        return new S3Subject(false);
+    }
+
+    @Test
+    void itIsCaughtIfRecordedChangesAreNotSettled() {
+        assertCaught(
+                "A0@1",
+                (port, ids) -> S3Subject.on(
+                        new FakeBucket(port) {
+
+                            @Override
+                            public Optional<Document> get(String key) {
+                                return super.get(key)
+                                        .map(found -> new Document(
+                                                Json.text(Json.read(found.text().getBytes(UTF_8), FenceRecord.class)
+                                                        .settled(false)),
+                                                found.etag()));
+                            }
+                        },
+                        ids),
+                List.of(WRITE),
+                List.of(READ));
+    }
+
+    /** The record is checked, and the object is then written with a PUT that has If-Match and can arrive at any time. */
+    @Test
+    void itIsCaughtIfAConditionalPutReplacesTheUpload() {
+        assertCaught(
+                "A0@1",
+                (port, ids) -> S3Subject.on(
+                        new FakeBucket(port) {
+                            private S3World.Item item;
+
+                            @Override
+                            public String createUpload(String key, ContentHeaders headers, Stamp stamp) {
+                                item = new S3World.Item("same bytes", Secrets.digest("same bytes") + "-1", stamp);
+                                return "no upload";
+                            }
+
+                            @Override
+                            public List<String> uploadParts(String key, String uploadId, Body body) {
+                                return List.of();
+                            }
+
+                            @Override
+                            public Completion complete(String key, Upload upload) {
+                                S3World.Item mine = item;
+                                return mine == null
+                                        ? Completion.NotDone.NO_SUCH_UPLOAD
+                                        : change(
+                                                "puts the object",
+                                                world -> world.allows(key, upload.condition())
+                                                        ? new Port.Effect<>(
+                                                                world.withItem(key, mine, ""),
+                                                                new Completion.Done(mine.etag()))
+                                                        : new Port.Effect<>(world, Completion.NotDone.REJECTED),
+                                                null);
+                            }
+                        },
+                        ids),
+                List.of(WRITE),
+                List.of(READ));
+    }
+
+    @Test
+    void itIsCaughtIfADeleteHasNoDeadlineAndNoCondition() {
+        assertCaught(
+                TOO_LATE,
+                (port, ids) -> S3Subject.on(
+                        new FakeBucket(port) {
+                            @Override
+                            public Deletion deleteOnce(String key, String etag, Instant signedAt, Duration validFor) {
+                                return super.deleteOnce(key, null, signedAt, Duration.ofDays(1));
+                            }
+                        },
+                        ids),
+                List.of(DELETE),
+                List.of(WRITE));
+    }
+}

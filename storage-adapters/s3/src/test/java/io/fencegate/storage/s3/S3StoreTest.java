@@ -1,0 +1,109 @@
+package io.fencegate.storage.s3;
+
+import static io.fencegate.protocol.ProblemCode.BAD_PATH;
+import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.FileStoreContract;
+import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.Span;
+import io.fencegate.testing.DirectStore;
+import io.fencegate.testing.FaultProxy;
+import io.fencegate.testing.Minio;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class S3StoreTest extends FileStoreContract {
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+    @Override
+    protected DirectStore.Kind kind() {
+        return DirectStore.Kind.S3;
+    }
+
+    @Override
+    protected FileStore open(DirectStore root) {
+        return S3Store.open(S3Location.parse(root.location(), Minio.endpoint()), TIMEOUT, check -> {});
+    }
+
+    @Test
+    void aWarmReadModifyWriteTakesSixRequests() throws IOException {
+        try (FaultProxy proxy = new FaultProxy(Minio.endpoint())) {
+            store.close();
+            store = S3Store.open(S3Location.parse(direct.location(), proxy.http()), TIMEOUT, check -> {});
+            write(PATH, OLD, "first");
+            int before = proxy.requests();
+
+            store.raise(PATH, NEW);
+            write(PATH, NEW, read(PATH, Span.ALL) + " second");
+
+            assertThat(proxy.requests() - before).isEqualTo(6);
+            assertThat(direct.text(PATH.value())).contains("first second");
+        }
+    }
+
+    @Test
+    void anOutdatedGuessCostsAnotherTryAndNothingElse() throws IOException {
+        write(PATH, OLD, "first");
+        read(PATH, Span.ALL);
+        try (FileStore otherGateway = open(direct)) {
+            otherGateway.write(PATH, OLD, NewVersion.of(new byte[1]), NO_CONDITIONS);
+        }
+        write(PATH, OLD, "third");
+        read(PATH, Span.ALL);
+        direct.write(PATH.value(), "put there directly");
+
+        write(PATH, OLD, "fourth");
+
+        assertThat(direct.text(PATH.value())).contains("fourth");
+    }
+
+    @Test
+    void theProbeAndARefusedWriteLeaveNothingBehind() {
+        String bucket = URI.create(direct.location()).getHost();
+        assertRefused(
+                STALE_TOKEN,
+                () -> store.write(
+                        PATH, OLD, NewVersion.of(new byte[1]), justBeforeCommit(() -> store.raise(PATH, NEW))));
+
+        assertThat(Minio.client()
+                        .listMultipartUploads(list -> list.bucket(bucket).prefix("data/" + PATH))
+                        .uploads())
+                .isEmpty();
+        assertThat(Minio.client().listObjectsV2(list -> list.bucket(bucket)).contents())
+                .singleElement()
+                .matches(object -> object.key().equals("data/" + Records.key(PATH)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a/xl.meta", "a__XLDIR__", "a\\..\\b", "a/ .. /b"})
+    void namesThatMinioReservesAreBadPaths(String name) {
+        assertRefused(BAD_PATH, () -> write(new FilePath(name), OLD, "x"));
+    }
+
+    @Test
+    void aRecordOfANewerFormatIsRefusedAndLeftAlone() {
+        direct.write(Records.key(PATH), "{\"format\":2}");
+
+        assertThatThrownBy(() -> write(PATH, NEW, "x")).hasMessageContaining("format 2");
+        assertThat(direct.text(Records.key(PATH))).contains("{\"format\":2}");
+    }
+
+    @Test
+    void partsOfAnUnknownLengthReachTheLargestObject() {
+        long reach = IntStream.rangeClosed(1, PartUploader.MAX_PARTS)
+                .mapToLong(number -> PartUploader.partSize(number, -1))
+                .sum();
+
+        assertThat(reach).isGreaterThan(PartUploader.MAX_BYTES);
+        assertThat(PartUploader.partSize(PartUploader.MAX_PARTS, -1)).isLessThanOrEqualTo(5L << 30);
+    }
+}

@@ -1,0 +1,62 @@
+package io.fencegate.storage.s3;
+
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.explore.Port;
+import io.fencegate.storage.explore.Subject;
+import java.time.Instant;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The real S3 adapter on a fake of AWS or of MinIO. */
+record S3Subject(boolean aws) implements Subject<S3World> {
+    private static final Pattern DEADLINE = Pattern.compile("\"deleteDeadline\":\"([^\"]+)\"");
+    private static final String RECORD = Records.key(PATH);
+
+    static FileStore on(Bucket bucket, Supplier<String> ids) {
+        return new S3Store(bucket, new KeyRules(0, false), ids);
+    }
+
+    @Override
+    public S3World empty() {
+        return S3World.empty(aws);
+    }
+
+    @Override
+    public FileStore store(Port<S3World> port, Supplier<String> ids) {
+        return on(new FakeBucket(port), ids);
+    }
+
+    @Override
+    public String version(S3World world) {
+        S3World.Item item = world.items().get(PATH.value());
+        return item == null ? ABSENT + world.deletedBy() : item.stamp().receipt();
+    }
+
+    /** Time matters only while a delete is recorded, and the loss of an upload only while that upload is. */
+    @Override
+    public Map<String, S3World> ownSteps(S3World world) {
+        Map<String, S3World> steps = new TreeMap<>();
+        String record =
+                world.items().containsKey(RECORD) ? world.items().get(RECORD).text() : "";
+        Matcher deadline = DEADLINE.matcher(record);
+        if (deadline.find()
+                && world.seconds() <= Instant.parse(deadline.group(1)).getEpochSecond()) {
+            steps.put("time passes", world.tick());
+        }
+        world.running().forEach(request -> steps.put("the store finishes " + request, world.finish(request)));
+        for (S3World.Staged upload : world.uploads()) {
+            if (world.running().isEmpty() && record.contains('"' + upload.id() + '"')) {
+                steps.put(upload.id() + " vanishes", world.abort(upload.id()));
+            }
+        }
+        return steps;
+    }
+
+    @Override
+    public String toString() {
+        return aws ? "S3 as AWS" : "S3 as MinIO";
+    }
+}

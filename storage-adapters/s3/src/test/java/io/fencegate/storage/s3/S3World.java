@@ -1,0 +1,143 @@
+package io.fencegate.storage.s3;
+
+import io.fencegate.protocol.Secrets;
+import io.fencegate.storage.Stamp;
+import io.fencegate.storage.explore.Port.Effect;
+import io.fencegate.storage.s3.Bucket.Completion;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * An S3 server as an immutable value, with the behaviour of AWS or of MinIO.
+ *
+ * @param uploads the open ones, in the order of their start
+ * @param running requests that the server has accepted and not finished
+ */
+record S3World(
+        boolean aws,
+        long seconds,
+        Map<String, Item> items,
+        List<Staged> uploads,
+        Map<String, String> completed,
+        Set<Running> running,
+        String deletedBy) {
+    /** Short enough to fall between a signature's expiry and the end of its grace. */
+    static final long TICK_SECONDS = 4;
+
+    record Item(String text, String etag, Stamp stamp) {}
+
+    /** On AWS, an upload is overtaken by one that started later and completed first. */
+    record Staged(String id, String key, Stamp stamp, String text, boolean overtaken) {}
+
+    sealed interface Running {}
+
+    record RunningComplete(String key, Bucket.Upload upload) implements Running {}
+
+    record RunningDelete(String key, String etag, String operation, long acceptedAt) implements Running {}
+
+    static S3World empty(boolean aws) {
+        return new S3World(aws, 0, Map.of(), List.of(), Map.of(), Set.of(), "nobody@0");
+    }
+
+    S3World withItem(String key, Item item, String operation) {
+        Map<String, Item> changed = new HashMap<>(items);
+        changed.compute(key, (same, old) -> item);
+        return new S3World(
+                aws, seconds, Map.copyOf(changed), uploads, completed, running, item == null ? operation : deletedBy);
+    }
+
+    S3World withUploads(Stream<Staged> open) {
+        return new S3World(aws, seconds, items, open.toList(), completed, running, deletedBy);
+    }
+
+    S3World withRunning(Running request, boolean present) {
+        Stream<Running> others = running.stream().filter(other -> !other.equals(request));
+        Set<Running> changed = Stream.concat(others, present ? Stream.of(request) : Stream.empty())
+                .collect(Collectors.toUnmodifiableSet());
+        return new S3World(aws, seconds, items, uploads, completed, changed, deletedBy);
+    }
+
+    Optional<Staged> upload(String id) {
+        return uploads.stream().filter(upload -> upload.id().equals(id)).findFirst();
+    }
+
+    /** MinIO takes If-Match on a missing key for true. */
+    boolean allows(String key, String condition) {
+        Item item = items.get(key);
+        return item == null ? condition == null || !aws : item.etag().equals(condition);
+    }
+
+    Effect<S3World> put(String key, String text, String condition) {
+        Item item = new Item(text, Secrets.digest(text), null);
+        return allows(key, condition)
+                ? new Effect<>(withItem(key, item, ""), Optional.of(item.etag()))
+                : new Effect<>(this, Optional.empty());
+    }
+
+    Effect<S3World> complete(String key, Bucket.Upload request) {
+        Staged upload = upload(request.id()).orElse(null);
+        if (aws && upload == null) {
+            String etag = completed.get(request.id());
+            return new Effect<>(this, etag == null ? Completion.NotDone.NO_SUCH_UPLOAD : new Completion.Done(etag));
+        }
+        if (!allows(key, request.condition())) {
+            return new Effect<>(this, Completion.NotDone.REJECTED);
+        }
+        if (upload == null) {
+            return new Effect<>(this, Completion.NotDone.NO_SUCH_UPLOAD);
+        }
+        Item item = new Item(upload.text(), Secrets.digest(upload.text()) + "-1", upload.stamp());
+        List<Staged> open = uploads.stream()
+                .filter(other -> !other.equals(upload))
+                .map(other -> aws && uploads.indexOf(other) < uploads.indexOf(upload)
+                        ? new Staged(other.id(), other.key(), other.stamp(), other.text(), true)
+                        : other)
+                .toList();
+        Map<String, String> done = new HashMap<>(completed);
+        done.put(upload.id(), item.etag());
+        S3World next = new S3World(aws, seconds, items, open, aws ? Map.copyOf(done) : completed, running, deletedBy);
+        return new Effect<>(upload.overtaken() ? next : next.withItem(key, item, ""), new Completion.Done(item.etag()));
+    }
+
+    /** On AWS, an abort returns although a running Complete will still apply. */
+    S3World abort(String id) {
+        boolean completing = running.stream()
+                .anyMatch(request -> request instanceof RunningComplete complete
+                        && complete.upload().id().equals(id));
+        return completing
+                ? this
+                : withUploads(uploads.stream().filter(upload -> !upload.id().equals(id)));
+    }
+
+    /** MinIO ignores If-Match on a DELETE. */
+    Effect<S3World> delete(String key, String etag, String operation) {
+        if (aws && etag != null && !allows(key, etag)) {
+            return new Effect<>(this, Bucket.Deletion.CONDITION_FAILED);
+        }
+        return new Effect<>(items.containsKey(key) ? withItem(key, null, operation) : this, Bucket.Deletion.DONE);
+    }
+
+    S3World finish(Running request) {
+        S3World rest = withRunning(request, false);
+        return request instanceof RunningDelete delete
+                ? rest.delete(delete.key(), delete.etag(), delete.operation()).world()
+                : rest.complete(((RunningComplete) request).key(), ((RunningComplete) request).upload())
+                        .world();
+    }
+
+    /** The protocol's one timing assumption: an accepted DELETE is done within five seconds. */
+    S3World tick() {
+        S3World next = new S3World(aws, seconds + TICK_SECONDS, items, uploads, completed, running, deletedBy);
+        for (Running request : running) {
+            if (request instanceof RunningDelete delete && next.seconds > delete.acceptedAt() + 5) {
+                next = next.finish(request);
+            }
+        }
+        return next;
+    }
+}
