@@ -22,6 +22,7 @@
     <module>protocol</module>
     <module>test-support</module>
     <module>storage-adapters</module>
+    <module>lock-service</module>
   </modules>
 
   <properties>

@@ -1,0 +1,121 @@
+package io.fencegate.locks;
+
+import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
+import static io.fencegate.protocol.ProblemCode.LOCK_HELD;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fencegate.locks.store.Command;
+import io.fencegate.protocol.Caller;
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseRequests;
+import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.Problem;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.Text;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A valid request for a lease.
+ *
+ * @param secret becomes the secret of the token
+ * @param repeatable whether the caller can ask again and get the same secret
+ * @param keepPlace whether a waiter that stops waiting keeps its place for a moment
+ */
+public record LeaseRequest(
+        Caller caller,
+        String secret,
+        List<String> names,
+        String owner,
+        long ttlMs,
+        long waitMs,
+        long maxHoldMs,
+        boolean repeatable,
+        boolean keepPlace) {
+    private static final int MIN_KEY_LENGTH = 32;
+
+    public static LeaseRequest of(LeaseRequests.Acquire body, Caller caller, @Nullable String idempotencyKey) {
+        List<String> names = names(body.names());
+        names.forEach(name -> caller.require(Caller.Role.WRITE, new LockName(name)));
+        String owner = requireNonNullElse(body.owner(), caller.name());
+        if (Text.bytes(owner) > Limits.OWNER_BYTES || !Text.isPlain(owner)) {
+            throw BAD_REQUEST.because(
+                    "owner may have at most %d bytes, and no control characters.", Limits.OWNER_BYTES);
+        }
+        if (idempotencyKey != null && idempotencyKey.length() < MIN_KEY_LENGTH) {
+            throw BAD_REQUEST.because(
+                    "The Idempotency-Key of an acquire is as good as the token. Use %d or more random characters.",
+                    MIN_KEY_LENGTH);
+        }
+        Long maxHoldMs = body.maxHoldMs();
+        return new LeaseRequest(
+                caller,
+                idempotencyKey == null ? Secrets.random() : derivedSecret(idempotencyKey, caller, names),
+                names,
+                owner,
+                validTtl(requireNonNullElse(body.ttlMs(), Limits.DEFAULT_TTL.toMillis())),
+                Limits.within("waitMs", requireNonNullElse(body.waitMs(), 0L), 0, Limits.MAX_WAIT.toMillis()),
+                maxHoldMs == null
+                        ? 0
+                        : Limits.within("maxHoldMs", maxHoldMs, Limits.MIN_TTL.toMillis(), Limits.MAX_HOLD.toMillis()),
+                idempotencyKey != null,
+                idempotencyKey != null && requireNonNullElse(body.keepPlace(), true));
+    }
+
+    /** Deriving the secret lets any instance answer a repeat, although no store holds a secret. */
+    private static String derivedSecret(String key, Caller caller, List<String> names) {
+        return Secrets.digest(
+                "lease", key, caller.name(), names.stream().sorted().collect(Collectors.joining("\n")));
+    }
+
+    private static List<String> names(@Nullable List<String> given) {
+        if (given == null || given.isEmpty() || given.stream().anyMatch(Objects::isNull)) {
+            throw BAD_REQUEST.because("names must list one or more names, as in {\"names\": [\"stock.json\"]}.");
+        }
+        List<String> names = given.stream().distinct().toList();
+        if (names.size() > Limits.NAMES_PER_LEASE
+                || names.stream().mapToInt(Text::bytes).sum() > Limits.NAME_BYTES_PER_LEASE) {
+            throw BAD_REQUEST.because(
+                    "A lease may hold at most %d names, of %d bytes together. Lock their folder instead.",
+                    Limits.NAMES_PER_LEASE, Limits.NAME_BYTES_PER_LEASE);
+        }
+        return names;
+    }
+
+    static long validTtl(long ttlMs) {
+        return Limits.within("ttlMs", ttlMs, Limits.MIN_TTL.toMillis(), Limits.MAX_TTL.toMillis());
+    }
+
+    String id() {
+        return Secrets.digest(secret);
+    }
+
+    Command.Acquire command(boolean queue) {
+        return new Command.Acquire(id(), names, owner, ttlMs, maxHoldMs, queue);
+    }
+
+    ProblemException lockHeld(List<LeaseInfo> inTheWay) {
+        List<LeaseInfo> holders = inTheWay.stream()
+                .map(holder -> Listings.visiblePart(holder, caller))
+                .toList();
+        String blocker = holders.isEmpty()
+                ? "An earlier request is waiting for it"
+                : "Lease %d of '%s' blocks it for up to %d ms more"
+                        .formatted(
+                                holders.get(0).number(),
+                                holders.get(0).owner(),
+                                holders.get(0).expiresInMs());
+        String detail = "%s was not granted within %d ms. %s. Try again, or wait longer with waitMs."
+                .formatted(names, waitMs, blocker);
+        return new ProblemException(Problem.of(LOCK_HELD, detail).withHolders(holders));
+    }
+
+    @Override
+    public String toString() {
+        return "request for " + names;
+    }
+}

@@ -1,0 +1,148 @@
+package io.fencegate.locks;
+
+import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.locks.store.Replies;
+import io.fencegate.locks.store.Scan;
+import io.fencegate.protocol.Caller;
+import io.fencegate.protocol.Cursors;
+import io.fencegate.protocol.Event;
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseListing;
+import io.fencegate.protocol.LeaseListing.WaiterInfo;
+import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.Text;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Leases, waiters and events, cut down to what the caller may see. */
+public final class Listings {
+    private static final int EVENT_BATCH = 500;
+
+    /** A cursor holds a position for leases and one for waiters. This one says that there are no more. */
+    private static final String END = "\0";
+
+    private final LeaseStore store;
+
+    Listings(LeaseStore store) {
+        this.store = store;
+    }
+
+    /** Those with a name that starts with the prefix, in the order of that name. */
+    public LeaseListing withPrefix(String prefix, String cursor, int limit, Caller caller) {
+        return page(Text.isPlain(prefix) ? List.of(prefix) : List.of(), cursor, limit, caller);
+    }
+
+    /** Those that cover the path: by its own name, or by a folder above it. */
+    public LeaseListing covering(LockName path, String cursor, int limit, Caller caller) {
+        caller.require(Caller.Role.READ, path);
+        return page(path.coveringNames().stream().map(Scan::exactly).toList(), cursor, limit, caller);
+    }
+
+    private LeaseListing page(List<String> keyPrefixes, String cursor, int limit, Caller caller) {
+        String[] after = (cursor.isEmpty() ? "\n" : Cursors.decode(cursor)).split("\n", -1);
+        if (after.length != 2) {
+            throw Cursors.invalid();
+        }
+        Page<LeaseInfo> leases = new Page<>(keyPrefixes, limit, caller, LeaseInfo::names);
+        Page<WaiterInfo> waiters = new Page<>(keyPrefixes, limit, caller, WaiterInfo::names);
+        String nextLease = leases.fill(
+                after[0], scan -> store.execute(new Command.ListLeases(scan)).rows());
+        String nextWaiter = waiters.fill(
+                after[1], scan -> store.execute(new Command.ListWaiters(scan)).rows());
+        return new LeaseListing(
+                leases.found.stream().map(lease -> visiblePart(lease, caller)).toList(),
+                waiters.found.stream()
+                        .map(waiter -> new WaiterInfo(
+                                waiter.ticket(), caller.visible(waiter.names()), waiter.owner(), waiter.since()))
+                        .sorted(Comparator.comparingLong(WaiterInfo::ticket))
+                        .toList(),
+                nextLease.equals(END) && nextWaiter.equals(END) ? null : Cursors.encode(nextLease + "\n" + nextWaiter));
+    }
+
+    static LeaseInfo visiblePart(LeaseInfo lease, Caller caller) {
+        return new LeaseInfo(
+                null,
+                lease.number(),
+                caller.visible(lease.names()),
+                lease.owner(),
+                lease.ttlMs(),
+                lease.acquiredAt(),
+                lease.expiresInMs(),
+                lease.kept());
+    }
+
+    /** Newest first. With a path, those of the path, of the folders above it and, for a folder, of all below it. */
+    public List<Event> events(@Nullable LockName path, int limit, Caller caller) {
+        List<Event> found = new ArrayList<>();
+        long before = Limits.MAX_TOKEN_NUMBER;
+        Replies.Events batch;
+        do {
+            batch = store.execute(new Command.History(before, EVENT_BATCH));
+            for (Event event : batch.events()) {
+                List<String> names = caller.visible(event.names());
+                if (found.size() < limit
+                        && names.stream().anyMatch(name -> path == null || path.conflictsWith(new LockName(name)))) {
+                    found.add(new Event(
+                            event.at(),
+                            event.type(),
+                            event.number(),
+                            names,
+                            event.owner(),
+                            event.reason(),
+                            event.fence()));
+                }
+            }
+            before = batch.next();
+        } while (found.size() < limit && batch.events().size() == EVENT_BATCH);
+        return found;
+    }
+
+    private static final class Page<T> {
+        private final List<String> keyPrefixes;
+        private final int limit;
+        private final Caller caller;
+        private final Function<T, List<String>> names;
+        private final List<T> found = new ArrayList<>();
+
+        Page(List<String> keyPrefixes, int limit, Caller caller, Function<T, List<String>> names) {
+            this.keyPrefixes = keyPrefixes;
+            this.limit = limit;
+            this.caller = caller;
+            this.names = names;
+        }
+
+        /** Gives the position to go on from. It is always that of a row shown, so a cursor gives no hidden name away. */
+        String fill(String start, Function<Scan, List<Replies.Row<T>>> index) {
+            String after = start;
+            String lastShown = start;
+            while (!after.equals(END)) {
+                List<Replies.Row<T>> rows = index.apply(new Scan(keyPrefixes, after, limit + 1));
+                for (Replies.Row<T> row : rows) {
+                    if (isFirstMatchingName(row)) {
+                        if (found.size() == limit) {
+                            return lastShown;
+                        }
+                        found.add(row.value());
+                        lastShown = row.key();
+                    }
+                }
+                after = rows.size() <= limit ? END : rows.get(limit).key();
+            }
+            return END;
+        }
+
+        /** An entry has a row for each of its names, and is shown at the first. */
+        private boolean isFirstMatchingName(Replies.Row<T> row) {
+            return caller.visible(names.apply(row.value())).stream()
+                    .filter(name -> keyPrefixes.stream().anyMatch(Scan.exactly(name)::startsWith))
+                    .min(Text.BYTE_ORDER)
+                    .equals(Optional.of(Scan.nameOf(row.key())));
+        }
+    }
+}

@@ -1,0 +1,146 @@
+package io.fencegate.locks;
+
+import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
+import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
+import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
+
+import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.locks.store.Replies;
+import io.fencegate.protocol.Caller;
+import io.fencegate.protocol.Event;
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Token;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Grants leases and answers for them. All state is in the store, so any number of instances can share one. */
+public final class LockService implements AutoCloseable {
+    private final LeaseStore store;
+    private final Watchdog watchdog;
+    private final WaitingRoom waitingRoom;
+    private final Listings listings;
+
+    /** Takes the store over, and closes it when it is closed itself. */
+    public LockService(LeaseStore store, int maxWaiters) {
+        this.store = store;
+        this.watchdog = new Watchdog(store);
+        this.waitingRoom = new WaitingRoom(store, watchdog, maxWaiters);
+        this.listings = new Listings(store);
+        store.onWake(waitingRoom::wake);
+    }
+
+    /**
+     * Gives the lease with its token, or fails with {@code lock-held}. No thread is held during the wait.
+     *
+     * @param hungUp asked now and then, and never after the result is complete
+     */
+    public CompletableFuture<LeaseInfo> acquire(LeaseRequest request, BooleanSupplier hungUp) {
+        if (request.waitMs() > 0) {
+            Optional<CompletableFuture<LeaseInfo>> seat = waitingRoom.enter(request, hungUp);
+            if (seat.isPresent()) {
+                return seat.get();
+            }
+        }
+        Replies.Acquisition answer = store.execute(request.command(false));
+        if (answer.lease() == null) {
+            throw request.waitMs() > 0 ? waitingRoom.noRoom() : request.lockHeld(answer.holders());
+        }
+        watchdog.sweepIn(answer.lease().expiresInMs());
+        return CompletableFuture.completedFuture(answer.lease().withSecret(request.secret()));
+    }
+
+    public LeaseInfo renew(Token token, @Nullable Long ttlMs) {
+        LeaseInfo lease = live(
+                token,
+                new Command.Renew(token.leaseId(), token.number(), ttlMs == null ? 0 : LeaseRequest.validTtl(ttlMs)));
+        watchdog.sweepIn(lease.expiresInMs());
+        return lease;
+    }
+
+    public void release(Token token, long keepForMs) {
+        Limits.within("keepForMs", keepForMs, 0, Limits.MAX_KEEP.toMillis());
+        if (!store.execute(new Command.Release(token.leaseId(), token.number(), keepForMs))) {
+            throw ended(token.number());
+        }
+        if (keepForMs > 0) {
+            watchdog.sweepIn(keepForMs);
+        }
+    }
+
+    public LeaseInfo check(Token token, @Nullable LockName path) {
+        LeaseInfo lease = live(token, new Command.Check(token.leaseId(), token.number()));
+        if (path != null && !lease.covers(path)) {
+            throw NOT_COVERED.because(
+                    "Lease %d holds %s, which does not cover '%s'. Lock that path, or a folder above it.",
+                    lease.number(), lease.names(), path);
+        }
+        return lease;
+    }
+
+    private LeaseInfo live(Token token, Command.Lookup command) {
+        LeaseInfo lease = store.execute(command).lease();
+        if (lease == null) {
+            throw ended(token.number());
+        }
+        return lease.withSecret(token.secret());
+    }
+
+    public void revoke(long number, Caller caller) {
+        caller.require(Caller.Role.ADMIN);
+        LeaseInfo lease = store.execute(new Command.Find(Limits.within("number", number, 0, Limits.MAX_TOKEN_NUMBER)))
+                .lease();
+        if (lease != null && !lease.names().stream().allMatch(caller::sees)) {
+            throw FORBIDDEN.because(
+                    "Lease %d holds a name outside the prefixes of the key '%s'.", number, caller.name());
+        }
+        if (lease == null || !store.execute(new Command.Revoke(number))) {
+            throw ended(number);
+        }
+    }
+
+    /** Issues only numbers above this one from now on. */
+    public void floor(long number) {
+        store.execute(new Command.Floor(Limits.within("number", number, 0, Limits.MAX_FLOOR)));
+    }
+
+    public void noteRefusal(Event.Refusal refusal) {
+        store.execute(new Command.NoteRefusal(refusal));
+    }
+
+    public Listings listings() {
+        return listings;
+    }
+
+    public int waiting() {
+        return waitingRoom.size();
+    }
+
+    /** Fails if the store cannot be reached. */
+    public void ping() {
+        store.execute(new Command.Sweep());
+    }
+
+    /** Answers {@code unavailable} to every waiter, now and later, so that they ask another instance. Leases stay. */
+    public void dismissWaiters() {
+        waitingRoom.dismiss();
+    }
+
+    private static ProblemException ended(long number) {
+        return LEASE_ENDED.because(
+                "Lease %d has expired, was released or revoked, or was never issued. Take a new lease and read again.",
+                number);
+    }
+
+    @Override
+    public void close() {
+        waitingRoom.close();
+        watchdog.close();
+        store.close();
+    }
+}

@@ -1,0 +1,155 @@
+package io.fencegate.locks.http;
+
+import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
+import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fencegate.locks.LeaseRequest;
+import io.fencegate.locks.LockService;
+import io.fencegate.protocol.Caller;
+import io.fencegate.protocol.Caller.Role;
+import io.fencegate.protocol.Event;
+import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.Json;
+import io.fencegate.protocol.LeaseRequests;
+import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.ProblemCode;
+import io.fencegate.protocol.Query;
+import io.fencegate.protocol.Token;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+
+/** {@code /v1/leases} and {@code /v1/events}. */
+public final class LeaseRoutes {
+    private static final int DEFAULT_EVENTS = 100;
+
+    private final LockService locks;
+
+    public LeaseRoutes(LockService locks) {
+        this.locks = locks;
+    }
+
+    public void addTo(RoutesConfig routes) {
+        routes.post("/v1/leases", this::acquire);
+        routes.post("/v1/leases/renew", this::renew);
+        routes.post("/v1/leases/release", this::release);
+        routes.post("/v1/leases/check", this::check);
+        routes.post("/v1/leases/revoke", this::revoke);
+        routes.post("/v1/leases/floor", this::floor);
+        routes.get("/v1/leases", this::list);
+        routes.get("/v1/events", this::events);
+        routes.post("/v1/events", this::noteRefusal);
+    }
+
+    private void acquire(Context context) {
+        Caller caller = caller(context, Role.WRITE);
+        LeaseRequest request = LeaseRequest.of(
+                body(context, LeaseRequests.Acquire.class), caller, context.header(Headers.IDEMPOTENCY_KEY));
+        if (request.waitMs() == 0) {
+            send(context.status(201), locks.acquire(request, () -> false).join());
+        } else {
+            context.future(() ->
+                    locks.acquire(request, new HangUp(context)).thenAccept(lease -> send(context.status(201), lease)));
+        }
+    }
+
+    private void renew(Context context) {
+        caller(context, Role.WRITE);
+        send(
+                context,
+                locks.renew(
+                        token(context), body(context, LeaseRequests.Renew.class).ttlMs()));
+    }
+
+    private void release(Context context) {
+        caller(context, Role.WRITE);
+        locks.release(
+                token(context),
+                requireNonNullElse(body(context, LeaseRequests.Release.class).keepForMs(), 0L));
+        context.status(204);
+    }
+
+    private void check(Context context) {
+        String path = body(context, LeaseRequests.Check.class).path();
+        send(context, locks.check(token(context), path == null ? null : new LockName(path)));
+    }
+
+    private void revoke(Context context) {
+        locks.revoke(number(context), caller(context, Role.ADMIN));
+        context.status(204);
+    }
+
+    private void floor(Context context) {
+        if (!caller(context, Role.ADMIN).prefixes().isEmpty()) {
+            throw FORBIDDEN.because("The floor applies to the whole namespace, so it needs a key with no prefixes.");
+        }
+        locks.floor(number(context));
+        context.status(204);
+    }
+
+    private void list(Context context) {
+        Caller caller = caller(context, Role.READ);
+        Query query = new Query(context.queryString(), "prefix", "covers", "cursor", "limit");
+        if (query.has("prefix") && query.has("covers")) {
+            throw BAD_REQUEST.because("Give prefix or covers, not both.");
+        }
+        int limit = query.limit(Limits.PAGE_SIZE);
+        send(
+                context,
+                query.has("covers")
+                        ? locks.listings()
+                                .covering(new LockName(query.text("covers")), query.text("cursor"), limit, caller)
+                        : locks.listings().withPrefix(query.text("prefix"), query.text("cursor"), limit, caller));
+    }
+
+    private void events(Context context) {
+        Caller caller = caller(context, Role.READ);
+        Query query = new Query(context.queryString(), "path", "limit");
+        LockName path = query.text("path").isEmpty() ? null : new LockName(query.text("path"));
+        send(context, new Event.Listing(locks.listings().events(path, query.limit(DEFAULT_EVENTS), caller)));
+    }
+
+    private void noteRefusal(Context context) {
+        Caller caller = caller(context, Role.ADMIN);
+        Event.Refusal refusal = body(context, Event.Refusal.class);
+        if (refusal.path() == null || ProblemCode.fromCode(refusal.code()).isEmpty()) {
+            throw BAD_REQUEST.because("A refused write has a path, a number and a problem code.");
+        }
+        caller.require(Role.ADMIN, new LockName(refusal.path()));
+        Limits.within("number", refusal.number(), 0, Limits.MAX_TOKEN_NUMBER);
+        Limits.within("fence", requireNonNullElse(refusal.fence(), 0L), 0, Limits.MAX_TOKEN_NUMBER);
+        locks.noteRefusal(refusal);
+        context.status(204);
+    }
+
+    /** The caller, once it is known to have the role. */
+    private static Caller caller(Context context, Role role) {
+        Caller caller = requireNonNull(context.attribute(Caller.ATTRIBUTE));
+        caller.require(role);
+        return caller;
+    }
+
+    private static Token token(Context context) {
+        return Token.required(context.header(Headers.FENCING_TOKEN));
+    }
+
+    private static long number(Context context) {
+        Long number = body(context, LeaseRequests.ByNumber.class).number();
+        if (number == null) {
+            throw BAD_REQUEST.because("number is required, as in {\"number\": 1798000000000000}.");
+        }
+        return number;
+    }
+
+    private static <T> T body(Context context, Class<T> type) {
+        // A field sent in the query by mistake, such as ttlMs, must not be ignored in silence.
+        var unused = new Query(context.queryString());
+        return Json.readRequest(context.bodyInputStream(), type);
+    }
+
+    private static void send(Context context, Object body) {
+        context.contentType("application/json").result(Json.bytes(body));
+    }
+}

@@ -1,0 +1,32 @@
+package io.fencegate.locks.store;
+
+import java.util.function.Consumer;
+
+/**
+ * Holds the leases, waiters and recent events of one namespace.
+ *
+ * <p>There is one rule: a request is granted when it conflicts with no holder and no earlier live waiter. Time is the
+ * store's own, and nothing that has expired is ever visible to a command.
+ */
+public interface LeaseStore extends AutoCloseable {
+    /** How long a waiter lives without a {@link Command.KeepAlive}. */
+    long WAITER_TTL_MS = 3000;
+
+    /** How many events are kept, at most. */
+    int HISTORY = 10_000;
+
+    /** How many holders a refused acquire names, at most. */
+    int HOLDERS_SHOWN = 10;
+
+    /** Runs the command atomically. If it fails with {@code unavailable} it may have run, and is safe to repeat. */
+    <R> R execute(Command<R> command);
+
+    /**
+     * Sets who is told the id of a waiter whose turn has come. It must not block. A notice can be lost; {@link
+     * Command.KeepAlive} then makes up for it.
+     */
+    void onWake(Consumer<String> listener);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,21 @@
+package io.fencegate.locks.store;
+
+import java.util.List;
+
+/**
+ * Part of an index that has one key for each name of each lease or waiter: the name, a tab, and a suffix. A tab sorts
+ * before every character of a name, and the suffixes of waiters sort in the order of their arrival.
+ *
+ * @param keyPrefixes in ascending order, none the start of another
+ */
+public record Scan(List<String> keyPrefixes, String after, int limit) {
+    public static final char SEPARATOR = '\t';
+
+    public static String exactly(String name) {
+        return name + SEPARATOR;
+    }
+
+    public static String nameOf(String key) {
+        return key.substring(0, key.indexOf(SEPARATOR));
+    }
+}

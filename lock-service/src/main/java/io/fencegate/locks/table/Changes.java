@@ -1,0 +1,33 @@
+package io.fencegate.locks.table;
+
+import io.fencegate.protocol.Event;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** What commands have done to a {@link LeaseTable} since its store last asked. */
+public final class Changes {
+    final Map<String, Optional<Lease>> leases = new LinkedHashMap<>();
+    final List<Event> events = new ArrayList<>();
+    final Set<String> woken = new LinkedHashSet<>();
+    boolean numberRaised;
+    boolean waitersChanged;
+
+    /** Whether anything changed that must outlive this process, if waiters need not. */
+    boolean touchLeases() {
+        return numberRaised || !leases.isEmpty() || !events.isEmpty();
+    }
+
+    public boolean any() {
+        return touchLeases() || waitersChanged;
+    }
+
+    /** The waiters whose turn has come. */
+    public Set<String> woken() {
+        return woken;
+    }
+}

@@ -1,0 +1,63 @@
+package io.fencegate.locks.table;
+
+import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.Replies;
+import io.fencegate.protocol.Event;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+
+/** The latest events, each with a serial number. */
+final class EventLog {
+    /** Events hold their leases' names, so their number alone does not bound the heap they take. */
+    private final long maxChars;
+
+    private final int capacity;
+    private final Deque<Event> events = new ArrayDeque<>();
+    private long last;
+    private long chars;
+
+    EventLog(List<Event> oldestFirst, long last, int capacity) {
+        this.capacity = capacity;
+        this.maxChars = 1024L * capacity;
+        oldestFirst.forEach(this::add);
+        this.last = last;
+    }
+
+    void add(Event event) {
+        events.addLast(event);
+        last++;
+        chars += chars(event);
+        while (events.size() > capacity || chars > maxChars) {
+            chars -= chars(events.removeFirst());
+        }
+    }
+
+    private static int chars(Event event) {
+        return event.names().stream().mapToInt(String::length).sum();
+    }
+
+    long last() {
+        return last;
+    }
+
+    List<Event> oldestFirst() {
+        return List.copyOf(events);
+    }
+
+    Replies.Events page(Command.History request) {
+        List<Event> page = new ArrayList<>();
+        long serial = last;
+        for (Iterator<Event> newestFirst = events.descendingIterator();
+                newestFirst.hasNext() && page.size() < request.limit();
+                serial--) {
+            Event event = newestFirst.next();
+            if (serial < request.before()) {
+                page.add(event);
+            }
+        }
+        return new Replies.Events(page, Math.min(request.before(), last + 1) - page.size());
+    }
+}

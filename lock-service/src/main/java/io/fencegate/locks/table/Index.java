@@ -1,0 +1,109 @@
+package io.fencegate.locks.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fencegate.locks.store.Replies;
+import io.fencegate.locks.store.Scan;
+import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.Text;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Leases or waiters, found by id, by name and by deadline, each in logarithmic time. */
+final class Index<T> {
+    /** How an entry is filed. Entries of one name sort by {@code suffix}. */
+    record Filing(String id, List<String> names, String suffix, long deadline) {}
+
+    private final Function<T, Filing> filing;
+    private final Map<String, T> byId = new HashMap<>();
+    private final NavigableMap<String, String> byName = new TreeMap<>(Text.BYTE_ORDER);
+    private final NavigableSet<Filing> byDeadline =
+            new TreeSet<>(Comparator.comparingLong(Filing::deadline).thenComparing(Filing::id));
+
+    Index(Function<T, Filing> filing) {
+        this.filing = filing;
+    }
+
+    @Nullable
+    T get(String id) {
+        return byId.get(id);
+    }
+
+    Collection<T> all() {
+        return byId.values();
+    }
+
+    /** Adds the entry, or replaces the one with its id, which has the same names and suffix. */
+    void put(T entry) {
+        Filing filed = filing.apply(entry);
+        T old = byId.put(filed.id(), entry);
+        if (old == null) {
+            filed.names().forEach(name -> byName.put(Scan.exactly(name) + filed.suffix(), filed.id()));
+        } else {
+            byDeadline.remove(filing.apply(old));
+        }
+        byDeadline.add(filed);
+    }
+
+    void remove(T entry) {
+        Filing filed = filing.apply(entry);
+        byId.remove(filed.id());
+        byDeadline.remove(filed);
+        filed.names().forEach(name -> byName.remove(Scan.exactly(name) + filed.suffix()));
+    }
+
+    long nextDeadline() {
+        return byDeadline.isEmpty() ? Long.MAX_VALUE : byDeadline.first().deadline();
+    }
+
+    Optional<T> due(long now) {
+        return nextDeadline() <= now ? Optional.of(entry(byDeadline.first().id())) : Optional.empty();
+    }
+
+    /** Visits the first entry of each name that conflicts with one of the names, until the visitor returns false. */
+    boolean forFirstOfEachConflict(List<String> names, Predicate<T> visitor) {
+        for (String name : names) {
+            for (String covering : new LockName(name).coveringNames()) {
+                String prefix = covering.equals(name) && name.endsWith("/") ? name : Scan.exactly(covering);
+                Map.Entry<String, String> first = byName.ceilingEntry(prefix);
+                while (first != null && first.getKey().startsWith(prefix)) {
+                    if (!visitor.test(entry(first.getValue()))) {
+                        return false;
+                    }
+                    first = byName.ceilingEntry(Scan.nameOf(first.getKey()) + (char) (Scan.SEPARATOR + 1));
+                }
+            }
+        }
+        return true;
+    }
+
+    <V> List<Replies.Row<V>> scan(Scan scan, Function<T, V> view) {
+        List<Replies.Row<V>> rows = new ArrayList<>();
+        for (String prefix : scan.keyPrefixes()) {
+            String after = Text.BYTE_ORDER.compare(prefix, scan.after()) > 0 ? prefix : scan.after();
+            for (Map.Entry<String, String> row : byName.tailMap(after, false).entrySet()) {
+                if (rows.size() == scan.limit() || !row.getKey().startsWith(prefix)) {
+                    break;
+                }
+                rows.add(new Replies.Row<>(row.getKey(), view.apply(entry(row.getValue()))));
+            }
+        }
+        return rows;
+    }
+
+    private T entry(String id) {
+        return requireNonNull(byId.get(id));
+    }
+}

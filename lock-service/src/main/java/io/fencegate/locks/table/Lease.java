@@ -1,0 +1,49 @@
+package io.fencegate.locks.table;
+
+import io.fencegate.protocol.Event;
+import io.fencegate.protocol.LeaseInfo;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A granted lease. Times are milliseconds by the store's clock. This is a stored format: see {@code docs/formats.md}.
+ *
+ * @param holdUntil no renewal reaches past it; 0 for no limit
+ * @param kept released with {@code keepForMs}: the token is dead, but the names are still blocked
+ */
+public record Lease(
+        String id,
+        long number,
+        List<String> names,
+        String owner,
+        long ttlMs,
+        long acquiredAt,
+        long expiresAt,
+        long holdUntil,
+        boolean kept) {
+    Lease renewed(long newTtlMs, long now) {
+        long until = holdUntil == 0 ? now + newTtlMs : Math.min(now + newTtlMs, holdUntil);
+        return new Lease(id, number, names, owner, newTtlMs, acquiredAt, until, holdUntil, false);
+    }
+
+    Lease keptUntil(long until) {
+        return new Lease(id, number, names, owner, ttlMs, acquiredAt, until, holdUntil, true);
+    }
+
+    LeaseInfo info(StoreTime now) {
+        return new LeaseInfo(
+                null,
+                number,
+                names,
+                owner,
+                ttlMs,
+                Instant.ofEpochMilli(acquiredAt),
+                Math.max(0, expiresAt - now.latestMs()),
+                kept);
+    }
+
+    Event event(String type, @Nullable String reason, long at) {
+        return new Event(Instant.ofEpochMilli(at), type, number, names, owner, reason, null);
+    }
+}

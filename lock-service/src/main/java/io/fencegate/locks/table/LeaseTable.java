@@ -1,0 +1,297 @@
+package io.fencegate.locks.table;
+
+import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.locks.store.Replies;
+import io.fencegate.protocol.Event;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The lease rules, as a state machine with no clock, threads or I/O of its own. Every store but Redis runs it;
+ * {@code leases.lua} is its twin, and one model test holds both to the same answers.
+ */
+public final class LeaseTable {
+    private final Index<Lease> leases =
+            new Index<>(lease -> new Index.Filing(lease.id(), lease.names(), lease.id(), lease.expiresAt()));
+    private final Index<Waiter> waiters = new Index<>(waiter -> new Index.Filing(
+            waiter.id(),
+            waiter.names(),
+            (1_000_000_000_000_000L + waiter.ticket()) + waiter.id(),
+            waiter.aliveUntil()));
+    private final Map<Long, Lease> byNumber = new HashMap<>();
+    private final Set<String> freed = new LinkedHashSet<>();
+    private final EventLog history;
+    private long lastNumber;
+    private long lastTicket;
+    private Changes changes = new Changes();
+
+    public LeaseTable(Snapshot snapshot, int historySize) {
+        snapshot.leases().forEach(this::save);
+        snapshot.waiters().forEach(waiters::put);
+        history = new EventLog(snapshot.events(), snapshot.lastEvent(), historySize);
+        lastNumber = snapshot.lastNumber();
+        lastTicket = snapshot.lastTicket();
+        changes = new Changes();
+    }
+
+    public <R> R apply(Command<R> command, StoreTime now) {
+        expire(now.earliestMs());
+        Object reply = dispatch(command, now);
+        wake();
+        return command.replyType().cast(reply);
+    }
+
+    private Object dispatch(Command<?> command, StoreTime now) {
+        if (command instanceof Command.Acquire acquire) {
+            return acquire(acquire, now);
+        } else if (command instanceof Command.Check check) {
+            return found(live(check.id(), check.number()), now);
+        } else if (command instanceof Command.Renew renew) {
+            return found(
+                    live(renew.id(), renew.number())
+                            .map(lease -> save(
+                                    lease.renewed(renew.ttlMs() == 0 ? lease.ttlMs() : renew.ttlMs(), now.latestMs()))),
+                    now);
+        } else if (command instanceof Command.Release release) {
+            return release(release, now);
+        } else if (command instanceof Command.Find find) {
+            return found(Optional.ofNullable(byNumber.get(find.number())), now);
+        } else if (command instanceof Command.Revoke revoke) {
+            return revoke(revoke.number(), now);
+        } else if (command instanceof Command.Floor floor) {
+            return floor(floor.number());
+        } else if (command instanceof Command.KeepAlive keepAlive) {
+            return keepAlive(keepAlive.ids(), now);
+        } else if (command instanceof Command.Leave leave) {
+            return leave(leave, now);
+        } else if (command instanceof Command.NoteRefusal note) {
+            Event.Refusal refusal = note.refusal();
+            record(new Event(
+                    Instant.ofEpochMilli(now.earliestMs()),
+                    Event.REFUSED,
+                    refusal.number(),
+                    List.of(refusal.path()),
+                    null,
+                    refusal.code(),
+                    refusal.fence()));
+            return true;
+        } else if (command instanceof Command.ListLeases list) {
+            return new Replies.LeaseRows(leases.scan(list.scan(), lease -> lease.info(now)));
+        } else if (command instanceof Command.ListWaiters list) {
+            return new Replies.WaiterRows(waiters.scan(list.scan(), Waiter::info));
+        } else if (command instanceof Command.History page) {
+            return history.page(page);
+        }
+        long next = Math.min(leases.nextDeadline(), waiters.nextDeadline());
+        return next == Long.MAX_VALUE ? -1L : next - now.earliestMs();
+    }
+
+    private Replies.Acquisition acquire(Command.Acquire request, StoreTime now) {
+        Lease own = leases.get(request.id());
+        if (own != null && !own.kept()) {
+            return new Replies.Acquisition(own.info(now), List.of());
+        }
+        Waiter place = waiters.get(request.id());
+        if (mayHave(request.names(), place == null ? Long.MAX_VALUE : place.ticket())) {
+            if (place != null) {
+                waiters.remove(place);
+            }
+            return new Replies.Acquisition(grant(request, now).info(now), List.of());
+        }
+        if (request.queue()) {
+            Waiter waiter = place != null
+                    ? place
+                    : new Waiter(request.id(), ++lastTicket, request.names(), request.owner(), now.earliestMs(), 0);
+            extend(waiter, now.latestMs() + LeaseStore.WAITER_TTL_MS);
+        }
+        Set<Lease> holders = new LinkedHashSet<>();
+        leases.forFirstOfEachConflict(
+                request.names(), holder -> !holders.add(holder) || holders.size() < LeaseStore.HOLDERS_SHOWN);
+        return new Replies.Acquisition(
+                null, holders.stream().map(holder -> holder.info(now)).toList());
+    }
+
+    /** The one rule: no conflict with a holder, and none with an earlier waiter. */
+    private boolean mayHave(List<String> names, long ticket) {
+        return leases.forFirstOfEachConflict(names, holder -> false)
+                && waiters.forFirstOfEachConflict(names, waiter -> waiter.ticket() >= ticket);
+    }
+
+    private Lease grant(Command.Acquire request, StoreTime now) {
+        // Following the clock keeps numbers rising after the whole state is lost.
+        floor(Math.max(lastNumber + 1, now.earliestMicros()));
+        long holdUntil = request.maxHoldMs() == 0 ? 0 : now.latestMs() + request.maxHoldMs();
+        Lease lease = new Lease(
+                        request.id(),
+                        lastNumber,
+                        request.names(),
+                        request.owner(),
+                        0,
+                        now.earliestMs(),
+                        0,
+                        holdUntil,
+                        false)
+                .renewed(request.ttlMs(), now.latestMs());
+        record(lease.event(Event.GRANTED, null, now.earliestMs()));
+        return save(lease);
+    }
+
+    private Optional<Lease> live(String id, long number) {
+        return Optional.ofNullable(leases.get(id)).filter(lease -> lease.number() == number && !lease.kept());
+    }
+
+    private static Replies.Found found(Optional<Lease> lease, StoreTime now) {
+        return new Replies.Found(lease.map(present -> present.info(now)).orElse(null));
+    }
+
+    private boolean release(Command.Release request, StoreTime now) {
+        Lease lease = live(request.id(), request.number()).orElse(null);
+        if (lease == null) {
+            return false;
+        }
+        record(lease.event(Event.ENDED, "released", now.earliestMs()));
+        if (request.keepForMs() > 0) {
+            save(lease.keptUntil(now.latestMs() + request.keepForMs()));
+        } else {
+            remove(lease);
+        }
+        return true;
+    }
+
+    private boolean revoke(long number, StoreTime now) {
+        Lease lease = byNumber.get(number);
+        if (lease != null) {
+            record(lease.event(Event.ENDED, "revoked", now.earliestMs()));
+            remove(lease);
+        }
+        return lease != null;
+    }
+
+    private boolean floor(long number) {
+        boolean raised = number > lastNumber;
+        lastNumber = Math.max(lastNumber, number);
+        changes.numberRaised |= raised;
+        return raised;
+    }
+
+    private Replies.Retries keepAlive(List<String> ids, StoreTime now) {
+        List<String> retries = new ArrayList<>();
+        for (String id : ids) {
+            Waiter waiter = waiters.get(id);
+            if (waiter != null) {
+                extend(waiter, now.latestMs() + LeaseStore.WAITER_TTL_MS);
+            }
+            if (waiter == null || isDue(id)) {
+                retries.add(id);
+            }
+        }
+        return new Replies.Retries(retries);
+    }
+
+    /** Whether the waiter would be granted its names if it asked now. */
+    public boolean isDue(String waiterId) {
+        Waiter waiter = waiters.get(waiterId);
+        return waiter != null && mayHave(waiter.names(), waiter.ticket());
+    }
+
+    private boolean leave(Command.Leave request, StoreTime now) {
+        List<Waiter> leaving = request.ids().stream()
+                .distinct()
+                .map(waiters::get)
+                .filter(Objects::nonNull)
+                .toList();
+        for (Waiter waiter : leaving) {
+            if (request.graceMs() > 0) {
+                extend(waiter, now.latestMs() + request.graceMs());
+            } else {
+                remove(waiter);
+            }
+        }
+        return !leaving.isEmpty();
+    }
+
+    private void expire(long now) {
+        for (Optional<Lease> due = leases.due(now); due.isPresent(); due = leases.due(now)) {
+            Lease lease = due.get();
+            if (!lease.kept()) {
+                record(lease.event(
+                        Event.ENDED,
+                        lease.expiresAt() == lease.holdUntil() ? "max-hold" : "expired",
+                        lease.expiresAt()));
+            }
+            remove(lease);
+        }
+        for (Optional<Waiter> due = waiters.due(now); due.isPresent(); due = waiters.due(now)) {
+            remove(due.get());
+        }
+    }
+
+    /** Only the first waiter of a name can be due, and only if something in its way has just gone. */
+    private void wake() {
+        waiters.forFirstOfEachConflict(List.copyOf(freed), waiter -> {
+            if (isDue(waiter.id())) {
+                changes.woken.add(waiter.id());
+            }
+            return true;
+        });
+        freed.clear();
+    }
+
+    private Lease save(Lease lease) {
+        leases.put(lease);
+        byNumber.put(lease.number(), lease);
+        changes.leases.put(lease.id(), Optional.of(lease));
+        return lease;
+    }
+
+    private void remove(Lease lease) {
+        leases.remove(lease);
+        byNumber.remove(lease.number());
+        freed.addAll(lease.names());
+        changes.leases.put(lease.id(), Optional.empty());
+    }
+
+    private void extend(Waiter waiter, long until) {
+        waiters.put(waiter.aliveUntil(until));
+        changes.waitersChanged = true;
+    }
+
+    private void remove(Waiter waiter) {
+        waiters.remove(waiter);
+        freed.addAll(waiter.names());
+        changes.waitersChanged = true;
+    }
+
+    private void record(Event event) {
+        history.add(event);
+        changes.events.add(event);
+    }
+
+    public Changes takeChanges() {
+        Changes taken = changes;
+        changes = new Changes();
+        return taken;
+    }
+
+    long lastNumber() {
+        return lastNumber;
+    }
+
+    public Snapshot snapshot() {
+        return new Snapshot(
+                lastNumber,
+                lastTicket,
+                history.last(),
+                List.copyOf(leases.all()),
+                List.copyOf(waiters.all()),
+                history.oldestFirst());
+    }
+}

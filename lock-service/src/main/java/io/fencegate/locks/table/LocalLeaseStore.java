@@ -1,0 +1,92 @@
+package io.fencegate.locks.table;
+
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.Threads;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link LeaseTable} that one process owns. */
+public final class LocalLeaseStore implements LeaseStore {
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    private final ReentrantLock mutex = new ReentrantLock();
+    private final Journal journal;
+    private final InstantSource clock;
+    private volatile Consumer<String> listener = id -> {};
+
+    /** Null after a failed append, when it would be ahead of the journal. */
+    private @Nullable LeaseTable table;
+
+    LocalLeaseStore(Journal journal, InstantSource clock) {
+        this.journal = journal;
+        this.clock = clock;
+        this.table = new LeaseTable(journal.load(), HISTORY);
+    }
+
+    /** Leases that end with the process. Token numbers still rise across a restart, because they follow the clock. */
+    public static LeaseStore inMemory(InstantSource clock) {
+        return new LocalLeaseStore(Journal.NONE, clock);
+    }
+
+    /** Leases in an SQLite file in the folder, which survive {@code kill -9} and power loss. */
+    public static LeaseStore inFolder(Path folder, String namespace, InstantSource clock) {
+        Journal journal = SqliteJournal.open(folder, namespace);
+        try {
+            return new LocalLeaseStore(journal, clock);
+        } catch (ProblemException e) {
+            journal.close();
+            throw new SetupException("Cannot use the leases in " + folder, e);
+        }
+    }
+
+    @Override
+    public <R> R execute(Command<R> command) {
+        R reply;
+        Changes changes;
+        lock();
+        try {
+            LeaseTable current = table != null ? table : new LeaseTable(journal.load(), HISTORY);
+            table = null;
+            reply = current.apply(command, StoreTime.exactly(clock.instant()));
+            changes = current.takeChanges();
+            if (changes.touchLeases()) {
+                journal.append(changes, current.lastNumber());
+            }
+            table = current;
+        } finally {
+            mutex.unlock();
+        }
+        changes.woken().forEach(listener);
+        return reply;
+    }
+
+    private void lock() {
+        try {
+            if (!mutex.tryLock(PATIENCE.toMillis(), MILLISECONDS)) {
+                throw UNAVAILABLE.because("The lease database is not keeping up. Try again.");
+            }
+        } catch (InterruptedException e) {
+            throw Threads.interrupted(e);
+        }
+    }
+
+    @Override
+    public void onWake(Consumer<String> newListener) {
+        listener = newListener;
+    }
+
+    @Override
+    public void close() {
+        journal.close();
+    }
+}

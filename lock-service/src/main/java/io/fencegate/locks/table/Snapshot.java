@@ -1,0 +1,19 @@
+package io.fencegate.locks.table;
+
+import io.fencegate.protocol.Event;
+import java.util.List;
+
+/**
+ * The whole state of a {@link LeaseTable}. This is a stored format: see {@code docs/formats.md}.
+ *
+ * @param events oldest first; the last one has the serial number {@code lastEvent}
+ */
+public record Snapshot(
+        long lastNumber,
+        long lastTicket,
+        long lastEvent,
+        List<Lease> leases,
+        List<Waiter> waiters,
+        List<Event> events) {
+    public static final Snapshot EMPTY = new Snapshot(0, 0, 0, List.of(), List.of(), List.of());
+}

@@ -1,0 +1,166 @@
+package io.fencegate.locks.table;
+
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.protocol.Event;
+import io.fencegate.protocol.FolderLock;
+import io.fencegate.protocol.Json;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.sqlite.SQLiteConfig;
+
+/** One SQLite file per namespace. This is a stored format: see {@code docs/formats.md}. */
+final class SqliteJournal implements Journal {
+    private static final int FORMAT = 1;
+
+    private final FolderLock ownership;
+    private final Connection database;
+
+    private SqliteJournal(FolderLock ownership, Connection database) {
+        this.ownership = ownership;
+        this.database = database;
+    }
+
+    static SqliteJournal open(Path folder, String namespace) {
+        SQLiteConfig config = new SQLiteConfig();
+        config.setJournalMode(SQLiteConfig.JournalMode.WAL);
+        config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+        try {
+            Files.createDirectories(folder);
+            FolderLock ownership = FolderLock.tryAcquire(folder, namespace + ".lock")
+                    .orElseThrow(() -> new SetupException("Another Fencegate is using the leases in " + folder
+                            + ". To share leases between instances, use Redis."));
+            try {
+                return new SqliteJournal(
+                        ownership,
+                        config.createConnection("jdbc:sqlite:"
+                                + folder.resolve(namespace + ".db").toUri()));
+            } catch (SQLException e) {
+                ownership.close();
+                throw e;
+            }
+        } catch (IOException | SQLException e) {
+            throw new SetupException("Cannot use the leases in " + folder, e);
+        }
+    }
+
+    @Override
+    public synchronized Snapshot load() {
+        try {
+            int format = rows("PRAGMA user_version", Integer.class).get(0);
+            Json.requireFormat(format, FORMAT, "the lease database");
+            if (format == 0) {
+                transaction(this::createTables);
+            }
+            List<Event> events = rows("SELECT event FROM events ORDER BY serial", Event.class);
+            long lastNumber =
+                    rows("SELECT last_number FROM counters", Long.class).get(0);
+            return new Snapshot(
+                    lastNumber, 0, events.size(), rows("SELECT lease FROM leases", Lease.class), List.of(), events);
+        } catch (SQLException e) {
+            throw unavailable(e);
+        }
+    }
+
+    private void createTables() throws SQLException {
+        update("CREATE TABLE leases (id TEXT PRIMARY KEY, lease TEXT NOT NULL)");
+        update("CREATE TABLE events (serial INTEGER PRIMARY KEY, event TEXT NOT NULL)");
+        update("CREATE TABLE counters (last_number INTEGER NOT NULL)");
+        update("INSERT INTO counters VALUES (0)");
+        update("PRAGMA user_version = " + FORMAT);
+    }
+
+    @Override
+    public synchronized void append(Changes changes, long lastNumber) {
+        try {
+            transaction(() -> {
+                for (Map.Entry<String, Optional<Lease>> change : changes.leases.entrySet()) {
+                    if (change.getValue().isPresent()) {
+                        update(
+                                "INSERT OR REPLACE INTO leases VALUES (?, ?)",
+                                change.getKey(),
+                                Json.text(change.getValue().get()));
+                    } else {
+                        update("DELETE FROM leases WHERE id = ?", change.getKey());
+                    }
+                }
+                for (Event event : changes.events) {
+                    update("INSERT INTO events (event) VALUES (?)", Json.text(event));
+                }
+                update("DELETE FROM events WHERE serial <= (SELECT max(serial) FROM events) - ?", LeaseStore.HISTORY);
+                update("UPDATE counters SET last_number = ?", lastNumber);
+            });
+        } catch (SQLException e) {
+            throw unavailable(e);
+        }
+    }
+
+    private interface Work {
+        void run() throws SQLException;
+    }
+
+    private void transaction(Work work) throws SQLException {
+        update("BEGIN IMMEDIATE");
+        try {
+            work.run();
+            update("COMMIT");
+        } catch (SQLException e) {
+            try {
+                update("ROLLBACK");
+            } catch (SQLException alreadyRolledBack) {
+                e.addSuppressed(alreadyRolledBack);
+            }
+            throw e;
+        }
+    }
+
+    private void update(String sql, Object... values) throws SQLException {
+        try (PreparedStatement statement = database.prepareStatement(sql)) {
+            for (int i = 0; i < values.length; i++) {
+                statement.setObject(i + 1, values[i]);
+            }
+            statement.executeUpdate();
+        }
+    }
+
+    /** The first column of each row, read as JSON. */
+    private <T> List<T> rows(String sql, Class<T> type) throws SQLException {
+        try (PreparedStatement statement = database.prepareStatement(sql);
+                ResultSet result = statement.executeQuery()) {
+            List<T> rows = new ArrayList<>();
+            while (result.next()) {
+                rows.add(Json.read(result.getString(1).getBytes(UTF_8), type));
+            }
+            return rows;
+        }
+    }
+
+    private static ProblemException unavailable(SQLException cause) {
+        return UNAVAILABLE
+                .because("The lease database failed: %s", Text.rootMessage(cause))
+                .outage(cause);
+    }
+
+    @Override
+    public synchronized void close() {
+        try (ownership) {
+            database.close();
+        } catch (SQLException e) {
+            throw unavailable(e);
+        }
+    }
+}

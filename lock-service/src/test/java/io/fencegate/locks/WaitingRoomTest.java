@@ -1,0 +1,93 @@
+package io.fencegate.locks;
+
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.locks.table.LocalLeaseStore;
+import io.fencegate.protocol.LeaseInfo;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class WaitingRoomTest {
+    /** Lets a test decide which wakes and commands get through. */
+    private static final class Unreliable implements LeaseStore {
+        final LeaseStore store = LocalLeaseStore.inMemory(InstantSource.system());
+        volatile boolean dropWakes;
+        volatile Predicate<Command<?>> fails = command -> false;
+
+        @Override
+        public <R> R execute(Command<R> command) {
+            if (fails.test(command)) {
+                throw UNAVAILABLE.because("down");
+            }
+            return store.execute(command);
+        }
+
+        @Override
+        public void onWake(Consumer<String> listener) {
+            store.onWake(id -> Optional.of(id).filter(any -> !dropWakes).ifPresent(listener));
+        }
+
+        @Override
+        public void close() {}
+    }
+
+    private final Unreliable store = new Unreliable();
+
+    @AutoClose
+    private final LockService locks = new LockService(store, 2);
+
+    private CompletableFuture<LeaseInfo> queue(String name) {
+        return locks.acquire(WaitingTest.request(60_000, 60_000, null, name), () -> false);
+    }
+
+    private void assertHandOver() {
+        LeaseInfo holder = queue("x").join();
+        CompletableFuture<LeaseInfo> waiter = queue("x");
+        locks.release(holder.ownToken(), 0);
+        assertThat(waiter).succeedsWithin(Duration.ofSeconds(10));
+    }
+
+    @Test
+    void aReleaseWakesTheWaiterWithNoHelpFromHeartbeats() {
+        store.fails = command -> command instanceof Command.KeepAlive;
+        assertHandOver();
+    }
+
+    @Test
+    void aLostWakeIsMadeUpFor() {
+        store.dropWakes = true;
+        assertHandOver();
+    }
+
+    @Test
+    void pastTheLimitOfWaitersOnlyFreeNamesAreGranted() {
+        queue("x").join();
+        List<CompletableFuture<LeaseInfo>> waiting = List.of(queue("x"), queue("x"));
+
+        assertThatThrownBy(() -> queue("x")).hasMessageContaining("limit of 2 waiters");
+        assertThat(queue("free")).isCompleted();
+        assertThat(waiting).noneMatch(CompletableFuture::isDone);
+    }
+
+    @Test
+    void aStoppingInstanceSendsItsWaitersElsewhereAndKeepsLeases() {
+        LeaseInfo holder = queue("x").join();
+        CompletableFuture<LeaseInfo> waiter = queue("x");
+
+        locks.dismissWaiters();
+
+        assertThatThrownBy(waiter::join).hasMessageContaining("stopping");
+        assertThat(locks.check(holder.ownToken(), null).number()).isEqualTo(holder.number());
+    }
+}

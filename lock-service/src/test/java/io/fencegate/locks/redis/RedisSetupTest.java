@@ -1,0 +1,154 @@
+package io.fencegate.locks.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.testing.Certificates;
+import io.fencegate.testing.Redis;
+import io.fencegate.testing.RedisProcess;
+import io.fencegate.testing.Scratch;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import redis.clients.jedis.Jedis;
+
+/** Redis as people run it. Failovers are in the integration tests. */
+class RedisSetupTest {
+    private static LeaseStore open(String url) {
+        return RedisLeaseStore.open(RedisUrl.parse(url), "default", Duration.ofSeconds(2));
+    }
+
+    private static LeaseInfo take(LeaseStore store, String name) {
+        return store.execute(new Command.Acquire(name, List.of(name), "", 60_000, 0, false))
+                .lease();
+    }
+
+    private static void assertWorks(String url) {
+        try (LeaseStore store = open(url)) {
+            assertThat(take(store, Scratch.unique("name"))).isNotNull();
+        }
+    }
+
+    @Test
+    void passwordsAndAclUsersWorkAndNeverAppearInErrors() {
+        try (RedisProcess redis = RedisProcess.start(
+                "requirepass p@ss/w+rd", "user app on >hush ~fencegate:* &fencegate:* +@all -@dangerous +info")) {
+            assertWorks("redis://:p%40ss%2Fw+rd@" + redis.address() + "/3");
+            assertWorks("redis://app:hush@" + redis.address());
+
+            assertThatThrownBy(() -> open("redis://app:hush2@" + redis.address()))
+                    .hasMessageContaining("WRONGPASS")
+                    .hasMessageNotContaining("hush");
+            assertThatThrownBy(() -> open("redis://app:hush%@" + redis.address()))
+                    .hasMessageContaining("percent-encode")
+                    .hasMessageNotContaining("hush");
+        }
+    }
+
+    @Test
+    void tlsChecksTheCertificateAndTheHostName() {
+        for (String certified : List.of("127.0.0.1", "127.0.0.2")) {
+            Certificates pem = Certificates.forAddress(certified);
+            int port = Scratch.port();
+            try (RedisProcess unused = RedisProcess.start(
+                    "tls-port " + port,
+                    "tls-cert-file " + pem.certificate(),
+                    "tls-key-file " + pem.key(),
+                    "tls-auth-clients no")) {
+                String url = "rediss://127.0.0.1:" + port;
+                assertThatThrownBy(() -> open(url)).hasMessageContaining("certification path");
+                if (certified.equals("127.0.0.1")) {
+                    assertWorks(url + "?ca=" + pem.certificate());
+                } else {
+                    assertThatThrownBy(() -> open(url + "?ca=" + pem.certificate()))
+                            .hasMessageContaining("subject alternative name");
+                }
+            }
+        }
+    }
+
+    @Test
+    void aPolicyThatCanEvictLeasesIsRefusedEvenWhereConfigIsHidden() {
+        try (RedisProcess evicting = RedisProcess.start("maxmemory-policy allkeys-lru", "rename-command CONFIG \"\"");
+                RedisProcess managed =
+                        RedisProcess.start("maxmemory-policy volatile-lru", "rename-command CONFIG \"\"")) {
+            assertThatThrownBy(() -> open(evicting.url()))
+                    .hasMessageContaining("allkeys-lru")
+                    .hasMessageContaining("noeviction");
+
+            assertWorks(managed.url());
+            assertThat(managed.<String>ask(jedis -> jedis.info("keyspace"))).contains("expires=0");
+        }
+    }
+
+    @Test
+    void aGrantWaitsForAReplicaAndSoDoesItsRepeat() {
+        try (RedisProcess primary = RedisProcess.start();
+                RedisProcess replica = RedisProcess.start("replicaof 127.0.0.1 " + primary.port())) {
+            await().until(() -> primary.ask(
+                    jedis -> jedis.info("replication").contains("state=online") && jedis.waitReplicas(1, 100) == 1));
+            try (LeaseStore store = open(primary.url());
+                    LeaseStore otherInstance = open(primary.url())) {
+                await().ignoreExceptions().until(() -> take(store, "confirmed") != null);
+                replica.process().freeze();
+
+                assertThatThrownBy(() -> take(store, "unconfirmed")).hasMessageContaining("No Redis replica confirmed");
+                assertThatThrownBy(() -> take(otherInstance, "unconfirmed"))
+                        .hasMessageContaining("No Redis replica confirmed");
+            }
+        }
+    }
+
+    @Test
+    void serviceResumesWithHigherNumbersAfterRedisRestartsEmpty() {
+        try (RedisProcess redis = RedisProcess.start();
+                LeaseStore store = open(redis.url())) {
+            long before = take(store, "x").number();
+            redis.restart();
+
+            assertThat(take(store, "x").number()).isGreaterThan(before);
+        }
+    }
+
+    @Test
+    void namesThatWereReleasedLeaveOnlyTheBoundedHistory() {
+        try (RedisProcess redis = RedisProcess.start();
+                LeaseStore store = open(redis.url())) {
+            IntStream.range(0, LeaseStore.HISTORY / 2 + 100)
+                    .forEach(i -> store.execute(
+                            new Command.Release("n" + i, take(store, "n" + i).number(), 0)));
+
+            assertThat(redis.<Set<String>>ask(jedis -> jedis.keys("*")))
+                    .containsOnly("fencegate:{default}:meta", "fencegate:{default}:events");
+            assertThat(redis.<Long>ask(jedis -> jedis.llen("fencegate:{default}:events")))
+                    .isEqualTo(LeaseStore.HISTORY);
+        }
+    }
+
+    @Test
+    void leasesOfANewerFormatAreRefused() {
+        String namespace = Scratch.unique("ns");
+        try (Jedis jedis = Redis.client()) {
+            jedis.hset("fencegate:{" + namespace + "}:meta", "format", "2");
+        }
+
+        assertThatThrownBy(() -> RedisLeaseStore.open(RedisUrl.parse(Redis.url()), namespace, Duration.ofSeconds(2)))
+                .hasMessageContaining("format 2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"redis-sentinel://a:1,b/main/2", "redis-sentinel://a:1,b:26379/2#main"})
+    void bothUsualFormsOfASentinelUrlAreRead(String url) {
+        RedisUrl parsed = RedisUrl.parse(url);
+
+        assertThat(parsed + " " + parsed.master() + " " + parsed.database()).isEqualTo("Redis at a:1,b:26379 main 2");
+    }
+}
