@@ -23,6 +23,8 @@
     <module>test-support</module>
     <module>storage-adapters</module>
     <module>lock-service</module>
+    <module>gateway</module>
+    <module>server</module>
   </modules>
 
   <properties>

@@ -1,0 +1,143 @@
+package io.fencegate.gateway;
+
+import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
+import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
+import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
+
+import io.fencegate.protocol.Caller;
+import io.fencegate.protocol.Cursors;
+import io.fencegate.protocol.FenceInfo;
+import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Text;
+import io.fencegate.protocol.Token;
+import io.fencegate.storage.Body;
+import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.Guard;
+import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.Written;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads, writes, deletes and lists files on behalf of lease holders. */
+public final class Gateway {
+    private final FileStore store;
+    private final @Nullable FileStore replica;
+    private final LeaseGate gate;
+
+    /** Reads without a token fall back to the replica, if there is one, while the store is unavailable. */
+    public Gateway(FileStore store, @Nullable FileStore replica, Leases leases) {
+        this.store = store;
+        this.replica = replica;
+        this.gate = new LeaseGate(store, leases);
+    }
+
+    /** With a token, raises the fence first, so that no older holder can change what this read saw. */
+    public Read read(Read.Request request, @Nullable Token token) {
+        if (token != null) {
+            return gate.pass(token, request.path(), fence -> {
+                store.raise(request.path(), fence);
+                return Read.from(store, request, false);
+            });
+        }
+        try {
+            return Read.from(store, request, false);
+        } catch (ProblemException failure) {
+            if (replica == null || !failure.is(UNAVAILABLE)) {
+                throw failure;
+            }
+            try {
+                return Read.from(replica, request, true);
+            } catch (ProblemException alsoFailed) {
+                // A replica that lags must not make a file look deleted.
+                failure.addSuppressed(alsoFailed);
+                throw failure;
+            }
+        }
+    }
+
+    public Written put(
+            FilePath path,
+            Token token,
+            Body body,
+            ContentHeaders headers,
+            Preconditions conditions,
+            @Nullable String idempotencyKey) {
+        Repeat repeat = idempotencyKey == null ? null : new Repeat(path, token, idempotencyKey, body);
+        NewVersion version = repeat == null
+                ? new NewVersion(body, headers, null, List.of())
+                : new NewVersion(repeat.body(), headers, repeat.receipt(), List.of());
+        Guard guard = gate.guard(token, path, current -> {
+            if (repeat != null) {
+                repeat.stopIfWritten(current);
+            }
+            conditions.checkChange(path, current);
+        });
+        try {
+            return gate.pass(token, path, fence -> store.write(path, fence, version, guard));
+        } catch (ProblemException failure) {
+            boolean mayBeRepeat = failure.is(STALE_TOKEN, LEASE_ENDED, WRITE_CONFLICT);
+            Optional<Written> first = repeat != null && mayBeRepeat ? repeat.firstAnswer(store) : Optional.empty();
+            return first.orElseThrow(() -> gate.noted(failure, token, path));
+        }
+    }
+
+    public void delete(FilePath path, Token token, Preconditions conditions) {
+        try {
+            gate.pass(token, path, fence -> {
+                store.delete(path, fence, gate.guard(token, path, current -> conditions.checkChange(path, current)));
+                return true;
+            });
+        } catch (ProblemException failure) {
+            throw gate.noted(failure, token, path);
+        }
+    }
+
+    public FenceInfo fence(FilePath path) {
+        return store.fence(path)
+                .map(fence -> new FenceInfo(fence.number(), fence.owner()))
+                .orElseThrow(() -> NOT_FOUND.because("No token has touched '%s'.", path));
+    }
+
+    /** One page of the files that start with the prefix and lie within the caller's own prefixes. */
+    public FileListing list(String prefix, String cursor, int limit, Caller caller) {
+        String after = Cursors.decode(cursor);
+        if (!after.isEmpty() && FilePath.ifValid(after).isEmpty()) {
+            throw Cursors.invalid();
+        }
+        List<FileListing.Entry> files = new ArrayList<>();
+        for (String part : visibleParts(prefix, caller)) {
+            if (files.size() <= limit) {
+                String position =
+                        files.isEmpty() ? after : files.get(files.size() - 1).path();
+                store.list(part, position, limit + 1 - files.size()).stream()
+                        .filter(file -> caller.sees(file.path()))
+                        .forEach(files::add);
+            }
+        }
+        return files.size() <= limit
+                ? new FileListing(files, null)
+                : new FileListing(
+                        files.subList(0, limit),
+                        Cursors.encode(files.get(limit - 1).path()));
+    }
+
+    private static List<String> visibleParts(String prefix, Caller caller) {
+        if (caller.prefixes().isEmpty()
+                || caller.prefixes().stream().anyMatch(own -> own.isFolder() && prefix.startsWith(own.value()))) {
+            return List.of(prefix);
+        }
+        return caller.prefixes().stream()
+                .map(LockName::value)
+                .filter(own -> own.startsWith(prefix))
+                .sorted(Text.BYTE_ORDER)
+                .toList();
+    }
+}

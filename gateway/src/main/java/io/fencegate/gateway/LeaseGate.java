@@ -1,0 +1,111 @@
+package io.fencegate.gateway;
+
+import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
+import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
+import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
+import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
+import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
+import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
+
+import io.fencegate.protocol.Event;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Token;
+import io.fencegate.storage.Fence;
+import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.Guard;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The first line of defence, around the second. A token reaches the store's fence only while its lease is live and
+ * covers the path, and a change commits only if that is still so.
+ */
+public final class LeaseGate {
+    private static final Logger LOG = LoggerFactory.getLogger(LeaseGate.class);
+
+    private final FileStore store;
+    private final Leases leases;
+
+    public LeaseGate(FileStore store, Leases leases) {
+        this.store = store;
+        this.leases = leases;
+    }
+
+    /** Runs the work with the token's fence. Whatever refuses a stale token, the refusal is {@code stale-token}. */
+    public <T> T pass(Token token, FilePath path, Function<Fence, T> work) {
+        try {
+            return work.apply(Fence.of(token, leases.check(token, path).owner()));
+        } catch (ProblemException refusal) {
+            ProblemException reason = refusal.is(LEASE_ENDED, WRITE_CONFLICT, PRECONDITION_FAILED)
+                    ? staleOr(refusal, token, path)
+                    : refusal;
+            Long fence = reason.problem().fence();
+            if (fence != null && !refusal.is(LEASE_ENDED)) {
+                repairNumbers(token, path, fence);
+            }
+            throw reason;
+        }
+    }
+
+    /** A guard that also asks the lock service again, just before the commit. */
+    public Guard guard(Token token, FilePath path, Consumer<@Nullable FileInfo> conditions) {
+        return new Guard() {
+            @Override
+            public void checkCurrent(@Nullable FileInfo current) {
+                conditions.accept(current);
+            }
+
+            @Override
+            public void beforeCommit() {
+                leases.check(token, path);
+            }
+        };
+    }
+
+    /** Puts a refused write into the shared history, if the lock service can be told. */
+    public ProblemException noted(ProblemException failure, Token token, FilePath path) {
+        if (failure.is(STALE_TOKEN, LEASE_ENDED, NOT_COVERED, WRITE_CONFLICT, PATH_CONFLICT, PRECONDITION_FAILED)) {
+            try {
+                leases.noteRefusal(new Event.Refusal(
+                        path.value(),
+                        token.number(),
+                        failure.problem().code(),
+                        failure.problem().fence()));
+            } catch (ProblemException e) {
+                LOG.warn("Could not record a refused write to '{}': {}", path, e.getMessage());
+            }
+        }
+        return failure;
+    }
+
+    private ProblemException staleOr(ProblemException refusal, Token token, FilePath path) {
+        try {
+            store.fence(path).ifPresent(fence -> fence.admit(Fence.of(token, ""), path));
+            return refusal;
+        } catch (ProblemException e) {
+            return e.is(STALE_TOKEN) ? e : refusal;
+        }
+    }
+
+    /** A lease that is live after the fence has called it stale shows that the lock state has gone backwards. */
+    private void repairNumbers(Token token, FilePath path, long fence) {
+        try {
+            leases.check(token, path);
+            leases.floor(fence);
+            LOG.warn(
+                    "Lease {} is live although '{}' is fenced at {}. The lock service now issues higher numbers.",
+                    token,
+                    path,
+                    fence);
+        } catch (ProblemException e) {
+            if (!e.is(LEASE_ENDED)) {
+                LOG.warn("Could not make sure that new tokens are above {}: {}", fence, e.getMessage());
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.fencegate.gateway;
+
+import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.Token;
+import io.fencegate.storage.Body;
+import io.fencegate.storage.Failures;
+import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.OpenFile;
+import io.fencegate.storage.Span;
+import io.fencegate.storage.Stamp;
+import io.fencegate.storage.Written;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Optional;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Recognises a PUT that repeats the one whose result is the current version, by the receipt stored with that version. */
+final class Repeat {
+    private final FilePath path;
+    private final String keyPart;
+    private final String receipt;
+    private final Body body;
+    private final CheckedInputStream sent;
+    private boolean seenByLiveLease;
+
+    Repeat(FilePath path, Token token, String idempotencyKey, Body original) {
+        this.path = path;
+        this.keyPart = Secrets.digest(idempotencyKey) + ".";
+        this.receipt = keyPart + token.leaseId();
+        this.sent = new CheckedInputStream(original.open(), new CRC32C());
+        this.body = original instanceof Body.Streamed streamed ? new Body.Streamed(sent, streamed.length()) : original;
+    }
+
+    String receipt() {
+        return receipt;
+    }
+
+    /** The body to write, which is checksummed on its way. */
+    Body body() {
+        return body;
+    }
+
+    /** Stops the write if it has been made already; {@link #firstAnswer} then answers it. */
+    void stopIfWritten(@Nullable FileInfo current) {
+        if (current != null && receiptOf(current).startsWith(keyPart)) {
+            seenByLiveLease = true;
+            throw Failures.writeConflict(path);
+        }
+    }
+
+    /** After a refusal: the first answer, if this is a repeat. The token that wrote may ask even after its lease. */
+    Optional<Written> firstAnswer(FileStore store) {
+        FileInfo current = store.stat(path).orElse(null);
+        Stamp stamp = current == null ? null : current.stamp();
+        if (current == null || stamp == null || !receiptOf(current).startsWith(seenByLiveLease ? keyPart : receipt)) {
+            return Optional.empty();
+        }
+        try (OpenFile stored = store.open(path, Span.ALL).orElse(null)) {
+            if (stored == null || !stored.info().etag().equals(current.etag())) {
+                return Optional.empty();
+            }
+            // Answering 200 to other bytes would drop them in silence.
+            if (checksum(sent) != checksum(new CheckedInputStream(stored.content(), new CRC32C()))) {
+                throw BAD_REQUEST.because(
+                        "This Idempotency-Key wrote other bytes to '%s'. Nothing was written. Use a new key for each write.",
+                        path);
+            }
+            return Optional.of(new Written(current.etag(), stamp.created()));
+        } catch (IOException e) {
+            throw UNAVAILABLE
+                    .because("Could not compare the repeated write with '%s'. Try again.", path)
+                    .causedBy(e);
+        }
+    }
+
+    private static long checksum(CheckedInputStream rest) throws IOException {
+        rest.transferTo(OutputStream.nullOutputStream());
+        return rest.getChecksum().getValue();
+    }
+
+    private static String receiptOf(FileInfo file) {
+        Stamp stamp = file.stamp();
+        return stamp == null ? "" : requireNonNullElse(stamp.receipt(), "");
+    }
+}

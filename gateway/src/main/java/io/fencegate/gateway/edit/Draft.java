@@ -1,0 +1,165 @@
+package io.fencegate.gateway.edit;
+
+import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
+import static io.fencegate.protocol.ProblemCode.EDIT_FAILED;
+import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static java.util.Objects.requireNonNull;
+
+import io.fencegate.gateway.Preconditions;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Text;
+import io.fencegate.storage.Body;
+import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.EditKeys;
+import io.fencegate.storage.Failures;
+import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.NewVersion;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A file in memory, with the edits applied to it so far and the answers that they will get once it is committed. */
+final class Draft {
+    private static final int ANSWER_BYTES = 2 * Limits.EDITABLE_FILE_BYTES;
+
+    private record Step(
+            Pending pending,
+            @Nullable ProblemException failure,
+            Body.@Nullable Bytes document,
+            int revision,
+            boolean replayed) {}
+
+    private final @Nullable FileInfo base;
+    private final Map<String, String> keys = new HashMap<>();
+    private final List<String> newKeys = new ArrayList<>();
+    private final List<Step> steps = new ArrayList<>();
+    private byte @Nullable [] content;
+    private @Nullable ContentHeaders headers;
+    private int revision;
+    private long answerBytes;
+
+    Draft(@Nullable FileInfo base, byte @Nullable [] content, EditKeys applied) {
+        this.base = base;
+        this.content = content;
+        this.headers = base == null ? null : base.headers();
+        applied.keys().forEach(key -> keys.put(keyPart(key), key));
+    }
+
+    private static String keyPart(String key) {
+        return key.substring(0, key.indexOf('.'));
+    }
+
+    /** False if the edit must wait for the next commit: its conditions name a stored version, or memory is used up. */
+    boolean offer(Pending pending) {
+        if (revision > 0
+                && (answerBytes > ANSWER_BYTES || !pending.edit.conditions().equals(Preconditions.NONE))) {
+            return false;
+        }
+        try {
+            boolean replayed = isRepeat(pending);
+            if (!replayed) {
+                apply(pending);
+            }
+            Body.Bytes document =
+                    pending.edit.handler().editsJson() && content != null ? new Body.Bytes(content) : null;
+            answerBytes += document == null ? 0 : document.bytes().length;
+            steps.add(new Step(pending, null, document, revision, replayed));
+        } catch (RuntimeException e) {
+            ProblemException failure = e instanceof ProblemException problem
+                    ? problem
+                    : EDIT_FAILED
+                            .because("The edit failed: %s", Text.rootMessage(e))
+                            .causedBy(e);
+            steps.add(new Step(pending, failure, null, revision, false));
+        }
+        return true;
+    }
+
+    private boolean isRepeat(Pending pending) {
+        String earlier = pending.key == null ? null : keys.get(keyPart(pending.key));
+        if (earlier != null && !earlier.equals(pending.key)) {
+            throw BAD_REQUEST.because(
+                    "This Idempotency-Key made another edit to '%s'. Use a new key for each edit.",
+                    pending.edit.path());
+        }
+        return earlier != null;
+    }
+
+    private void apply(Pending pending) {
+        Edit edit = pending.edit;
+        edit.conditions().checkChange(edit.path(), base);
+        if (headers != null
+                && !Objects.equals(headers.encoding(), edit.headers().encoding())) {
+            throw EDIT_FAILED.because(
+                    "'%s' is stored with another Content-Encoding than the edit has. Mixing them would damage it.",
+                    edit.path());
+        }
+        byte[] edited = edit.handler().apply(content, pending.body);
+        if (edited.length > Limits.EDITABLE_FILE_BYTES) {
+            throw tooLarge(edit.path());
+        }
+        content = edited;
+        revision++;
+        if (headers == null) {
+            headers = edit.handler().editsJson() ? new ContentHeaders("application/json", null) : edit.headers();
+        }
+        if (pending.key != null) {
+            keys.put(keyPart(pending.key), pending.key);
+            newKeys.add(pending.key);
+        }
+    }
+
+    static ProblemException tooLarge(FilePath path) {
+        return TOO_LARGE.because(
+                "Edits work on files of at most %d bytes, and '%s' would have more. Use GET and PUT, or start a new file.",
+                Limits.EDITABLE_FILE_BYTES, path);
+    }
+
+    /** Empty if no edit changed anything. */
+    Optional<NewVersion> version() {
+        return revision == 0
+                ? Optional.empty()
+                : Optional.of(new NewVersion(
+                        new Body.Bytes(requireNonNull(content)), requireNonNull(headers), null, newKeys));
+    }
+
+    /** The commit is conditional on the version that was read. */
+    void requireBase(FilePath path, @Nullable FileInfo current) {
+        if (!Objects.equals(base == null ? null : base.etag(), current == null ? null : current.etag())) {
+            throw Failures.writeConflict(path);
+        }
+    }
+
+    void answer(@Nullable String etag) {
+        for (Step step : steps) {
+            if (step.failure() != null) {
+                step.pending().answer.completeExceptionally(step.failure());
+            } else {
+                boolean overtaken = step.document() != null && step.revision() < revision;
+                step.pending()
+                        .answer
+                        .complete(new Edit.Result(overtaken ? null : etag, step.document(), step.replayed()));
+            }
+        }
+    }
+
+    /** An edit that failed is surely not in the file, but it may have failed because of edits that are not either. */
+    void answerUnknown(ProblemException unknown) {
+        for (Step step : steps) {
+            step.pending()
+                    .answer
+                    .completeExceptionally(
+                            step.failure() == null
+                                    ? unknown
+                                    : UNAVAILABLE.because(
+                                            "The store failed while edits were committed. This one was not applied. Try again."));
+        }
+    }
+}

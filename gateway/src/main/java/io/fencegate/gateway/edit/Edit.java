@@ -1,0 +1,36 @@
+package io.fencegate.gateway.edit;
+
+import io.fencegate.gateway.Preconditions;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Token;
+import io.fencegate.storage.Body;
+import io.fencegate.storage.ContentHeaders;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A command to change a file.
+ *
+ * @param headers those of the request's body
+ * @param token null to have the gateway take the lease
+ */
+public record Edit(
+        FilePath path,
+        EditHandler handler,
+        ContentHeaders headers,
+        @Nullable Token token,
+        Preconditions conditions,
+        @Nullable String idempotencyKey) {
+    /**
+     * How an edit ended.
+     *
+     * @param etag of the version that holds the edit. Null if that version has later edits which {@code document}
+     *     lacks, since a write with If-Match on it would undo them.
+     * @param replayed whether the edit had applied before. The document is then the current one.
+     */
+    public record Result(@Nullable String etag, Body.@Nullable Bytes document, boolean replayed) {}
+
+    @Override
+    public String toString() {
+        return "edit of " + path;
+    }
+}

@@ -1,0 +1,141 @@
+package io.fencegate.gateway.edit;
+
+import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static java.util.Objects.requireNonNull;
+
+import io.fencegate.gateway.LeaseGate;
+import io.fencegate.gateway.Leases;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Threads;
+import io.fencegate.storage.Body;
+import io.fencegate.storage.FileStore;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Takes edits in, within bounds, and hands each to the queue of its path. */
+public final class Edits implements AutoCloseable {
+    /** How long an edit waits for its turn and for the lease. */
+    public static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    private static final int QUEUED_BYTES = 32 << 20;
+
+    /** What a waiting request costs beside its body. It limits the queues to 4,096 edits together. */
+    private static final int OVERHEAD_BYTES = 8 * 1024;
+
+    private static final int WORKERS = 32;
+
+    private final Map<String, EditHandler> handlers = new TreeMap<>();
+    private final Duration patience;
+    private final Semaphore room = new Semaphore(QUEUED_BYTES);
+    private final ConcurrentMap<FilePath, PathQueue> queues = new ConcurrentHashMap<>();
+    private final ExecutorService workers = Executors.newFixedThreadPool(WORKERS, Threads.named("edit"));
+    private final ScheduledExecutorService renewals = Threads.scheduler("edit-renewal", 2);
+    private final PathQueue.Services services;
+
+    /**
+     * @param custom handlers by the name of their kind, beside {@code append}
+     * @param batchSizes told how many edits each commit holds
+     */
+    public Edits(
+            FileStore store,
+            Leases leases,
+            Map<String, EditHandler> custom,
+            Duration patience,
+            IntConsumer batchSizes) {
+        handlers.putAll(custom);
+        handlers.put("append", Edits::append);
+        this.patience = patience;
+        LeaseGate gate = new LeaseGate(store, leases);
+        services = new PathQueue.Services(leases, gate, new BatchWriter(store, gate, batchSizes), workers, renewals);
+    }
+
+    private static byte[] append(byte @Nullable [] file, byte[] body) {
+        return file == null
+                ? body
+                : ByteBuffer.allocate(file.length + body.length)
+                        .put(file)
+                        .put(body)
+                        .array();
+    }
+
+    public Set<String> kinds() {
+        return handlers.keySet();
+    }
+
+    public EditHandler handler(String kind) {
+        return requireNonNull(handlers.get(kind));
+    }
+
+    /** Completes once the edit is committed, or has failed. No thread is held meanwhile. */
+    public CompletableFuture<Edit.Result> submit(Edit edit, Body body) {
+        long length = body instanceof Body.Bytes bytes ? bytes.bytes().length : ((Body.Streamed) body).length();
+        if (length > Limits.EDIT_BYTES) {
+            throw tooLarge();
+        }
+        int reserved = OVERHEAD_BYTES + (int) (length < 0 ? Limits.EDIT_BYTES : length);
+        if (!room.tryAcquire(reserved)) {
+            throw UNAVAILABLE.because("The edit queues are full. Nothing was written. Try again.");
+        }
+        int kept = 0;
+        try {
+            Pending pending = new Pending(edit, read(body), patience);
+            int share = OVERHEAD_BYTES + pending.body.length;
+            enqueue(pending);
+            kept = share;
+            return pending.answer.whenComplete((result, failure) -> room.release(share));
+        } finally {
+            room.release(reserved - kept);
+        }
+    }
+
+    private void enqueue(Pending pending) {
+        FilePath path = pending.edit.path();
+        boolean added;
+        do {
+            added = queues.computeIfAbsent(
+                            path, key -> new PathQueue(path, services, idle -> queues.remove(path, idle)))
+                    .add(pending);
+        } while (!added);
+    }
+
+    private static byte[] read(Body body) {
+        try {
+            byte[] bytes = body instanceof Body.Bytes whole
+                    ? whole.bytes()
+                    : body.open().readNBytes(Limits.EDIT_BYTES + 1);
+            if (bytes.length > Limits.EDIT_BYTES) {
+                throw tooLarge();
+            }
+            return bytes;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static ProblemException tooLarge() {
+        return TOO_LARGE.because("The body of an edit may have at most %d bytes.", Limits.EDIT_BYTES);
+    }
+
+    @Override
+    public void close() {
+        workers.shutdownNow();
+        renewals.shutdownNow();
+    }
+}

@@ -1,0 +1,153 @@
+package io.fencegate.gateway.http;
+
+import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
+import static java.util.Objects.requireNonNull;
+
+import io.fencegate.gateway.ByteRange;
+import io.fencegate.gateway.Preconditions;
+import io.fencegate.protocol.Caller;
+import io.fencegate.protocol.Caller.Role;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Query;
+import io.fencegate.protocol.Token;
+import io.fencegate.protocol.Urls;
+import io.fencegate.storage.Body;
+import io.fencegate.storage.ContentHeaders;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the parts of a request to the gateway. */
+final class FileRequest {
+    private final Context context;
+
+    FileRequest(Context context) {
+        this.context = context;
+    }
+
+    Caller caller() {
+        return requireNonNull(context.attribute(Caller.ATTRIBUTE));
+    }
+
+    /** The path after the route's prefix, decoded once from the raw URL, and allowed for the caller. */
+    FilePath path(String routePrefix, Role role) {
+        FilePath path = new FilePath(Urls.decode(context.req().getRequestURI().substring(routePrefix.length())));
+        caller().require(role, LockName.of(path));
+        return path;
+    }
+
+    Query query(String... known) {
+        return new Query(context.queryString(), known);
+    }
+
+    Token token() {
+        return Token.required(header(Headers.FENCING_TOKEN));
+    }
+
+    @Nullable
+    Token optionalToken() {
+        return header(Headers.FENCING_TOKEN) == null ? null : token();
+    }
+
+    @Nullable
+    String idempotencyKey() {
+        String key = header(Headers.IDEMPOTENCY_KEY);
+        if (key != null && key.isBlank()) {
+            throw BAD_REQUEST.because("The Idempotency-Key header is empty.");
+        }
+        return key;
+    }
+
+    Preconditions conditions() {
+        return new Preconditions(
+                header("If-Match"), header("If-None-Match"), date("If-Unmodified-Since"), date("If-Modified-Since"));
+    }
+
+    @Nullable
+    ByteRange range() {
+        return ByteRange.parse(header("Range"), header("If-Range")).orElse(null);
+    }
+
+    ContentHeaders contentHeaders() {
+        if (header("Content-Range") != null) {
+            throw BAD_REQUEST.because("A write replaces the whole file, so it cannot have a Content-Range.");
+        }
+        return ContentHeaders.of(storable("Content-Type"), storable("Content-Encoding"));
+    }
+
+    /** -1 if the client did not say. */
+    long length() {
+        long declared = context.req().getContentLengthLong();
+        return declared < 0 && header("Transfer-Encoding") == null ? 0 : declared;
+    }
+
+    Body body() {
+        InputStream arriving = new ClientStream();
+        try {
+            return length() >= 0 && length() <= Limits.SMALL_BODY_BYTES
+                    ? new Body.Bytes(arriving.readAllBytes())
+                    : new Body.Streamed(arriving, length());
+        } catch (IOException e) {
+            throw cutOff(e);
+        }
+    }
+
+    private @Nullable String header(String name) {
+        List<String> values = Collections.list(context.req().getHeaders(name));
+        return values.isEmpty() ? null : String.join(", ", values);
+    }
+
+    private @Nullable String storable(String name) {
+        String value = header(name);
+        if (value != null
+                && (value.length() > Limits.HEADER_VALUE_CHARS || !value.chars().allMatch(c -> c >= ' ' && c <= '~'))) {
+            throw BAD_REQUEST.because(
+                    "%s may have at most %d characters, all printable ASCII.", name, Limits.HEADER_VALUE_CHARS);
+        }
+        return value;
+    }
+
+    private @Nullable Instant date(String name) {
+        try {
+            long millis = context.req().getDateHeader(name);
+            return millis < 0 ? null : Instant.ofEpochMilli(millis);
+        } catch (IllegalArgumentException ignoredAsRfc9110Says) {
+            return null;
+        }
+    }
+
+    private static ProblemException cutOff(IOException cause) {
+        return BAD_REQUEST
+                .because("The body did not arrive whole, or came too slowly. Nothing was written.")
+                .causedBy(cause);
+    }
+
+    /** Keeps the client's failures apart from the store's own. It opens late, because opening sends 100 Continue. */
+    private final class ClientStream extends InputStream {
+        @Override
+        public int read() {
+            try {
+                return context.req().getInputStream().read();
+            } catch (IOException e) {
+                throw cutOff(e);
+            }
+        }
+
+        @Override
+        public int read(byte[] buffer, int offset, int length) {
+            try {
+                return context.req().getInputStream().read(buffer, offset, length);
+            } catch (IOException e) {
+                throw cutOff(e);
+            }
+        }
+    }
+}

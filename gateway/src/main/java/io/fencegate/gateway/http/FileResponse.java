@@ -1,0 +1,89 @@
+package io.fencegate.gateway.http;
+
+import static io.fencegate.protocol.ProblemCode.RANGE_NOT_SATISFIABLE;
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+
+import io.fencegate.gateway.Read;
+import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.Text;
+import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.Span;
+import io.javalin.http.Context;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import org.eclipse.jetty.ee10.servlet.ServletContextResponse;
+import org.eclipse.jetty.http.DateGenerator;
+
+/** Renders files. */
+final class FileResponse {
+    private static final int BUFFER_BYTES = 64 * 1024;
+
+    private FileResponse() {}
+
+    static void send(Context context, Read read) {
+        try (InputStream content = read.content()) {
+            FileInfo info = read.info();
+            Span span = read.span();
+            if (read.kind() == Read.Kind.OUT_OF_RANGE) {
+                context.header("Content-Range", "bytes */" + info.size());
+                throw RANGE_NOT_SATISFIABLE.because("The file has %d bytes, none of them in the range.", info.size());
+            }
+            etag(context, info.etag());
+            context.header("Last-Modified", DateGenerator.formatDate(info.modified()))
+                    .header("Accept-Ranges", "bytes");
+            if (read.fromReplica()) {
+                context.header(Headers.SOURCE, "replica");
+            }
+            if (read.kind() == Read.Kind.NOT_MODIFIED) {
+                context.status(304).res().setContentType(null);
+                return;
+            }
+            if (read.kind() == Read.Kind.PART) {
+                context.status(206)
+                        .header(
+                                "Content-Range",
+                                "bytes " + span.offset() + "-" + (span.offset() + span.length() - 1) + "/"
+                                        + info.size());
+            }
+            contentHeaders(context, info.headers());
+            context.res().setContentLengthLong(span.length());
+            if (content != null) {
+                copy(content, context.res().getOutputStream(), span.length());
+            }
+        } catch (IOException e) {
+            throw UNAVAILABLE
+                    .because("The download broke off: %s", Text.rootMessage(e))
+                    .causedBy(e);
+        }
+    }
+
+    private static void copy(InputStream content, OutputStream out, long length) throws IOException {
+        byte[] buffer = new byte[(int) Math.min(length, BUFFER_BYTES)];
+        for (long left = length; left > 0; ) {
+            int count = content.readNBytes(buffer, 0, (int) Math.min(left, buffer.length));
+            if (count == 0) {
+                throw new EOFException("the file ended early");
+            }
+            out.write(buffer, 0, count);
+            left -= count;
+        }
+    }
+
+    static void contentHeaders(Context context, ContentHeaders headers) {
+        // The servlet layer would rewrite the type's charset, so it is set underneath.
+        ServletContextResponse.getServletContextResponse(context.res())
+                .getWrapped()
+                .getHeaders()
+                .put("Content-Type", headers.type());
+        if (headers.encoding() != null) {
+            context.header("Content-Encoding", headers.encoding());
+        }
+    }
+
+    static void etag(Context context, String etag) {
+        context.header("ETag", '"' + etag + '"');
+    }
+}

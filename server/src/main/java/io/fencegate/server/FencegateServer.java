@@ -1,0 +1,169 @@
+package io.fencegate.server;
+
+import io.fencegate.gateway.Gateway;
+import io.fencegate.gateway.Leases;
+import io.fencegate.gateway.edit.Edits;
+import io.fencegate.gateway.http.FileRoutes;
+import io.fencegate.locks.LockService;
+import io.fencegate.locks.http.LeaseRoutes;
+import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.Threads;
+import io.fencegate.server.http.Access;
+import io.fencegate.server.http.Dashboard;
+import io.fencegate.server.http.Health;
+import io.fencegate.server.resilience.Bounds;
+import io.fencegate.server.resilience.Compartment;
+import io.fencegate.server.resilience.Metrics;
+import io.fencegate.server.resilience.Shield;
+import io.fencegate.server.resilience.ShieldedFileStore;
+import io.fencegate.server.resilience.ShieldedLeaseStore;
+import io.fencegate.storage.FileStore;
+import io.javalin.config.RoutesConfig;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A running lock service, gateway, or both. In a test:
+ *
+ * <pre>{@code
+ * try (FencegateServer server = FencegateServer.embedded(tempFolder)) {
+ *     Fencegate fencegate = Fencegate.connect(server.uri());
+ * }
+ * }</pre>
+ */
+public final class FencegateServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(FencegateServer.class);
+
+    private final Settings settings;
+    private final Metrics metrics = new Metrics();
+    private final Health health = new Health();
+    private final List<Consumer<RoutesConfig>> routes = new ArrayList<>();
+    private final List<Runnable> onDrain = new ArrayList<>();
+    private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private final WebServer web;
+
+    private FencegateServer(Settings settings) {
+        this.settings = settings;
+        parts.push(health);
+        try {
+            // First, so that a mistake in the settings is reported before any store is touched.
+            Access access = Access.of(settings.host, settings.authFile);
+            Leases leases = settings.locks != null ? startLockService(settings.locks) : connectToLockService();
+            health.watch("locks", leases::ping);
+            if (settings.storage != null) {
+                startGateway(settings.storage, leases);
+            }
+            routes.add(health::addTo);
+            routes.add(Dashboard::addTo);
+            web = new WebServer(settings, access, metrics, routes);
+        } catch (RuntimeException e) {
+            closeParts();
+            throw e;
+        }
+    }
+
+    /** Starts a server, or throws a {@link SetupException} that says in one line why it cannot. */
+    public static FencegateServer start(Settings settings) {
+        return new FencegateServer(settings);
+    }
+
+    /** A server for tests: files in the folder, leases in memory, on a free loopback port. */
+    public static FencegateServer embedded(Path folder) {
+        return start(new Settings()
+                .listen("127.0.0.1:0")
+                .storage(folder.toAbsolutePath().toString())
+                .locks("memory"));
+    }
+
+    private Leases startLockService(String location) {
+        LeaseStore store =
+                new ShieldedLeaseStore(Stores.leases(location, settings), shield("locks", settings.lockBounds));
+        LockService locks = new LockService(store, settings.maxWaiters);
+        parts.push(locks);
+        onDrain.add(locks::dismissWaiters);
+        metrics.watchWaiters(locks::waiting);
+        routes.add(new LeaseRoutes(locks)::addTo);
+        return new InProcessLeases(locks);
+    }
+
+    private Leases connectToLockService() {
+        Settings.RemoteLocks remote = settings.remoteLocks;
+        if (remote == null) {
+            throw new SetupException("A server needs either a lease store or the URL of a lock service.");
+        }
+        Leases leases = new RemoteLeases(remote, settings.lockBounds.timeout(), shield("locks", settings.lockBounds));
+        try {
+            leases.ping();
+        } catch (ProblemException e) {
+            // It may just be starting too, and plain reads work without it.
+            LOG.warn("Fenced requests are refused until {} answers. {}", remote, e.getMessage());
+        }
+        return leases;
+    }
+
+    private void startGateway(String location, Leases leases) {
+        Duration timeout = settings.storageBounds.timeout();
+        Compartment downloads = new Compartment("downloads", settings.transferBounds(), metrics.registry());
+        FileStore store =
+                shielded("storage", Stores.files(location, settings.s3Endpoint, timeout, check -> {}), downloads);
+        FileStore replica = settings.replica == null
+                ? null
+                : shielded("replica", Stores.replica(settings.replica, settings.replicaS3Endpoint, timeout), downloads);
+        Edits edits = new Edits(store, leases, settings.editHandlers, Edits.PATIENCE, metrics::editBatch);
+        parts.push(edits);
+        health.watch("storage", store::ping);
+        routes.add(new FileRoutes(new Gateway(store, replica, leases), edits)::addTo);
+    }
+
+    private FileStore shielded(String name, FileStore store, Compartment downloads) {
+        parts.push(store);
+        return new ShieldedFileStore(store, shield(name, settings.storageBounds), downloads);
+    }
+
+    private Shield shield(String name, Bounds bounds) {
+        return new Shield(name, bounds, settings.breaker, metrics.registry());
+    }
+
+    public URI uri() {
+        return web.uri();
+    }
+
+    /** Each route as a method and a path pattern. */
+    List<String> routes() {
+        return web.routes();
+    }
+
+    /** Fails readiness, sends waiters elsewhere, lets open requests finish, and stops. Leases stay in their store. */
+    @Override
+    public void close() {
+        if (closed.compareAndSet(false, true)) {
+            health.stopping();
+            Threads.sleep(settings.shutdownDelay);
+            onDrain.forEach(Runnable::run);
+            web.drainAndStop(settings.drainTimeout);
+            closeParts();
+        }
+    }
+
+    private void closeParts() {
+        for (AutoCloseable part : parts) {
+            try {
+                part.close();
+            } catch (Exception e) {
+                LOG.warn("Could not close {}", part.getClass().getSimpleName(), e);
+            }
+        }
+    }
+}

@@ -1,0 +1,173 @@
+package io.fencegate.server;
+
+import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
+import static io.fencegate.protocol.ProblemCode.LOCK_HELD;
+import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fencegate.gateway.Leases;
+import io.fencegate.protocol.BoundedBody;
+import io.fencegate.protocol.Event;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.Json;
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseRequests;
+import io.fencegate.protocol.Problem;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Text;
+import io.fencegate.protocol.Threads;
+import io.fencegate.protocol.Tls;
+import io.fencegate.protocol.Token;
+import io.fencegate.server.resilience.Shield;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** A lock service over HTTP. With several URLs, it moves on to the next when one does not answer. */
+final class RemoteLeases implements Leases {
+    private final HttpClient http;
+    private final List<URI> urls;
+    private final @Nullable String apiKey;
+    private final Duration timeout;
+    private final Shield shield;
+    private volatile int preferred;
+
+    RemoteLeases(Settings.RemoteLocks remote, Duration timeout, Shield shield) {
+        HttpClient.Builder builder =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(timeout);
+        this.http = (remote.caFile() == null ? builder : builder.sslContext(Tls.trusting(remote.caFile()))).build();
+        this.urls = remote.urls();
+        this.apiKey = remote.apiKey();
+        this.timeout = timeout;
+        this.shield = shield;
+    }
+
+    @Override
+    public LeaseInfo check(Token token, FilePath path) {
+        return Json.read(call("Check", "leases/check", token, new LeaseRequests.Check(path.value())), LeaseInfo.class);
+    }
+
+    @Override
+    public void floor(long number) {
+        call("Floor", "leases/floor", null, new LeaseRequests.ByNumber(number));
+    }
+
+    @Override
+    public void noteRefusal(Event.Refusal refusal) {
+        call("NoteRefusal", "events", null, refusal);
+    }
+
+    @Override
+    public CompletableFuture<Token> acquire(LeaseRequests.Acquire request) {
+        if (shield.isOpen()) {
+            ping();
+        }
+        int index = preferred;
+        HttpRequest wait =
+                request(index, "leases", null, request, timeout.plusMillis(requireNonNullElse(request.waitMs(), 0L)));
+        return http.sendAsync(wait, BoundedBody.within(timeout))
+                .thenApply(
+                        response -> Json.read(bodyOf(response), LeaseInfo.class).ownToken())
+                .exceptionally(thrown -> {
+                    throw failed(index, thrown);
+                });
+    }
+
+    @Override
+    public void renew(Token token) {
+        call("Renew", "leases/renew", token, Map.of());
+    }
+
+    @Override
+    public void release(Token token) {
+        call("Release", "leases/release", token, Map.of());
+    }
+
+    /** A floor of zero changes nothing, and proves that the service is up and that the gateway's key is an admin's. */
+    @Override
+    public void ping() {
+        floor(0);
+    }
+
+    private byte[] call(String operation, String route, @Nullable Token token, Object body) {
+        return shield.call(operation, () -> {
+            for (int attempt = 1; ; attempt++) {
+                int index = preferred;
+                try {
+                    return bodyOf(http.send(request(index, route, token, body, timeout), BoundedBody.within(timeout)));
+                } catch (IOException | ProblemException e) {
+                    ProblemException failure = failed(index, e);
+                    // A quick failure may be no more than a pooled connection that was just closed.
+                    int attempts =
+                            urls.size() + (e instanceof IOException && !(e instanceof HttpTimeoutException) ? 1 : 0);
+                    if (!failure.is(UNAVAILABLE) || attempt >= attempts) {
+                        throw failure;
+                    }
+                } catch (InterruptedException e) {
+                    throw Threads.interrupted(e);
+                }
+            }
+        });
+    }
+
+    private HttpRequest request(int index, String route, @Nullable Token token, Object body, Duration patience) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(urls.get(index).resolve("v1/" + route))
+                .POST(BodyPublishers.ofByteArray(Json.bytes(body)))
+                .timeout(patience);
+        if (token != null) {
+            request.header(Headers.FENCING_TOKEN, token.text());
+        }
+        if (apiKey != null) {
+            request.header("Authorization", "Bearer " + apiKey);
+        }
+        return request.build();
+    }
+
+    private ProblemException failed(int index, Throwable thrown) {
+        Throwable cause =
+                thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
+        ProblemException failure = cause instanceof ProblemException problem
+                ? problem
+                : cannotAsk(cause instanceof ConnectException ? "cannot connect" : Text.rootMessage(cause))
+                        .outage(cause);
+        if (failure.is(UNAVAILABLE)) {
+            preferred = (index + 1) % urls.size();
+        }
+        return failure;
+    }
+
+    /** Only verdicts on a lease are passed on. A refusal of the gateway's own key is not the client's fault. */
+    private static byte[] bodyOf(HttpResponse<byte[]> response) {
+        if (response.statusCode() / 100 == 2) {
+            return response.body();
+        }
+        ProblemException refusal = problemIn(response)
+                .map(ProblemException::new)
+                .orElseThrow(() -> cannotAsk("it answered " + response.statusCode()));
+        throw refusal.is(LEASE_ENDED, NOT_COVERED, LOCK_HELD)
+                ? refusal
+                : cannotAsk(refusal.problem().detail());
+    }
+
+    private static Optional<Problem> problemIn(HttpResponse<byte[]> response) {
+        return response.headers().firstValue(Headers.PROBLEM).map(code -> Json.read(response.body(), Problem.class));
+    }
+
+    private static ProblemException cannotAsk(String reason) {
+        return UNAVAILABLE.because("The lock service cannot be asked: %s", reason);
+    }
+}

@@ -1,0 +1,205 @@
+package io.fencegate.server;
+
+import io.fencegate.gateway.edit.EditHandler;
+import io.fencegate.protocol.SetupException;
+import io.fencegate.server.resilience.Bounds;
+import io.fencegate.server.resilience.BreakerPolicy;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** How a server is set up. The defaults are those of the command line. */
+public final class Settings {
+    /** A lock service that runs apart from the gateway. */
+    record RemoteLocks(
+            List<URI> urls,
+            @Nullable String apiKey,
+            @Nullable Path caFile) {
+        @Override
+        public String toString() {
+            return "the lock service at " + urls.stream().map(URI::toString).collect(Collectors.joining(", "));
+        }
+    }
+
+    public static final Bounds STORAGE_BOUNDS = new Bounds(Duration.ofSeconds(10), 64, 256);
+    public static final Bounds LOCK_BOUNDS = new Bounds(Duration.ofSeconds(2), 64, 256);
+
+    private static final Pattern LISTEN = Pattern.compile("(?:\\[(.+)]|([^:]+)):([0-9]{1,5})");
+
+    String host = "127.0.0.1";
+    int port = 7400;
+
+    @Nullable
+    String storage;
+
+    @Nullable
+    URI s3Endpoint;
+
+    @Nullable
+    String replica;
+
+    @Nullable
+    URI replicaS3Endpoint;
+
+    @Nullable
+    String locks;
+
+    @Nullable
+    RemoteLocks remoteLocks;
+
+    String namespace = "default";
+
+    @Nullable
+    Path authFile;
+
+    @Nullable
+    Path tlsCertificate;
+
+    @Nullable
+    Path tlsKey;
+
+    Bounds storageBounds = STORAGE_BOUNDS;
+    Bounds lockBounds = LOCK_BOUNDS;
+    BreakerPolicy breaker = new BreakerPolicy(50, Duration.ofSeconds(2));
+    int transfers = 64;
+    int maxWaiters = 10_000;
+    Duration clientTimeout = Duration.ofSeconds(30);
+    Duration shutdownDelay = Duration.ZERO;
+    Duration drainTimeout = Duration.ofSeconds(25);
+    final Map<String, EditHandler> editHandlers = new HashMap<>();
+
+    /** {@code HOST:PORT}. Port 0 takes any free port. */
+    public Settings listen(String hostAndPort) {
+        Matcher parts = LISTEN.matcher(hostAndPort);
+        if (!parts.matches() || Integer.parseInt(parts.group(3)) > 65_535) {
+            throw new SetupException("--listen takes HOST:PORT, as in 127.0.0.1:7400, but is '" + hostAndPort + "'.");
+        }
+        host = parts.group(1) != null ? parts.group(1) : parts.group(2);
+        port = Integer.parseInt(parts.group(3));
+        return this;
+    }
+
+    /** Runs a gateway on a folder, {@code s3://bucket/prefix} or {@code hdfs://namenode/path}. */
+    public Settings storage(String location) {
+        storage = location;
+        return this;
+    }
+
+    public Settings s3Endpoint(@Nullable URI url) {
+        s3Endpoint = url == null ? null : httpUrl("--s3-endpoint", url);
+        return this;
+    }
+
+    /** A copy of the storage, for reads without a token while the storage is down. */
+    public Settings replica(@Nullable String location, @Nullable URI endpoint) {
+        replica = location;
+        replicaS3Endpoint = endpoint == null ? null : httpUrl("--replica-s3-endpoint", endpoint);
+        return this;
+    }
+
+    /** Runs a lock service on {@code memory}, a folder, Redis, S3 or Azure Blob Storage. */
+    public Settings locks(String location) {
+        locks = location;
+        return this;
+    }
+
+    /** Has the gateway ask a lock service that runs elsewhere. */
+    public Settings lockService(List<URI> urls, @Nullable String apiKey, @Nullable Path caFile) {
+        List<URI> bases = urls.stream()
+                .map(url -> URI.create(httpUrl("--lock-service", url).toString().replaceAll("/*$", "") + "/"))
+                .toList();
+        remoteLocks = new RemoteLocks(bases, apiKey == null || apiKey.isBlank() ? null : apiKey.strip(), caFile);
+        return this;
+    }
+
+    public Settings namespace(String name) {
+        if (!name.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,63}")) {
+            throw new SetupException(
+                    "--namespace takes up to 64 letters, digits, dots, dashes and underscores, but is '" + name + "'.");
+        }
+        namespace = name;
+        return this;
+    }
+
+    public Settings authFile(@Nullable Path file) {
+        authFile = file;
+        return this;
+    }
+
+    /** PEM files: the certificate chain, and its unencrypted private key. */
+    public Settings tls(@Nullable Path certificate, @Nullable Path key) {
+        if ((certificate == null) != (key == null)) {
+            throw new SetupException("--tls-cert and --tls-key go together.");
+        }
+        tlsCertificate = certificate;
+        tlsKey = key;
+        return this;
+    }
+
+    public Settings storageBounds(Bounds bounds) {
+        storageBounds = bounds;
+        return this;
+    }
+
+    public Settings lockBounds(Bounds bounds) {
+        lockBounds = bounds;
+        return this;
+    }
+
+    public Settings breaker(BreakerPolicy policy) {
+        breaker = policy;
+        return this;
+    }
+
+    /** How many large uploads, and as many large downloads, run at once. As many again may wait. */
+    public Settings transfers(int count) {
+        transfers = count;
+        return this;
+    }
+
+    public Settings maxWaiters(int count) {
+        maxWaiters = count;
+        return this;
+    }
+
+    /** How long a client may send or read nothing. */
+    public Settings clientTimeout(Duration timeout) {
+        clientTimeout = timeout;
+        return this;
+    }
+
+    /** On closing: how long to go on serving while not ready, and then how long to wait for open requests. */
+    public Settings shutdown(Duration delay, Duration drain) {
+        shutdownDelay = delay;
+        drainTimeout = drain;
+        return this;
+    }
+
+    /** Adds a kind of edit, served at {@code POST /v1/files/PATH?kind}. */
+    public Settings editHandler(String kind, EditHandler handler) {
+        if (!kind.matches("[a-z][a-z0-9-]*") || kind.equals("append")) {
+            throw new SetupException(
+                    "The name of an edit has lower-case letters, digits and dashes, and is not 'append'.");
+        }
+        editHandlers.put(kind, handler);
+        return this;
+    }
+
+    Bounds transferBounds() {
+        return new Bounds(storageBounds.timeout(), transfers, transfers);
+    }
+
+    static URI httpUrl(String option, URI url) {
+        if (!String.valueOf(url.getScheme()).matches("https?") || url.getHost() == null || url.getUserInfo() != null) {
+            throw new SetupException(option + " takes a URL such as http://host:port, with no user or password.");
+        }
+        return url;
+    }
+}

@@ -1,0 +1,132 @@
+package io.fencegate.server;
+
+import io.fencegate.protocol.SetupException;
+import io.fencegate.server.http.Access;
+import io.fencegate.server.http.Draining;
+import io.fencegate.server.http.PemFiles;
+import io.fencegate.server.http.Problems;
+import io.fencegate.server.http.SlowClients;
+import io.fencegate.server.resilience.Compartment;
+import io.fencegate.server.resilience.Metrics;
+import io.javalin.Javalin;
+import io.javalin.compression.CompressionStrategy;
+import io.javalin.config.JavalinConfig;
+import io.javalin.config.RoutesConfig;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.server.Connector;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.NetworkConnectionLimit;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** Javalin and Jetty, set up so that paths, headers and bodies pass through unchanged. */
+final class WebServer {
+    /** Beyond those that the bulkheads can tie up, so that there is always a thread to refuse with. */
+    private static final int SPARE_THREADS = 64;
+
+    private static final int CONNECTIONS_BESIDE_WAITERS = 6000;
+
+    private final Settings settings;
+    private final Draining draining = new Draining();
+    private final Javalin javalin;
+
+    WebServer(Settings settings, Access access, Metrics metrics, List<Consumer<RoutesConfig>> routes) {
+        this.settings = settings;
+        Problems problems = new Problems(metrics);
+        Compartment uploads = new Compartment("uploads", settings.transferBounds(), metrics.registry());
+        javalin = Javalin.create(config -> {
+            config.startup.showJavalinBanner = false;
+            config.startup.showOldJavalinVersionWarning = false;
+            config.startup.startupWatcherEnabled = false;
+            config.http.compressionStrategy = CompressionStrategy.NONE;
+            config.http.prefer405over404 = true;
+            config.router.ignoreTrailingSlashes = false;
+            draining.setHandler(new SlowClients(uploads, settings.clientTimeout));
+            configureJetty(config, problems);
+            config.routes.before(access::admit);
+            config.routes.get(
+                    "/metrics",
+                    context -> context.contentType("text/plain; version=0.0.4").result(metrics.scrape()));
+            routes.forEach(group -> group.accept(config.routes));
+            problems.addTo(config);
+        });
+        try {
+            javalin.start();
+        } catch (RuntimeException e) {
+            javalin.stop();
+            throw e instanceof SetupException setup
+                    ? setup
+                    : new SetupException("Cannot listen on " + settings.host + ":" + settings.port, e);
+        }
+    }
+
+    private void configureJetty(JavalinConfig config, Problems problems) {
+        int stores = settings.replica == null ? 1 : 2;
+        QueuedThreadPool threads = new QueuedThreadPool(
+                stores * settings.storageBounds.threads()
+                        + settings.lockBounds.threads()
+                        + 2 * settings.transferBounds().threads()
+                        + SPARE_THREADS,
+                8);
+        threads.setName("fencegate-http");
+        config.jetty.threadPool = threads;
+        config.jetty.modifyServer(server -> {
+            server.setHandler(draining);
+            server.setErrorHandler(problems.forJetty());
+            server.addBean(new NetworkConnectionLimit(settings.maxWaiters + CONNECTIONS_BESIDE_WAITERS, server));
+        });
+        // The routes validate the raw path themselves, and nothing else maps it to a file.
+        config.jetty.modifyServletContextHandler(
+                context -> context.getServletHandler().setDecodeAmbiguousURIs(true));
+        config.jetty.addConnector(this::connector);
+    }
+
+    private Connector connector(Server server, HttpConfiguration http) {
+        http.setUriCompliance(UriCompliance.UNSAFE);
+        http.setSendServerVersion(false);
+        http.setRequestHeaderSize(16 * 1024);
+        // The header cache changes the case of a Content-Type, and costs each connection tens of kilobytes.
+        http.setHeaderCacheCaseSensitive(true);
+        http.setHeaderCacheSize(0);
+        ServerConnector connector;
+        if (settings.tlsCertificate != null && settings.tlsKey != null) {
+            http.addCustomizer(new SecureRequestCustomizer(false));
+            connector = new ServerConnector(
+                    server,
+                    PemFiles.serverContext(settings.tlsCertificate, settings.tlsKey),
+                    new HttpConnectionFactory(http));
+        } else {
+            connector = new ServerConnector(server, new HttpConnectionFactory(http));
+        }
+        connector.setHost(settings.host);
+        connector.setPort(settings.port);
+        connector.setAcceptQueueSize(4096);
+        connector.setIdleTimeout(settings.clientTimeout.toMillis());
+        return connector;
+    }
+
+    URI uri() {
+        String host = settings.host.contains(":") ? "[" + settings.host + "]" : settings.host;
+        return URI.create((settings.tlsKey == null ? "http" : "https") + "://" + host + ":" + javalin.port());
+    }
+
+    List<String> routes() {
+        return javalin.unsafe.internalRouter.allHttpHandlers().stream()
+                .map(route -> route.endpoint)
+                .filter(endpoint -> endpoint.method.isHttpMethod())
+                .map(endpoint -> endpoint.method.name() + " " + endpoint.path)
+                .toList();
+    }
+
+    void drainAndStop(Duration patience) {
+        draining.drain(patience);
+        javalin.stop();
+    }
+}

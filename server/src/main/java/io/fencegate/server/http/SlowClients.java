@@ -1,0 +1,105 @@
+package io.fencegate.server.http;
+
+import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.server.resilience.Compartment;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.thread.Scheduler;
+
+/**
+ * Keeps slow clients from using the server up. A small body is read whole before its request gets a thread. A large
+ * one needs a place among the uploads, and must keep a {@link Pace}. What a refused request has not sent yet is read
+ * and dropped without a thread, so that its sender sees the answer and not a broken pipe.
+ */
+public final class SlowClients extends Handler.Wrapper {
+    /** A request attribute: the {@link ProblemException} to answer with, in place of running the route. */
+    static final String REFUSAL = SlowClients.class.getName() + ".refusal";
+
+    private static final int BUFFERED_BYTES = 32 << 20;
+
+    /** Bodies this small are always let in, so that lease calls work whatever else goes on. */
+    private static final int FREE_BYTES = 1024;
+
+    private final Compartment uploads;
+    private final Duration patience;
+    private final Semaphore buffers = new Semaphore(BUFFERED_BYTES);
+
+    public SlowClients(Compartment uploads, Duration patience) {
+        this.uploads = uploads;
+        this.patience = patience;
+    }
+
+    @Override
+    public boolean handle(Request request, Response original, Callback callback) throws Exception {
+        Pace pace = new Pace(request, patience);
+        Response response = pace.watch(original);
+        long length = request.getLength();
+        if (length == 0 || (length < 0 && !request.getHeaders().contains("Transfer-Encoding"))) {
+            return super.handle(request, response, callback);
+        }
+        if (length > 0 && length <= Limits.SMALL_BODY_BYTES && request.getAttribute(REFUSAL) == null) {
+            int cost = length <= FREE_BYTES ? 0 : (int) length;
+            if (buffers.tryAcquire(cost)) {
+                Request.addCompletionListener(request, failure -> buffers.release(cost));
+                new SmallBody(
+                                request,
+                                (int) length,
+                                patience,
+                                whole -> run(whole, response, callback),
+                                callback::failed)
+                        .run();
+                return true;
+            }
+        }
+        stream(pace.watch(request), response, callback);
+        return true;
+    }
+
+    private void stream(Pace.PacedRequest request, Response response, Callback callback) {
+        Callback thenDiscard = Callback.from(() -> discardRest(request, callback), callback::failed);
+        boolean entered = false;
+        try {
+            if (request.getAttribute(REFUSAL) == null) {
+                uploads.enter();
+                entered = true;
+            }
+        } catch (ProblemException full) {
+            request.setAttribute(REFUSAL, full);
+        }
+        try {
+            run(request, response, thenDiscard);
+        } finally {
+            if (entered) {
+                uploads.leave();
+            }
+        }
+    }
+
+    private void run(Request request, Response response, Callback callback) {
+        try {
+            if (!super.handle(request, response, callback)) {
+                Response.writeError(request, response, callback, 404);
+            }
+        } catch (Exception e) {
+            callback.failed(e);
+        }
+    }
+
+    private void discardRest(Pace.PacedRequest request, Callback done) {
+        if (!request.mayStillBeSending()) {
+            done.succeeded();
+            return;
+        }
+        Scheduler.Task cutOff = Pace.closeAfter(request, patience);
+        Content.Source.consumeAll(request.getWrapped(), Callback.from(() -> {
+            cutOff.cancel();
+            done.succeeded();
+        }));
+    }
+}

@@ -1,0 +1,54 @@
+package io.fencegate.server.resilience;
+
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+
+import io.github.resilience4j.bulkhead.Bulkhead;
+import io.github.resilience4j.bulkhead.BulkheadConfig;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+
+/** A bulkhead with a bounded queue. Resilience4j's own bounds the wait but not the waiters, so there are two. */
+public final class Compartment {
+    private final String name;
+    private final Bulkhead admitted;
+    private final Bulkhead running;
+
+    public Compartment(String name, Bounds bounds, MeterRegistry metrics) {
+        this.name = name;
+        this.admitted = bulkhead(name, bounds.threads(), Duration.ZERO);
+        this.running = bulkhead(name, bounds.concurrency(), bounds.timeout());
+        Gauge.builder(
+                        "fencegate.bulkhead.usage",
+                        () -> 1 - admitted.getMetrics().getAvailableConcurrentCalls() / (double) bounds.threads())
+                .description("Share of a bulkhead and its queue that is taken")
+                .tag("name", name)
+                .register(metrics);
+    }
+
+    private static Bulkhead bulkhead(String name, int calls, Duration wait) {
+        return Bulkhead.of(
+                name,
+                BulkheadConfig.custom()
+                        .maxConcurrentCalls(calls)
+                        .maxWaitDuration(wait)
+                        .writableStackTraceEnabled(false)
+                        .build());
+    }
+
+    /** Takes a place, which {@link #leave} must give back, or fails with {@code unavailable}. */
+    public void enter() {
+        if (admitted.tryAcquirePermission()) {
+            if (running.tryAcquirePermission()) {
+                return;
+            }
+            admitted.onComplete();
+        }
+        throw UNAVAILABLE.because("This instance is at its limit for %s. Nothing was written. Try again.", name);
+    }
+
+    public void leave() {
+        running.onComplete();
+        admitted.onComplete();
+    }
+}

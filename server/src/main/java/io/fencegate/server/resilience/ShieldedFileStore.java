@@ -1,0 +1,118 @@
+package io.fencegate.server.resilience;
+
+import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.storage.Body;
+import io.fencegate.storage.EditKeys;
+import io.fencegate.storage.Fence;
+import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.Guard;
+import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.OpenFile;
+import io.fencegate.storage.Span;
+import io.fencegate.storage.Written;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+
+/** A file store behind a {@link Shield}. Large downloads have their own bulkhead, so slow readers block only each other. */
+public final class ShieldedFileStore implements FileStore {
+    /** This much fits into a socket's buffer, so sending it waits for no reader. */
+    private static final int SMALL_DOWNLOAD_BYTES = 32 * 1024;
+
+    private final FileStore store;
+    private final Shield shield;
+    private final Compartment downloads;
+
+    public ShieldedFileStore(FileStore store, Shield shield, Compartment downloads) {
+        this.store = store;
+        this.shield = shield;
+        this.downloads = downloads;
+    }
+
+    @Override
+    public void raise(FilePath path, Fence fence) {
+        run("raise", () -> store.raise(path, fence));
+    }
+
+    @Override
+    public Optional<Fence> fence(FilePath path) {
+        return shield.call("fence", () -> store.fence(path));
+    }
+
+    @Override
+    public Optional<FileInfo> stat(FilePath path) {
+        return shield.call("stat", () -> store.stat(path));
+    }
+
+    @Override
+    public Optional<OpenFile> open(FilePath path, Span span) {
+        return shield.call("open", () -> store.open(path, span))
+                .map(file ->
+                        Math.min(span.length(), file.info().size()) <= SMALL_DOWNLOAD_BYTES ? file : counted(file));
+    }
+
+    private OpenFile counted(OpenFile file) {
+        try {
+            downloads.enter();
+        } catch (ProblemException full) {
+            file.close();
+            throw full;
+        }
+        AtomicBoolean open = new AtomicBoolean(true);
+        return new OpenFile(file.info(), new FilterInputStream(file.content()) {
+            @Override
+            public void close() throws IOException {
+                if (open.getAndSet(false)) {
+                    downloads.leave();
+                    super.close();
+                }
+            }
+        });
+    }
+
+    @Override
+    public Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
+        Supplier<Written> write = () -> store.write(path, fence, version, guard);
+        return version.body() instanceof Body.Streamed
+                ? shield.transfer("upload", this::ping, write)
+                : shield.call("write", write);
+    }
+
+    @Override
+    public void delete(FilePath path, Fence fence, Guard guard) {
+        run("delete", () -> store.delete(path, fence, guard));
+    }
+
+    @Override
+    public EditKeys editKeys(FilePath path, Fence fence) {
+        return shield.call("raise", () -> store.editKeys(path, fence));
+    }
+
+    @Override
+    public List<FileListing.Entry> list(String prefix, String after, int limit) {
+        return shield.call("list", () -> store.list(prefix, after, limit));
+    }
+
+    @Override
+    public void ping() {
+        run("ping", store::ping);
+    }
+
+    private void run(String operation, Runnable call) {
+        shield.call(operation, () -> {
+            call.run();
+            return true;
+        });
+    }
+
+    @Override
+    public void close() {
+        store.close();
+    }
+}
