@@ -25,6 +25,12 @@
     <module>lock-service</module>
     <module>gateway</module>
     <module>server</module>
+    <module>client</module>
+    <module>spring-boot-starter</module>
+    <module>spring-boot-starter/boot3-check</module>
+    <module>cli</module>
+    <module>examples</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>
@@ -32,6 +38,7 @@
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <hadoop.version>3.5.0</hadoop.version>
+    <spring-boot.version>4.2.0</spring-boot.version>
     <slf4j.version>2.0.20</slf4j.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
     <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.fencegate</nullaway>
@@ -77,6 +84,16 @@
       <dependency>
         <groupId>io.fencegate</groupId>
         <artifactId>fencegate-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.fencegate</groupId>
+        <artifactId>fencegate-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.fencegate</groupId>
+        <artifactId>fencegate-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -235,6 +252,7 @@
               <LC_ALL>C.UTF-8</LC_ALL>
             </environmentVariables>
             <systemPropertyVariables>
+              <spring-boot.version>${spring-boot.version}</spring-boot.version>
               <fencegate.root>${maven.multiModuleProjectDirectory}</fencegate.root>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>

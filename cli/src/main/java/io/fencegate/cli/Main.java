@@ -1,0 +1,130 @@
+package io.fencegate.cli;
+
+import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
+import static io.fencegate.protocol.ProblemCode.LOCK_HELD;
+import static io.fencegate.protocol.ProblemCode.OUTCOME_UNKNOWN;
+import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static java.util.Objects.requireNonNull;
+
+import io.fencegate.cli.client.EditCommand;
+import io.fencegate.cli.client.FileCommands;
+import io.fencegate.cli.client.GetCommand;
+import io.fencegate.cli.client.Job;
+import io.fencegate.cli.client.OperatorCommands;
+import io.fencegate.cli.client.PutCommand;
+import io.fencegate.cli.client.RunCommand;
+import io.fencegate.cli.demo.DemoCommand;
+import io.fencegate.client.FencegateException;
+import io.fencegate.protocol.Text;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import picocli.AutoComplete;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point. Every foreseen failure is one line on standard error. */
+@Command(
+        name = "fencegate",
+        description = "Locks, and files that refuse a write whose lock has passed to someone else.",
+        scope = ScopeType.INHERIT,
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        sortOptions = false,
+        usageHelpWidth = 110,
+        subcommands = {
+            ServerCommands.Serve.class,
+            ServerCommands.LockService.class,
+            ServerCommands.Gateway.class,
+            RunCommand.class,
+            GetCommand.class,
+            PutCommand.class,
+            FileCommands.Remove.class,
+            FileCommands.ListFiles.class,
+            EditCommand.class,
+            FileCommands.Append.class,
+            FileCommands.Patch.class,
+            FileCommands.Increment.class,
+            OperatorCommands.Locks.class,
+            OperatorCommands.Revoke.class,
+            OperatorCommands.Explain.class,
+            CheckStorageCommand.class,
+            CreateKeyCommand.class,
+            DemoCommand.class,
+        })
+public final class Main {
+    private static final java.util.logging.Logger CLIENT_LOG =
+            java.util.logging.Logger.getLogger("io.fencegate.client");
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        // Commands report what the client would log, in their own words.
+        CLIENT_LOG.setLevel(java.util.logging.Level.OFF);
+        CommandLine program = new CommandLine(new Main())
+                .registerConverter(Duration.class, Durations::parse)
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((wrong, unused) -> usage(wrong))
+                .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure));
+        program.addSubcommand("completion", new AutoComplete.GenerateCompletion());
+        requireNonNull(program.getSubcommands().get("completion"))
+                .getCommandSpec()
+                .usageMessage()
+                .description("Print completion for bash and zsh: source <(fencegate completion)");
+        requireNonNull(program.getSubcommands().get("run")).setStopAtPositional(true);
+        System.exit(program.execute(arguments));
+    }
+
+    private static int usage(ParameterException wrong) {
+        report(wrong.getMessage() + " (see '"
+                + wrong.getCommandLine().getCommandSpec().qualifiedName() + " --help')");
+        return CommandLine.ExitCode.USAGE;
+    }
+
+    private static int failed(Exception failure) throws Exception {
+        if (failure instanceof IOException || failure instanceof UncheckedIOException) {
+            report(Text.rootMessage(failure));
+        } else if (failure instanceof IllegalArgumentException
+                || failure.getClass().getName().startsWith("io.fencegate.")) {
+            report(String.valueOf(failure.getMessage()));
+        } else {
+            throw failure;
+        }
+        return exitCodeOf(failure);
+    }
+
+    /** From sysexits.h. */
+    private static int exitCodeOf(Exception failure) {
+        if (failure instanceof FencegateException refused) {
+            return switch (refused.code()) {
+                case UNAVAILABLE -> 69;
+                case OUTCOME_UNKNOWN -> 74;
+                case LOCK_HELD -> 75;
+                case LEASE_ENDED, STALE_TOKEN -> 76;
+                default -> 1;
+            };
+        }
+        return failure instanceof Job.NotRunnable command
+                ? command.exitCode
+                : failure instanceof IllegalArgumentException ? CommandLine.ExitCode.USAGE : 1;
+    }
+
+    /** A mistyped option can bring a whole URL into a message, so passwords are taken out. */
+    public static void report(String message) {
+        System.err.println("fencegate: "
+                + Text.oneLine(message)
+                        .replaceAll("://\\S*@", "://***@")
+                        .replaceAll("(?i)(password=)[^&\\s']*", "$1***"));
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"fencegate " + Main.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

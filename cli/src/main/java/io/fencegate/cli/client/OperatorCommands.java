@@ -1,0 +1,153 @@
+package io.fencegate.cli.client;
+
+import io.fencegate.cli.Durations;
+import io.fencegate.client.Fencegate;
+import io.fencegate.client.FencegateException;
+import io.fencegate.client.Inspector;
+import io.fencegate.protocol.Event;
+import io.fencegate.protocol.FenceInfo;
+import io.fencegate.protocol.Json;
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseListing;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Who holds this, and why was my write refused? */
+@SuppressWarnings("NullAway.Init") // picocli fills the fields in
+public final class OperatorCommands {
+    private OperatorCommands() {}
+
+    @Command(name = "locks", description = "List leases and waiters.")
+    public static final class Locks extends ClientCommand {
+        @Option(names = "--json", description = "Print one JSON document.")
+        boolean json;
+
+        @Parameters(paramLabel = "PREFIX", arity = "0..1")
+        String prefix = "";
+
+        @Override
+        int run(Fencegate fencegate) {
+            LeaseListing listing = fencegate.inspect().leases(prefix);
+            if (json) {
+                System.out.println(Json.text(listing));
+                return 0;
+            }
+            String row = "%-7s  %-16s  %7s  %-28s  %s%n";
+            System.out.printf(row, "STATE", "NUMBER", "LEFT", "OWNER", "NAMES");
+            listing.leases()
+                    .forEach(lease -> System.out.printf(
+                            row,
+                            lease.kept() ? "kept" : "held",
+                            lease.number(),
+                            Durations.format(lease.expiresInMs()),
+                            lease.owner(),
+                            String.join(", ", lease.names())));
+            listing.waiters()
+                    .forEach(waiter -> System.out.printf(
+                            row, "waiting", "", "", waiter.owner(), String.join(", ", waiter.names())));
+            return 0;
+        }
+    }
+
+    @Command(
+            name = "revoke",
+            description = "End a lease, or free names that are kept. Its holder's next write is refused.")
+    public static final class Revoke extends ClientCommand {
+        @Parameters(paramLabel = "NUMBER", description = "The lease's number, as 'fencegate locks' shows it.")
+        String number;
+
+        @Override
+        int run(Fencegate fencegate) {
+            // Checked here, because picocli's own message would repeat a whole token, secret and all.
+            if (!number.matches("[0-9]{1,16}")) {
+                throw new IllegalArgumentException("NUMBER is the digits before the token's dot.");
+            }
+            fencegate.inspect().revoke(Long.parseLong(number));
+            return 0;
+        }
+    }
+
+    @Command(name = "explain", description = "Show a path's holder, waiters, fence and recent events.")
+    public static final class Explain extends ClientCommand {
+        record Explanation(
+                String path,
+                List<LeaseInfo> leases,
+                List<LeaseListing.WaiterInfo> waiters,
+                @Nullable FenceInfo fence,
+                List<Event> events) {}
+
+        @Option(names = "--json", description = "Print one JSON document.")
+        boolean json;
+
+        @Parameters(paramLabel = "PATH")
+        String path;
+
+        @Override
+        int run(Fencegate fencegate) {
+            Inspector inspector = fencegate.inspect();
+            LeaseListing locks = inspector.covering(path);
+            FenceInfo fence = null;
+            String noFence = "none: no token has touched this path";
+            try {
+                if (path.endsWith("/")) {
+                    noFence = "none: fences belong to files, not folders";
+                } else {
+                    fence = inspector.fence(path).orElse(null);
+                }
+            } catch (FencegateException e) {
+                if (json) {
+                    throw e;
+                }
+                noFence = "unknown: " + e.getMessage();
+            }
+            Explanation found = new Explanation(path, locks.leases(), locks.waiters(), fence, inspector.events(path));
+            if (json) {
+                System.out.println(Json.text(found));
+                return 0;
+            }
+            section(
+                    "Holder",
+                    "nobody",
+                    found.leases().stream()
+                            .map(lease -> "lease %d of %s on %s, %s %s"
+                                    .formatted(
+                                            lease.number(),
+                                            lease.owner(),
+                                            lease.names(),
+                                            lease.kept() ? "released but kept for" : "expires in",
+                                            Durations.format(lease.expiresInMs()))));
+            section(
+                    "Waiters",
+                    "none",
+                    found.waiters().stream()
+                            .map(waiter -> waiter.owner() + " for " + waiter.names() + " since " + waiter.since()));
+            section(
+                    "Fence",
+                    noFence,
+                    Stream.ofNullable(fence)
+                            .map(at -> at.number() + " of " + at.owner() + "; older tokens are refused"));
+            section(
+                    "Events",
+                    "none in the recent history",
+                    found.events().stream().map(Explain::describe));
+            return 0;
+        }
+
+        private static String describe(Event event) {
+            return event.at() + "  " + event.type() + " " + event.number()
+                    + (event.owner() == null ? "" : " of " + event.owner())
+                    + (event.reason() == null ? "" : ": " + event.reason())
+                    + (event.fence() == null ? "" : ", fence " + event.fence());
+        }
+
+        private static void section(String title, String ifNone, Stream<String> lines) {
+            String text = lines.collect(Collectors.joining("\n         "));
+            System.out.printf("%-8s %s%n", title + ":", text.isEmpty() ? ifNone : text);
+        }
+    }
+}

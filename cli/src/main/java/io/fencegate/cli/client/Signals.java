@@ -1,0 +1,52 @@
+package io.fencegate.cli.client;
+
+import io.fencegate.protocol.SetupException;
+import java.io.IOException;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Passes signals on to a job, so that this process keeps the lease until the job has dealt with them. */
+final class Signals {
+    private Signals() {}
+
+    /** {@code sun.misc.Signal} is supported, but javac cannot be told not to warn of it. Hence the reflection. */
+    static void forwardTo(CompletableFuture<Process> job) {
+        try {
+            Class<?> signal = Class.forName("sun.misc.Signal");
+            Class<?> handler = Class.forName("sun.misc.SignalHandler");
+            var run =
+                    MethodHandles.publicLookup().findVirtual(Runnable.class, "run", MethodType.methodType(void.class));
+            for (String name : List.of("TERM", "HUP", "INT", "USR1")) {
+                Runnable forward = () -> forward(name, job.join());
+                Object proxy = MethodHandleProxies.asInterfaceInstance(
+                        handler, MethodHandles.dropArguments(run.bindTo(forward), 0, signal));
+                signal.getMethod("handle", signal, handler)
+                        .invoke(null, signal.getConstructor(String.class).newInstance(name), proxy);
+            }
+        } catch (ReflectiveOperationException e) {
+            throw new SetupException("This JVM cannot pass signals on", e);
+        }
+    }
+
+    private static void forward(String name, Process job) {
+        // The terminal sends Ctrl-C to the job as well, and many programs take a second one for "stop at once".
+        if (!job.isAlive() || (name.equals("INT") && inTerminalsForeground())) {
+            return;
+        }
+        try {
+            new ProcessBuilder("/bin/sh", "-c", "kill -" + name + " " + job.pid()).start();
+        } catch (IOException e) {
+            job.destroy();
+        }
+    }
+
+    private static boolean inTerminalsForeground() {
+        String stat = ProcessTree.procFile(ProcessHandle.current(), "stat");
+        // After the name: state, parent, process group, session, terminal, and the terminal's foreground group.
+        String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", -1);
+        return stat.isEmpty() ? Boolean.getBoolean("fencegate.terminal") : fields[2].equals(fields[5]);
+    }
+}

@@ -1,0 +1,111 @@
+package io.fencegate.client;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseRequests;
+import io.fencegate.protocol.Secrets;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/** One wait for a lease. All its requests share an Idempotency-Key, so they share one place in the queue and one lease. */
+final class Acquisition {
+    /** Shorter than the idle timeout of common load balancers. */
+    private static final Duration SLICE = Duration.ofSeconds(20);
+
+    private final Session session;
+    private final List<String> names;
+    private final LockRequest.Terms terms;
+    private final String key = Secrets.random();
+    private final long deadline;
+
+    Acquisition(Session session, List<String> names, LockRequest.Terms terms) {
+        this.session = session;
+        this.names = names;
+        this.terms = terms;
+        this.deadline = System.nanoTime() + terms.patience().toNanos();
+    }
+
+    Lease run() {
+        RetryPolicy retries = session.transport.retries;
+        for (int failures = 0; ; ) {
+            long sentAt = System.nanoTime();
+            Duration left = Duration.ofNanos(Math.max(0, deadline - sentAt));
+            boolean last = left.compareTo(SLICE) <= 0;
+            try {
+                return withFreshTime(ask(last ? left : SLICE, last), sentAt);
+            } catch (LockBusyException busy) {
+                if (last) {
+                    throw busy;
+                }
+            } catch (UnavailableException | LeaseLostException setback) {
+                failures++;
+                if (failures >= retries.maxAttempts() && System.nanoTime() - deadline >= 0) {
+                    throw setback;
+                }
+                // Under two seconds, for which the place in the queue is kept.
+                pause(Collections.min(List.of(retries.delayAfter(failures), Duration.ofSeconds(1))));
+            } catch (FencegateException e) {
+                if (e.getCause() instanceof InterruptedException) {
+                    session.workers.execute(this::abandon);
+                }
+                throw e;
+            }
+        }
+    }
+
+    private LeaseInfo ask(Duration wait, boolean last) {
+        Duration maxHold = terms.maxHold();
+        var body = new LeaseRequests.Acquire(
+                names,
+                terms.ttl().toMillis(),
+                wait.toMillis(),
+                maxHold == null ? null : maxHold.toMillis(),
+                terms.owner(),
+                !last);
+        Call call = Call.post("leases", body)
+                .header(Headers.IDEMPOTENCY_KEY, key)
+                .timeout(session.transport.timeout.plus(wait))
+                .retries(RetryPolicy.NONE);
+        return session.transport.json(call, LeaseInfo.class);
+    }
+
+    /** Time is counted from before the request. After a wait that would leave too little, so a renewal starts it anew. */
+    private Lease withFreshTime(LeaseInfo grant, long sentAt) {
+        long now = System.nanoTime();
+        long surelyLeftMs = grant.expiresInMs() - NANOSECONDS.toMillis(now - sentAt);
+        if (surelyLeftMs
+                > Math.min(
+                                grant.ttlMs(),
+                                requireNonNullElse(terms.maxHold(), terms.ttl()).toMillis())
+                        * 0.9) {
+            return Lease.granted(session, grant, sentAt, terms);
+        }
+        Call renew = Call.post("leases/renew", Map.of()).token(grant.ownToken()).retries(RetryPolicy.NONE);
+        return Lease.granted(session, session.transport.json(renew, LeaseInfo.class), now, terms);
+    }
+
+    /** The grant may have crossed with the interrupt. Nobody renews it, but others need not wait for it to run out. */
+    private void abandon() {
+        try {
+            session.transport.send(Call.post("leases/release", Map.of())
+                    .token(ask(Duration.ofMillis(1), true).ownToken()));
+        } catch (FencegateException notGranted) {
+            Session.LOG.log(System.Logger.Level.DEBUG, "Nothing to give back after an interrupt", notGranted);
+        }
+    }
+
+    private void pause(Duration time) {
+        try {
+            MILLISECONDS.sleep(time.toMillis());
+        } catch (InterruptedException e) {
+            session.workers.execute(this::abandon);
+            throw FencegateException.interrupted(e);
+        }
+    }
+}

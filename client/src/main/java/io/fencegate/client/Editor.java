@@ -1,0 +1,45 @@
+package io.fencegate.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fencegate.protocol.Json;
+import io.fencegate.protocol.Urls;
+import java.util.List;
+import java.util.Map;
+
+/** Edits that the gateway applies itself. Each applies at most once, however often it is retried. */
+public abstract sealed class Editor permits Fencegate, Lease {
+    Editor() {}
+
+    abstract byte[] send(String method, String path, String query, Content content);
+
+    /** Adds the bytes to the end of the file, which is created if need be. */
+    public void append(String path, byte[] bytes) {
+        edit(path, "append", Content.of(bytes));
+    }
+
+    /** Applies a JSON Merge Patch (RFC 7396), and gives the document as this edit left it. */
+    public String mergePatch(String path, String patch) {
+        return patch(path, Content.of(patch).withType("application/merge-patch+json"));
+    }
+
+    /** Applies a JSON Patch (RFC 6902, and {@code increment}), and gives the document as this edit left it. */
+    public String jsonPatch(String path, String patch) {
+        return patch(path, Content.of(patch).withType("application/json-patch+json"));
+    }
+
+    /** Applies a patch of the content's type. Without one, an object is a merge patch and an array a JSON Patch. */
+    public String patch(String path, Content patch) {
+        return new String(send("PATCH", path, "", patch), UTF_8);
+    }
+
+    /** Adds to the number at a JSON Pointer such as {@code /stock/apples}, and gives the document as this edit left it. */
+    public String increment(String path, String pointer, Number amount) {
+        return jsonPatch(path, Json.text(List.of(Map.of("op", "increment", "path", pointer, "value", amount))));
+    }
+
+    /** Applies an edit of the named kind: {@code append}, or one that the server's embedder has registered. */
+    public void edit(String path, String kind, Content body) {
+        send("POST", path, "?" + Urls.encode(kind), body);
+    }
+}

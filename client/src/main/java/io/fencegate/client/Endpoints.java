@@ -1,0 +1,35 @@
+package io.fencegate.client;
+
+import java.net.URI;
+import java.util.List;
+
+/** Equal servers. Requests stay with one until it fails. */
+final class Endpoints {
+    private final List<URI> bases;
+    private volatile int preferred;
+
+    Endpoints(List<URI> urls) {
+        if (urls.isEmpty()
+                || !urls.stream()
+                        .allMatch(url -> String.valueOf(url.getScheme()).matches("https?")
+                                && url.getHost() != null
+                                && url.getUserInfo() == null)) {
+            throw new IllegalArgumentException("Fencegate needs one or more URLs such as http://127.0.0.1:7400");
+        }
+        this.bases = urls.stream()
+                .map(url -> URI.create(url.toString().replaceAll("/*$", "") + "/v1/"))
+                .toList();
+    }
+
+    URI current() {
+        return bases.get(preferred);
+    }
+
+    void failed(URI base) {
+        preferred = (bases.indexOf(base) + 1) % bases.size();
+    }
+
+    int size() {
+        return bases.size();
+    }
+}

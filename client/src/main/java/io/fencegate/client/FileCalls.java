@@ -1,0 +1,107 @@
+package io.fencegate.client;
+
+import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.Text;
+import io.fencegate.protocol.Token;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The file requests, with a token or without one. */
+record FileCalls(Session session, @Nullable Token token) {
+    /** The gateway may keep an edit waiting for its lease this long. */
+    private static final Duration EDIT_QUEUE = Duration.ofSeconds(10);
+
+    Optional<FileStream> open(String path) {
+        Transport transport = session.transport;
+        return ifFound(() -> new FileStream(
+                transport.stream(Call.onFile("GET", path, "").token(token)), transport.timeout, session.timer));
+    }
+
+    Optional<FileContent> read(String path) {
+        for (int attempt = 1; ; attempt++) {
+            try (FileStream stream = open(path).orElse(null)) {
+                return stream == null
+                        ? Optional.empty()
+                        : Optional.of(new FileContent(stream.version(), stream.readAllBytes()));
+            } catch (IOException e) {
+                if (attempt >= session.transport.retries.maxAttempts()) {
+                    throw new UnavailableException(
+                            "The download of '" + path + "' broke off: " + Text.rootMessage(e), e);
+                }
+            }
+        }
+    }
+
+    Optional<FileVersion> stat(String path) {
+        return ifFound(() -> FileVersion.of(session.transport
+                .send(Call.onFile("HEAD", path, "").token(token))
+                .headers()));
+    }
+
+    /** A URL that is no gateway has no files either, but must not pass for an empty store. */
+    static <T> Optional<T> ifFound(Supplier<T> request) {
+        try {
+            return Optional.of(request.get());
+        } catch (FencegateException e) {
+            if (e.code() != NOT_FOUND) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    FileVersion put(String path, Content content, Optional<FileVersion> expected) {
+        String keptType = expected.filter(old -> old.contentEncoding() == null)
+                .map(FileVersion::contentType)
+                .orElse("application/octet-stream");
+        String type = requireNonNullElse(content.type, keptType);
+        Call put = conditional("PUT", path, expected)
+                .header(Headers.IDEMPOTENCY_KEY, Secrets.random())
+                .body(content.withType(type));
+        return new FileVersion(
+                FileVersion.of(session.transport.send(put).headers()).etag(), content.length, type, content.encoding);
+    }
+
+    void delete(String path, Optional<FileVersion> expected) {
+        try {
+            session.transport.send(conditional("DELETE", path, expected));
+        } catch (OutcomeUnknownException unknown) {
+            // A repeat fails its condition if the first attempt worked.
+            if (!(unknown.getCause() instanceof FileChangedException) || !isSurelyAbsent(path)) {
+                throw unknown;
+            }
+        }
+    }
+
+    private boolean isSurelyAbsent(String path) {
+        try {
+            return stat(path).isEmpty();
+        } catch (FencegateException e) {
+            return false;
+        }
+    }
+
+    private Call conditional(String method, String path, Optional<FileVersion> expected) {
+        Call call = Call.onFile(method, path, "").token(token);
+        return expected.isPresent()
+                ? call.header("If-Match", expected.get().etag())
+                : call.header("If-None-Match", "*");
+    }
+
+    byte[] edit(String method, String path, String query, Content content) {
+        Call edit = Call.onFile(method, path, query)
+                .token(token)
+                .header(Headers.IDEMPOTENCY_KEY, Secrets.random())
+                .body(content);
+        return session.transport
+                .send(edit.timeout(session.transport.timeout.plus(EDIT_QUEUE)))
+                .body();
+    }
+}

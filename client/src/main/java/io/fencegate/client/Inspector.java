@@ -1,0 +1,70 @@
+package io.fencegate.client;
+
+import io.fencegate.protocol.Event;
+import io.fencegate.protocol.FenceInfo;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseListing;
+import io.fencegate.protocol.LeaseRequests;
+import io.fencegate.protocol.Urls;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Looks at leases, fences and events, for operators and dashboards. */
+public final class Inspector {
+    private final Transport transport;
+
+    Inspector(Transport transport) {
+        this.transport = transport;
+    }
+
+    /** The live lease that covers the name. */
+    public Optional<LeaseInfo> holder(String name) {
+        return covering(name).leases().stream().filter(lease -> !lease.kept()).findFirst();
+    }
+
+    /** All leases and waiters that hold or want the name, or a folder above it. */
+    public LeaseListing covering(String name) {
+        return allPages("covers=" + Urls.encode(name));
+    }
+
+    /** All leases and waiters with a name that starts with the prefix. */
+    public LeaseListing leases(String prefix) {
+        return allPages("prefix=" + Urls.encode(prefix));
+    }
+
+    private LeaseListing allPages(String filter) {
+        List<LeaseInfo> leases = new ArrayList<>();
+        List<LeaseListing.WaiterInfo> waiters = new ArrayList<>();
+        for (String cursor = ""; cursor != null; ) {
+            LeaseListing page =
+                    transport.json(new Call("GET", "leases?" + filter + "&cursor=" + cursor), LeaseListing.class);
+            leases.addAll(page.leases());
+            waiters.addAll(page.waiters());
+            cursor = page.cursor();
+        }
+        waiters.sort(Comparator.comparingLong(LeaseListing.WaiterInfo::ticket));
+        return new LeaseListing(leases, waiters, null);
+    }
+
+    /** Recent events of the name, newest first. */
+    public List<Event> events(String name) {
+        return transport
+                .json(new Call("GET", "events?path=" + Urls.encode(name)), Event.Listing.class)
+                .events();
+    }
+
+    /** The newest token that has touched the path. */
+    public Optional<FenceInfo> fence(String path) {
+        String valid = FencegateException.validated(() -> new FilePath(path)).value();
+        return FileCalls.ifFound(
+                () -> transport.json(new Call("GET", "fences/" + Urls.encode(valid)), FenceInfo.class));
+    }
+
+    /** Ends someone's lease, or frees names that are kept. Throws {@link LeaseLostException} if there is none. */
+    public void revoke(long number) {
+        transport.send(Call.post("leases/revoke", new LeaseRequests.ByNumber(number)));
+    }
+}

@@ -1,0 +1,250 @@
+package io.fencegate.client;
+
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseRequests;
+import io.fencegate.protocol.Token;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
+/**
+ * A held lock, and the way to its files. Every read carries the token. Every write also carries an Idempotency-Key,
+ * and If-Match for the version that this lease last saw, so a retried or delayed write can never undo a later one.
+ *
+ * <p>It is safe to use from several threads. It renews itself until it is closed or lost.
+ */
+public final class Lease extends Editor implements AutoCloseable {
+    private static final int VERSIONS_KEPT = 10_000;
+    private static final Duration RELEASE_TIMEOUT = Duration.ofSeconds(3);
+    private static final RetryPolicy RELEASE_RETRIES =
+            new RetryPolicy(3, Duration.ofMillis(25), Duration.ofMillis(100));
+
+    private final Session session;
+    private final Token token;
+    private final List<String> names;
+    private final LockRequest.Terms terms;
+    private final Tenure tenure;
+    private final Renewer renewer;
+    private final FileCalls files;
+    private final Runnable closer = this::close;
+    private boolean owned;
+
+    /** The version of each path as last seen; empty for no file. A path that is not here is looked up first. */
+    private final Map<String, Optional<FileVersion>> seen =
+            Collections.synchronizedMap(new LinkedHashMap<>(16, 0.75f, true) {
+                @Override
+                protected boolean removeEldestEntry(Map.Entry<String, Optional<FileVersion>> eldest) {
+                    return size() > VERSIONS_KEPT;
+                }
+            });
+
+    private Lease(Session session, Token token, List<String> names, LockRequest.Terms terms) {
+        this.session = session;
+        this.token = token;
+        this.names = names;
+        this.terms = terms;
+        this.tenure = new Tenure(session, token.number());
+        this.renewer = new Renewer(session, token, tenure, terms);
+        this.files = new FileCalls(session, token);
+    }
+
+    static Lease granted(Session session, LeaseInfo grant, long sentAt, LockRequest.Terms terms) {
+        Lease lease = new Lease(session, grant.ownToken(), grant.names(), terms);
+        lease.owned = true;
+        session.register(lease.closer);
+        lease.tenure.confirm(grant, sentAt, terms.maxHold() != null);
+        lease.renewer.start();
+        return lease;
+    }
+
+    static Lease borrowed(Session session, Token token) {
+        return new Lease(session, token, List.of(), LockRequest.Terms.BORROWED);
+    }
+
+    /** The token, secret included, for a child process or a plain HTTP call. Do not log it. */
+    public String token() {
+        return token.text();
+    }
+
+    /** Higher than that of every earlier lease. Give it to other systems, so that they can fence too. */
+    public long number() {
+        return token.number();
+    }
+
+    /** The names that it holds. None are known for a {@linkplain Fencegate#borrow borrowed} lease. */
+    public List<String> names() {
+        return names;
+    }
+
+    public boolean isHeld() {
+        return tenure.isHeld();
+    }
+
+    /** Why the lease was lost, if it was. A release is no loss. */
+    public Optional<LossReason> loss() {
+        return tenure.loss();
+    }
+
+    /** Calls the listener once, on a background thread, when the lease is lost or if it already is. */
+    public void onLost(Consumer<LossReason> listener) {
+        tenure.onLost(listener);
+    }
+
+    /** Renews the lease now, and from now on, for this long. */
+    public void extend(Duration ttl) {
+        renewer.renew(ttl, session.transport.retries);
+    }
+
+    /** Reads the whole file. From now on no older lease can change it, or create it. */
+    public Optional<FileContent> read(String path) {
+        Optional<FileContent> file = whileHeld(() -> files.read(path));
+        seen.put(path, file.map(FileContent::version));
+        return file;
+    }
+
+    /** As {@link #read}, but streams. Close the result. */
+    public Optional<FileStream> open(String path) {
+        Optional<FileStream> file = whileHeld(() -> files.open(path));
+        seen.put(path, file.map(FileStream::version));
+        return file;
+    }
+
+    /** As {@link #read}, but without the bytes. */
+    public Optional<FileVersion> stat(String path) {
+        Optional<FileVersion> version = whileHeld(() -> files.stat(path));
+        seen.put(path, version);
+        return version;
+    }
+
+    public void write(String path, byte[] bytes) {
+        write(path, Content.of(bytes));
+    }
+
+    public void write(String path, Path localFile) {
+        write(path, Content.of(localFile));
+    }
+
+    /**
+     * Replaces or creates the file.
+     *
+     * @throws LeaseLostException if the lease is over; nothing was written
+     * @throws FileChangedException if the file has changed since this lease saw it; nothing was written
+     * @throws OutcomeUnknownException if the write may have applied
+     */
+    public void write(String path, Content content) {
+        replace(path, content, lastSeen(path));
+    }
+
+    private void replace(String path, Content content, Optional<FileVersion> expected) {
+        seen.put(path, Optional.of(whileHeld(() -> files.put(path, content, expected))));
+    }
+
+    /** Reads, applies the function and writes. An absent file reads as no bytes. Gives what was written. */
+    public byte[] update(String path, UnaryOperator<byte[]> change) {
+        Optional<FileContent> old = read(path);
+        byte[] bytes = change.apply(old.map(FileContent::bytes).orElse(new byte[0]));
+        replace(
+                path,
+                old.map(file -> Content.of(bytes).like(file.version())).orElse(Content.of(bytes)),
+                old.map(FileContent::version));
+        return bytes;
+    }
+
+    /** Succeeds if there is no file, too. Fails as {@link #write(String, Content)} does. */
+    public void delete(String path) {
+        Optional<FileVersion> expected = lastSeen(path);
+        whileHeld(() -> {
+            files.delete(path, expected);
+            return true;
+        });
+        seen.put(path, Optional.empty());
+    }
+
+    @Override
+    byte[] send(String method, String path, String query, Content content) {
+        byte[] answer = whileHeld(() -> files.edit(method, path, query, content));
+        seen.remove(path);
+        return answer;
+    }
+
+    private Optional<FileVersion> lastSeen(String path) {
+        return Optional.ofNullable(seen.get(path)).orElseGet(() -> stat(path));
+    }
+
+    private <T> T whileHeld(Supplier<T> request) {
+        tenure.requireHeld();
+        try {
+            return request.get();
+        } catch (FencegateException e) {
+            if ((e instanceof OutcomeUnknownException ? e.getCause() : e) instanceof LeaseLostException lost) {
+                tenure.lose(lost.reason());
+            }
+            throw e;
+        }
+    }
+
+    /**
+     * Ends the lease. Does nothing if it was released before.
+     *
+     * @throws LeaseLostException if it had been lost
+     * @throws UnavailableException if the lock service could not be told; the lease then runs out by itself
+     */
+    public void release() {
+        if (!tenure.release()) {
+            return;
+        }
+        renewer.stop();
+        session.unregister(closer);
+        Optional<LossReason> loss = tenure.loss();
+        boolean keeps = !terms.keepFor().isZero();
+        Call call = Call.post(
+                        "leases/release",
+                        new LeaseRequests.Release(terms.keepFor().toMillis()))
+                .token(token)
+                .timeout(RELEASE_TIMEOUT)
+                .retries(loss.isPresent() ? RetryPolicy.NONE : keeps ? session.transport.retries : RELEASE_RETRIES);
+        // A job that was interrupted must still give its lock back.
+        boolean interrupted = Thread.interrupted();
+        try {
+            session.transport.send(call);
+        } catch (FencegateException e) {
+            if (loss.isEmpty() && !(e instanceof LeaseLostException && call.unanswered)) {
+                throw e;
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        if (loss.isPresent()) {
+            tenure.requireHeld();
+        }
+    }
+
+    /** Releases the lease, unless it is borrowed. Never throws, so it cannot hide a job's result or exception. */
+    @Override
+    public void close() {
+        boolean reported = tenure.loss().isPresent();
+        try {
+            if (owned) {
+                release();
+            }
+        } catch (RuntimeException e) {
+            Session.LOG.log(
+                    reported ? System.Logger.Level.DEBUG : System.Logger.Level.WARNING,
+                    "Could not release lease " + token + ": " + e.getMessage());
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "lease " + token + " on " + names;
+    }
+}

@@ -1,0 +1,20 @@
+package io.fencegate.client;
+
+import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
+import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
+
+/** The lease is over, and the request changed nothing. Take a new lease and read again. */
+public final class LeaseLostException extends FencegateException {
+    private static final long serialVersionUID = 1;
+
+    private final LossReason reason;
+
+    public LeaseLostException(LossReason reason, String message) {
+        super(reason == LossReason.SUPERSEDED ? STALE_TOKEN : LEASE_ENDED, message, null);
+        this.reason = reason;
+    }
+
+    public LossReason reason() {
+        return reason;
+    }
+}

@@ -1,0 +1,23 @@
+package io.fencegate.client;
+
+import static io.fencegate.protocol.ProblemCode.LOCK_HELD;
+
+import io.fencegate.protocol.LeaseInfo;
+import java.util.List;
+
+/** The names were not granted within the wait. */
+public final class LockBusyException extends FencegateException {
+    private static final long serialVersionUID = 1;
+
+    private final transient List<LeaseInfo> holders;
+
+    public LockBusyException(String message, List<LeaseInfo> holders) {
+        super(LOCK_HELD, message, null);
+        this.holders = holders;
+    }
+
+    /** Some of the leases in the way. None if only earlier waiters were. */
+    public List<LeaseInfo> holders() {
+        return holders;
+    }
+}

@@ -1,0 +1,182 @@
+package io.fencegate.client;
+
+import io.fencegate.protocol.Limits;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A lock that is yet to be taken. Each option gives a new request, so one can be kept and shared. */
+public final class LockRequest {
+    record Terms(
+            Duration ttl,
+            Duration patience,
+            @Nullable Duration maxHold,
+            Duration keepFor,
+            boolean renews,
+            @Nullable Duration renewEvery,
+            String owner) {
+        static final Terms BORROWED =
+                new Terms(Limits.DEFAULT_TTL, Duration.ZERO, null, Duration.ZERO, false, null, "");
+
+        static Terms defaults(String owner) {
+            return new Terms(Limits.DEFAULT_TTL, Duration.ZERO, null, Duration.ZERO, true, null, owner);
+        }
+    }
+
+    /** Work to do under a lease. */
+    @FunctionalInterface
+    public interface Job<E extends Exception> {
+        void run(Lease lease) throws E;
+    }
+
+    /** Work to do under a lease, with a result. */
+    @FunctionalInterface
+    public interface Task<T extends @Nullable Object, E extends Exception> {
+        T call(Lease lease) throws E;
+    }
+
+    private static final Duration LONGEST_WAIT = Duration.ofDays(36_500);
+
+    final Session session;
+    final List<String> names;
+    private final Terms terms;
+
+    LockRequest(Session session, List<String> names, Terms terms) {
+        this.session = session;
+        this.names = names;
+        this.terms = terms;
+    }
+
+    private LockRequest with(Terms changed) {
+        return new LockRequest(session, names, changed);
+    }
+
+    private static Duration within(String what, Duration value, Duration least, Duration most) {
+        if (value.compareTo(least) < 0 || value.compareTo(most) > 0) {
+            throw new IllegalArgumentException(
+                    what + " must be from " + least.toMillis() + " ms to " + most.toHours() + " h");
+        }
+        return value;
+    }
+
+    /** How long the lease outlives its last renewal, and so how long a crash blocks the names. 30 seconds by default. */
+    public LockRequest ttl(Duration ttl) {
+        return with(new Terms(
+                within("The TTL", ttl, Limits.MIN_TTL, Limits.MAX_TTL),
+                terms.patience,
+                terms.maxHold,
+                terms.keepFor,
+                terms.renews,
+                terms.renewEvery,
+                terms.owner));
+    }
+
+    /** How long to wait for the lock, first come first served. By default, not at all. */
+    public LockRequest waitUpTo(Duration wait) {
+        Duration patience =
+                within("The wait", Collections.min(List.of(wait, LONGEST_WAIT)), Duration.ZERO, LONGEST_WAIT);
+        return with(new Terms(
+                terms.ttl, patience, terms.maxHold, terms.keepFor, terms.renews, terms.renewEvery, terms.owner));
+    }
+
+    /** Ends the lease this long after its grant, however often it is renewed. */
+    public LockRequest maxHold(Duration limit) {
+        return with(new Terms(
+                terms.ttl,
+                terms.patience,
+                within("The longest hold", limit, Limits.MIN_TTL, Limits.MAX_HOLD),
+                terms.keepFor,
+                terms.renews,
+                terms.renewEvery,
+                terms.owner));
+    }
+
+    /** Keeps the names blocked this long after the release, whether or not the job succeeded. */
+    public LockRequest keepFor(Duration time) {
+        return with(new Terms(
+                terms.ttl,
+                terms.patience,
+                terms.maxHold,
+                within("The time to keep", time, Duration.ZERO, Limits.MAX_KEEP),
+                terms.renews,
+                terms.renewEvery,
+                terms.owner));
+    }
+
+    /** A third of the TTL by default. */
+    public LockRequest renewEvery(Duration interval) {
+        return with(new Terms(
+                terms.ttl,
+                terms.patience,
+                terms.maxHold,
+                terms.keepFor,
+                true,
+                within("The renewal interval", interval, Duration.ofMillis(10), Limits.MAX_TTL),
+                terms.owner));
+    }
+
+    /** The lease then lasts for its TTL, or as long as {@link Lease#extend} is called. */
+    public LockRequest withoutRenewal() {
+        return with(new Terms(terms.ttl, terms.patience, terms.maxHold, terms.keepFor, false, null, terms.owner));
+    }
+
+    /** Shown in listings and events. {@code user@host:pid} by default. */
+    public LockRequest owner(String owner) {
+        return with(new Terms(
+                terms.ttl, terms.patience, terms.maxHold, terms.keepFor, terms.renews, terms.renewEvery, owner));
+    }
+
+    /** Takes the lock, or throws {@link LockBusyException} when the wait is over. */
+    public Lease acquire() {
+        if (terms.renewEvery != null
+                && terms.renewEvery.compareTo(terms.ttl.multipliedBy(4).dividedBy(5)) > 0) {
+            throw new IllegalArgumentException("The renewal interval may be at most four fifths of the TTL");
+        }
+        return new Acquisition(session, names, terms).run();
+    }
+
+    /** As {@link #acquire}, but empty if the lock is busy. Every other failure still throws. */
+    public Optional<Lease> tryAcquire() {
+        try {
+            return Optional.of(acquire());
+        } catch (LockBusyException busy) {
+            return Optional.empty();
+        }
+    }
+
+    /** Acquires, runs the job and releases. */
+    public <E extends Exception> void run(Job<E> job) throws E {
+        try (Lease lease = acquire()) {
+            job.run(lease);
+        }
+    }
+
+    /** Acquires, runs the task, releases, and gives the task's result. */
+    public <T extends @Nullable Object, E extends Exception> T call(Task<T, E> task) throws E {
+        try (Lease lease = acquire()) {
+            return task.call(lease);
+        }
+    }
+
+    /** As {@link #run}, but false if the lock is busy. */
+    public <E extends Exception> boolean tryRun(Job<E> job) throws E {
+        try (Lease lease = tryAcquire().orElse(null)) {
+            if (lease != null) {
+                job.run(lease);
+            }
+            return lease != null;
+        }
+    }
+
+    /**
+     * Stands for election on this lock until the result is closed.
+     *
+     * @param onElected runs on a thread of its own. It may return at once, or work until it is interrupted.
+     * @param onDeposed runs once at the end of each term; after an expiry, before anyone else can be elected
+     */
+    public Election campaign(Job<Exception> onElected, Runnable onDeposed) {
+        return Election.start(waitUpTo(LONGEST_WAIT), onElected, onDeposed);
+    }
+}

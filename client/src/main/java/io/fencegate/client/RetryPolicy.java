@@ -1,0 +1,27 @@
+package io.fencegate.client;
+
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * How often a request is sent when it gets no answer, or {@code unavailable}. Each attempt goes to the next endpoint.
+ * The pause doubles from {@code firstDelay} to {@code maxDelay}, with jitter.
+ */
+public record RetryPolicy(int maxAttempts, Duration firstDelay, Duration maxDelay) {
+    /** Lasts about six seconds, which outlasts an open circuit breaker or a restart. */
+    public static final RetryPolicy DEFAULT = new RetryPolicy(10, Duration.ofMillis(25), Duration.ofSeconds(2));
+
+    public static final RetryPolicy NONE = new RetryPolicy(1, Duration.ZERO, Duration.ZERO);
+
+    public RetryPolicy {
+        if (maxAttempts < 1 || firstDelay.isNegative() || maxDelay.compareTo(firstDelay) < 0) {
+            throw new IllegalArgumentException(
+                    "A retry policy needs one attempt or more, and 0 <= firstDelay <= maxDelay");
+        }
+    }
+
+    Duration delayAfter(int attempt) {
+        double millis = Math.min((double) maxDelay.toMillis(), firstDelay.toMillis() * Math.pow(2, attempt - 1));
+        return Duration.ofMillis((long) (millis * ThreadLocalRandom.current().nextDouble(0.75, 1)));
+    }
+}

@@ -1,0 +1,188 @@
+package io.fencegate.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.testing.FaultProxy;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class LeaseTest extends ClientTestBase {
+    private static final Duration TTL = Duration.ofMillis(1500);
+
+    private static List<LossReason> lossesOf(Lease lease) {
+        List<LossReason> losses = new CopyOnWriteArrayList<>();
+        lease.onLost(losses::add);
+        return losses;
+    }
+
+    @Test
+    void aBusyLockIsAnExceptionAnEmptyResultOrFalse() {
+        other.lock("a", "b").owner("Bob").acquire();
+
+        assertThatThrownBy(() ->
+                        fencegate.lock("b").waitUpTo(Duration.ofMillis(50)).acquire())
+                .isInstanceOfSatisfying(
+                        LockBusyException.class,
+                        busy -> assertThat(busy.holders())
+                                .extracting(LeaseInfo::owner)
+                                .containsExactly("Bob"));
+        assertThat(fencegate.lock("b").tryAcquire()).isEmpty();
+        assertThat(fencegate.lock("b").tryRun(lease -> {})).isFalse();
+        assertThat(fencegate.inspect().leases("").waiters()).isEmpty();
+    }
+
+    @Test
+    void aLeaseRenewsItselfEvenAfterARenewalFails() {
+        Lease lease = fencegate.lock("x").ttl(TTL).acquire();
+        FaultProxy.Hold renewal = proxy.hold(request -> request.contains("/renew"));
+
+        assertThat(other.lock("x").waitUpTo(TTL.multipliedBy(2)).tryAcquire()).isEmpty();
+        assertThat(renewal.caught()).isDone();
+        assertThat(lease.isHeld()).isTrue();
+    }
+
+    @Test
+    void whenTheServerGoesSilentTheLossIsKnownBeforeAnyoneElseIsGranted() {
+        Lease lease = fencegate.lock("x").ttl(TTL).acquire();
+        List<LossReason> losses = lossesOf(lease);
+        proxy.hang();
+
+        other.lock("x").waitUpTo(PATIENCE).acquire();
+
+        assertThat(losses).containsExactly(LossReason.EXPIRED);
+        proxy.resume();
+        assertThatThrownBy(() -> lease.write("x", bytes("late"))).isInstanceOf(LeaseLostException.class);
+        assertThatThrownBy(lease::release).isInstanceOf(LeaseLostException.class);
+        assertThat(losses).hasSize(1);
+    }
+
+    @Test
+    void eachLossHasItsReason() {
+        Lease revoked = fencegate.lock("a").renewEvery(Duration.ofMillis(50)).acquire();
+        Lease limited = fencegate.lock("b").maxHold(Duration.ofMillis(500)).acquire();
+        Lease superseded = fencegate.lock("c").acquire();
+        Lease released = fencegate.lock("d").ttl(Duration.ofMillis(400)).acquire();
+        List<LossReason> noLosses = lossesOf(released);
+        released.close();
+        other.inspect().revoke(revoked.number());
+        other.inspect().revoke(superseded.number());
+        other.update("c", old -> old);
+
+        assertThatThrownBy(() -> superseded.read("c")).isInstanceOf(LeaseLostException.class);
+        await().until(() -> !revoked.isHeld() && !limited.isHeld());
+        assertThat(Stream.of(revoked, limited, superseded)
+                        .map(lease -> lease.loss().orElseThrow()))
+                .containsExactly(LossReason.ENDED, LossReason.MAX_HOLD, LossReason.SUPERSEDED);
+        assertThat(noLosses).isEmpty();
+        List<LossReason> toldLate = lossesOf(revoked);
+        await().untilAsserted(() -> assertThat(toldLate).containsExactly(LossReason.ENDED));
+    }
+
+    @Test
+    void aLeaseGrantedAfterAWaitLongerThanItsTtlIsHeld() {
+        other.lock("x").ttl(TTL.multipliedBy(2)).withoutRenewal().acquire();
+
+        assertThat(fencegate.lock("x").ttl(TTL).waitUpTo(PATIENCE).acquire().isHeld())
+                .isTrue();
+    }
+
+    @Test
+    void aLeaseCanBeExtendedByHandAndKeptAfterItsRelease() {
+        Lease lease = fencegate
+                .lock("x")
+                .ttl(TTL)
+                .withoutRenewal()
+                .keepFor(Duration.ofHours(20))
+                .acquire();
+        lease.extend(Duration.ofHours(1));
+        assertThat(other.inspect().holder("x").orElseThrow().expiresInMs()).isGreaterThan(3_000_000);
+
+        lease.release();
+        assertThat(other.inspect().holder("x")).isEmpty();
+        assertThat(other.lock("x").tryAcquire()).isEmpty();
+    }
+
+    @Test
+    void anInterruptedAcquireLeavesNoLeaseBehind() {
+        FaultProxy.Hold request = proxy.hold(any -> true);
+        CompletableFuture<Boolean> flagKept = new CompletableFuture<>();
+        Thread waiter = new Thread(() -> {
+            assertThatThrownBy(() ->
+                            fencegate.lock("x").ttl(TTL).waitUpTo(PATIENCE).acquire())
+                    .hasMessageContaining("interrupted");
+            flagKept.complete(Thread.currentThread().isInterrupted());
+        });
+        waiter.start();
+        request.caught().join();
+
+        waiter.interrupt();
+        assertThat(flagKept).succeedsWithin(PATIENCE).isEqualTo(true);
+        request.deliver();
+
+        assertThat(other.lock("x").waitUpTo(PATIENCE).tryAcquire()).isPresent();
+    }
+
+    @Test
+    void aFailedReleaseHidesNeitherAResultNorAnException() {
+        assertThatThrownBy(() -> fencegate.lock("a").run(lease -> {
+                    other.inspect().revoke(lease.number());
+                    throw new IOException("the job's own");
+                }))
+                .isInstanceOf(IOException.class)
+                .hasNoSuppressedExceptions();
+
+        int result = fencegate.lock("b").call(lease -> {
+            proxy.close();
+            return 42;
+        });
+        assertThat(result).isEqualTo(42);
+    }
+
+    @Test
+    void closingTheClientReleasesItsLeases() {
+        fencegate.lock("x").acquire();
+
+        fencegate.close();
+
+        assertThat(other.lock("x").tryAcquire()).isPresent();
+    }
+
+    @Test
+    void aLeaderThatIsCutOffIsDeposedBeforeTheNextIsElected() {
+        List<String> story = new CopyOnWriteArrayList<>();
+        Election ada = fencegate
+                .lock("leader")
+                .owner("Ada")
+                .ttl(TTL)
+                .campaign(lease -> story.add("Ada elected"), () -> story.add("Ada deposed"));
+        await().until(() -> story.contains("Ada elected"));
+        Election bob = other.lock("leader")
+                .owner("Bob")
+                .campaign(
+                        lease -> {
+                            story.add("Bob elected");
+                            new CountDownLatch(1).await();
+                        },
+                        () -> story.add("Bob deposed"));
+        assertThat(bob.leader().map(LeaseInfo::owner)).contains("Ada");
+
+        proxy.hang();
+        await().until(() -> story.contains("Bob elected"));
+        assertThat(List.of(ada.isLeader(), bob.isLeader())).containsExactly(false, true);
+        proxy.resume();
+        bob.close();
+
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(story)
+                        .containsExactly("Ada elected", "Ada deposed", "Bob elected", "Bob deposed", "Ada elected"));
+    }
+}

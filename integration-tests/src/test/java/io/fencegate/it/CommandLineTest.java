@@ -1,0 +1,194 @@
+package io.fencegate.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fencegate.server.FencegateServer;
+import io.fencegate.testing.Api;
+import io.fencegate.testing.Child;
+import io.fencegate.testing.DirectStore;
+import io.fencegate.testing.Scratch;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The client commands, through {@code ./fencegate} and a shell. */
+class CommandLineTest {
+    private final DirectStore store = DirectStore.Kind.LOCAL.fresh();
+    private final Path folder = Scratch.folder();
+
+    @AutoClose
+    private final FencegateServer server = FencegateServer.embedded(Path.of(store.location()));
+
+    private final Api api = new Api(server.uri());
+
+    private Child shell(String script) {
+        Map<String, String> environment = Map.of(
+                "FENCEGATE_URL",
+                server.uri().toString(),
+                "PATH",
+                Scratch.checkout() + ":" + System.getenv("PATH"),
+                "JAVA_HOME",
+                System.getProperty("java.home"));
+        return new Child(List.of("bash", "-ec", script), environment, folder);
+    }
+
+    private JsonNode leases() {
+        return api.get("/v1/leases").json().get("leases");
+    }
+
+    private static boolean isRunning(String pid) {
+        return Child.start("sh", "-c", "ps -o stat= -p " + pid + " | grep -qv Z")
+                        .exitCode()
+                == 0;
+    }
+
+    @Test
+    void runPassesArgumentsInputAndTheExitCodeThrough() {
+        Child run = shell("""
+                printf 'in\\0put' | LC_ALL=C fencegate run --lock a --lock b/ sh -c \
+                  'printf "[%s]" "$@" "$LC_ALL" "${FENCEGATE_TOKEN#$FENCEGATE_TOKEN_NUMBER.*}" >&2; cat; exit 42' - --ttl '' 'a  b' '@x' '$y' é --""");
+
+        assertThat(run.exitCode()).isEqualTo(42);
+        assertThat(run.out()).isEqualTo("in\0put");
+        assertThat(run.err()).matches("\\Q[--ttl][][a  b][@x][$y][é][--][C]\\E\\[[\\w-]+]");
+        assertThat(leases()).isEmpty();
+    }
+
+    @Test
+    void runTellsABusyLockFromAMissingCommand() {
+        assertThat(shell("fencegate run --lock job --keep-for 1h -- no-such-command")
+                        .exitCode())
+                .isEqualTo(127);
+        shell("fencegate run --lock job --keep-for 1h -- true").succeed();
+
+        Child second = shell("fencegate run --lock job -- echo ran");
+        assertThat(second.exitCode()).isEqualTo(75);
+        assertThat(second.out()).isEmpty();
+    }
+
+    @Test
+    void runPassesASignalOnAndKeepsTheLeaseWhileTheJobCleansUp() {
+        Child run = shell(
+                "exec fencegate run --lock x -- sh -c 'trap \"echo cleaned | fencegate put x; exit 3\" TERM; echo ready; while :; do sleep 0.1; done'");
+        run.awaitOutput("ready");
+
+        run.signal("TERM");
+
+        assertThat(run.exitCode()).isEqualTo(3);
+        assertThat(store.text("x")).contains("cleaned\n");
+        assertThat(leases()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aJobOutlivesNeitherItsLeaseNorItsWrapper(boolean killWrapper) {
+        Child run = shell(
+                "exec fencegate run --lock x --ttl 2s --grace 200ms -- sh -c 'trap \"\" TERM; (sleep 300 & echo orphan $!); sleep 300 & echo child $!; wait'");
+        List<String> pids = List.of(run.awaitOutput("orphan (\\d+)\n"), run.awaitOutput("child (\\d+)\n"));
+        assertThat(pids).allMatch(CommandLineTest::isRunning);
+
+        if (killWrapper) {
+            run.signal("KILL");
+        } else {
+            api.post("/v1/leases/revoke", "{'number':" + leases().get(0).get("number") + "}")
+                    .expect(204);
+            assertThat(run.exitCode()).isEqualTo(76);
+        }
+
+        await().until(() -> pids.stream().noneMatch(CommandLineTest::isRunning));
+    }
+
+    @Test
+    void filesAndFoldersGoUpAndDown() {
+        String out = shell("""
+                mkdir -p 'in/sub dir'; head -c 300000 /dev/urandom > 'in/sub dir/é+%.bin'; : > in/empty
+                fencegate put -r up in
+                fencegate get -r up out
+                diff -r in out
+                fencegate rm up/empty
+                fencegate ls up/ --json | jq -c '.files[] | [.path, .size]'
+                fencegate get up/empty || echo "absent $?"
+                """).succeed();
+
+        assertThat(out.lines()).containsExactly("[\"up/sub dir/é+%.bin\",300000]", "absent 1");
+    }
+
+    @Test
+    void editsGoThroughAFilterOrTheGateway() {
+        store.write("n.json", "{\"n\": 1}");
+
+        String out = shell("""
+                fencegate edit n.json -- jq -c '.n += 1'
+                fencegate edit n.json -- sh -c 'echo partial; exit 9' || echo "filter $?"
+                fencegate run --lock n.json -- fencegate increment n.json /n -0.5
+                fencegate patch n.json '{"m": true}'
+                echo line | fencegate append log
+                """).succeed();
+
+        assertThat(out.lines()).containsExactly("filter 9", "{\"n\":1.5}", "{\"n\":1.5,\"m\":true}");
+        assertThat(store.text("log")).contains("line\n");
+    }
+
+    @Test
+    void anOperatorFindsOutWhoHoldsAPathAndWhyAWriteWasRefused() {
+        String ada = api.lock("t/x");
+        api.revoke(ada);
+        String bob = api.post("/v1/leases", "{'names':['t/'],'owner':'Bob','ttlMs':600000}")
+                .json()
+                .get("token")
+                .asText();
+        api.read("t/x", bob);
+        api.put("t/x", ada, "late").expect(409);
+        var unused = api.start("POST", "/v1/leases", "{\"names\":[\"t/x\"],\"owner\":\"Cy\",\"waitMs\":60000}");
+
+        String out = shell("fencegate explain t/x; fencegate locks; fencegate revoke " + Api.number(bob)
+                        + "; fencegate completion | head -1")
+                .succeed();
+
+        assertThat(out)
+                .containsSubsequence(
+                        "Holder:",
+                        "of Bob on [t/]",
+                        "Waiters: Cy",
+                        "Fence:   " + Api.number(bob),
+                        "write-refused " + Api.number(ada) + ": stale-token",
+                        "held",
+                        "waiting",
+                        "#!/usr/bin/env bash");
+        assertThat(api.release(bob).outcome()).isEqualTo("409 lease-ended");
+    }
+
+    @Test
+    void aSlowTransferShowsProgressOnATerminalOnly() {
+        String slowPut = "(echo a; sleep 3; echo b) | fencegate put slow";
+        Child piped = shell(slowPut);
+        piped.succeed();
+
+        assertThat(piped.err()).isEmpty();
+        assertThat(shell("python3 -c 'import pty,sys; pty.spawn([\"sh\", \"-c\", sys.argv[1]])' '" + slowPut
+                                + "' </dev/null")
+                        .succeed())
+                .contains("MB/s");
+    }
+
+    @Test
+    void aClientCommandLoadsNoServerClass() {
+        String loaded =
+                shell("echo x | JAVA_OPTS=-verbose:class fencegate put x").succeed();
+
+        assertThat(loaded.lines().filter(line -> line.contains("io.fencegate.client.Lease ")))
+                .isNotEmpty();
+        assertThat(
+                        loaded.lines()
+                                .filter(
+                                        line -> line.matches(
+                                                ".*] (io.fencegate.(server|gateway|locks|storage)|io.javalin|org.eclipse|org.apache|software.amazon|redis).*")))
+                .isEmpty();
+    }
+}

@@ -1,0 +1,195 @@
+package io.fencegate.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.fencegate.testing.Api;
+import io.fencegate.testing.Child;
+import io.fencegate.testing.DirectStore;
+import io.fencegate.testing.Program;
+import io.fencegate.testing.RawHttp;
+import io.fencegate.testing.RedisProcess;
+import io.fencegate.testing.Scratch;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+import redis.clients.jedis.Jedis;
+
+/** The ways in which a lock alone loses data, each on all three stores, through {@code ./fencegate} and Redis. */
+@ParameterizedClass
+@EnumSource(DirectStore.Kind.class)
+class CorruptionScenariosTest {
+    private static DirectStore store;
+    private static RedisProcess redis;
+    private static Program fencegate;
+    private static Api api;
+
+    @Parameter
+    DirectStore.Kind kind;
+
+    private final String path = Scratch.unique("stock") + ".txt";
+
+    @BeforeParameterizedClassInvocation
+    static void start(DirectStore.Kind kind) {
+        store = kind.fresh();
+        redis = RedisProcess.start();
+        fencegate = Program.start("serve", store.options(), "--locks", redis.url());
+        api = fencegate.api();
+    }
+
+    @AfterParameterizedClassInvocation
+    static void stop() {
+        fencegate.close();
+        redis.close();
+    }
+
+    @BeforeEach
+    void putTheFileThereWithoutFencegate() {
+        redis.ask(Jedis::flushAll);
+        await().until(() -> api.get("/health/ready").status() == 200);
+        store.write(path, "original");
+    }
+
+    /** Ada reads and is frozen past her lease. The successor gets the lock and acts. Ada wakes and writes. */
+    private String adaWritesAfter(Consumer<String> successor, String... directAccess) {
+        String[] arguments = Stream.concat(Stream.of(fencegate.uri().toString(), path), Stream.of(directAccess))
+                .toArray(String[]::new);
+        try (Child ada = Child.java(PausedClient.class, arguments)) {
+            ada.awaitOutput("has read");
+            ada.freeze();
+            ada.type("write\n");
+            successor.accept(api.lock(path));
+            ada.thaw();
+            return ada.awaitOutput("outcome: (.*)\n");
+        }
+    }
+
+    private void bobUpdates(String bob) {
+        api.put(path, bob, api.read(path, bob).expect(200).text() + ", Bob's update")
+                .expect(200);
+    }
+
+    @Test
+    void aClientFrozenPastItsLeaseIsRefused() {
+        String outcome = adaWritesAfter(this::bobUpdates);
+
+        assertThat(outcome).isEqualTo("409 stale-token");
+        assertThat(store.text(path)).contains("original, Bob's update");
+    }
+
+    @Test
+    void theSameStoryStraightAgainstTheStoreLosesAnUpdate() {
+        String outcome = adaWritesAfter(
+                bob -> store.write(path, store.text(path).orElseThrow() + ", Bob's update"),
+                store.location(),
+                store.endpoint());
+
+        assertThat(outcome).isEqualTo("written");
+        assertThat(store.text(path)).contains("original, Ada's update");
+    }
+
+    @Test
+    void aSuccessorWhoHasOnlyReadIsProtectedToo() {
+        String outcome = adaWritesAfter(bob -> api.read(path, bob).expect(200));
+
+        assertThat(outcome).isEqualTo("409 stale-token");
+        assertThat(store.text(path)).contains("original");
+    }
+
+    @Test
+    void aDeletedFileStaysDeletedAcrossAGatewayRestart() {
+        String outcome = adaWritesAfter(bob -> {
+            api.delete(path, bob).expect(204);
+            fencegate.restart();
+        });
+
+        assertThat(outcome).isEqualTo("409 stale-token");
+        assertThat(store.text(path)).isEmpty();
+    }
+
+    @Test
+    void anUploadThatStraddlesTheHandOverIsRefused() throws IOException {
+        String ada = api.lock(path);
+        byte[] half = new byte[12 << 20];
+        try (RawHttp upload = new RawHttp(fencegate.uri())) {
+            upload.head("PUT", Api.file(path), Api.TOKEN + ": " + ada, "Content-Length: " + 2 * half.length)
+                    .send(half);
+            await().until(() -> api.get("/v1/fences/" + path).status() == 200);
+
+            api.revoke(ada);
+            bobUpdates(api.lock(path));
+
+            assertThat(upload.send(half).outcome()).isEqualTo("409 stale-token");
+        }
+        assertThat(store.text(path)).contains("original, Bob's update");
+    }
+
+    @Test
+    void afterRedisIsEmptiedOldTokensAreRefusedAndNewOnesWork() {
+        String ada = api.lock(path);
+        api.read(path, ada).expect(200);
+
+        redis.ask(Jedis::flushAll);
+        bobUpdates(api.lock(path));
+
+        assertThat(api.put(path, ada, "Ada's update").outcome()).isEqualTo("409 stale-token");
+        assertThat(store.text(path)).contains("original, Bob's update");
+    }
+
+    @Test
+    void aLeaseThatAnOldSnapshotBringsBackCannotWrite() {
+        String ada = api.lock(path);
+        api.read(path, ada).expect(200);
+        redis.ask(Jedis::save);
+        api.revoke(ada);
+        // Numbers far ahead of the clock, as if Redis then came back on a machine whose clock is behind.
+        api.post("/v1/leases/floor", "{'number': " + (Api.number(ada) + 86_400_000_000L) + "}")
+                .expect(204);
+        bobUpdates(api.lock(path));
+
+        redis.restart();
+        await().until(() -> api.post("/v1/leases/check", "", Api.TOKEN, ada).status() == 200);
+
+        assertThat(api.put(path, ada, "Ada's update").outcome()).isEqualTo("409 stale-token");
+        assertThat(store.text(path)).contains("original, Bob's update");
+
+        api.release(ada).expect(204);
+        api.put(path, api.lock(path), "Ada's next lease works").expect(200);
+    }
+
+    @Test
+    void aFileLargerThanTheHeapStreamsUpAndDown() throws IOException {
+        String block = "0123456789abcdef".repeat(1 << 16);
+        int blocks = 300;
+        try (RawHttp http = new RawHttp(fencegate.uri())) {
+            http.head(
+                    "PUT",
+                    Api.file(path),
+                    Api.TOKEN + ": " + api.lock(path),
+                    "Content-Length: " + blocks * block.length());
+            for (int i = 0; i < blocks; i++) {
+                http.send(block);
+            }
+            assertThat(http.outcome()).isEqualTo("200");
+        }
+        try (InputStream download =
+                fencegate.uri().resolve(Api.file(path)).toURL().openStream()) {
+            for (int i = 0; i < blocks; i++) {
+                assertThat(new String(download.readNBytes(block.length()), UTF_8).equals(block))
+                        .isTrue();
+            }
+            assertThat(download.read()).isEqualTo(-1);
+        }
+        assertThat(api.get(Api.file(path), "Range", "bytes=-3").expect(206).text())
+                .isEqualTo("def");
+    }
+}

@@ -1,0 +1,56 @@
+package io.fencegate.it;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static java.util.Objects.requireNonNullElse;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ModuleRulesTest {
+    private static final JavaClasses CODE = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.fencegate");
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            protocol..       | com.fasterxml..
+            client..         |
+            spring..         | io.fencegate.client org.springframework.. org.aopalliance..
+            storage          |
+            storage.local..  | io.fencegate.storage
+            storage.s3..     | io.fencegate.storage software.amazon.. com.github.benmanes..
+            storage.hdfs..   | io.fencegate.storage org.apache.hadoop..
+            locks..          | io.javalin.. org.eclipse.jetty.. jakarta.. redis.clients.. org.sqlite.. software.amazon.. com.azure.. reactor..
+            gateway..        | io.fencegate.storage io.javalin.. org.eclipse.jetty.. jakarta.. com.fasterxml.. com.github.fge..
+            """)
+    void aModuleUsesOnlyTheProtocolAndWhatIsListed(String module, String allowed) {
+        String always = "io.fencegate." + module + " io.fencegate.protocol java.. javax.. org.jspecify.. org.slf4j.. ";
+
+        classes()
+                .that()
+                .resideInAPackage("io.fencegate." + module)
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(
+                        (always + requireNonNullElse(allowed, "")).strip().split(" ", -1))
+                .check(CODE);
+    }
+
+    @Test
+    void rulesKnowNothingOfHttp() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("io.fencegate.locks..", "io.fencegate.gateway..")
+                .and()
+                .resideOutsideOfPackage("..http")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.javalin..", "org.eclipse.jetty..", "jakarta..")
+                .check(CODE);
+    }
+}

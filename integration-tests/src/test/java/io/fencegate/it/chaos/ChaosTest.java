@@ -1,0 +1,45 @@
+package io.fencegate.it.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fencegate.testing.DirectStore;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Short seeded runs by default. {@code scripts/chaos} sets the properties for a long one. */
+@Timeout(value = 3, unit = TimeUnit.HOURS)
+class ChaosTest {
+    private static final long SEED = Long.getLong("chaos.seed", 1);
+    private static final int UPDATES = Integer.getInteger("chaos.updates", 600);
+    private static final int FAULTS = Integer.getInteger("chaos.faults", 8);
+
+    private static Verdict run(DirectStore.Kind store, LeaseBackend leases, boolean control, int updates, int faults) {
+        try (ChaosRun run = new ChaosRun(store, leases, control, SEED)) {
+            Verdict verdict = run.run(updates, faults, Duration.ofMinutes(3).plusMillis(200L * updates));
+            System.out.printf(
+                    "Chaos, %s, files on %s, leases on %s, seed %d: %s; %s%n",
+                    control ? "control" : "fenced", store, leases, SEED, verdict, run.faults());
+            return verdict;
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(DirectStore.Kind.class)
+    void noAcknowledgedUpdateIsLost(DirectStore.Kind store) {
+        // The quicker a store is, the larger its share of the updates.
+        int updates = UPDATES * Map.of("LOCAL", 60, "S3", 25, "HDFS", 15).get(store.name()) / 100;
+        run(store, LeaseBackend.REDIS, false, updates, FAULTS).assertSafe(updates);
+    }
+
+    @Test
+    void theSameLocksWithDirectStorageAccessLoseUpdates() {
+        Verdict verdict = run(DirectStore.Kind.S3, LeaseBackend.REDIS, true, UPDATES / 20, Math.max(12, FAULTS / 4));
+
+        assertThat(verdict.lost()).isNotEmpty();
+    }
+}

@@ -1,0 +1,28 @@
+package io.fencegate.it.chaos;
+
+import io.fencegate.testing.FaultProxy;
+import io.fencegate.testing.RedisProcess;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** The lease stores that several lock services can share. */
+enum LeaseBackend {
+    REDIS;
+
+    record Access(List<String> options, Map<String, String> environment) {}
+
+    /** A fresh namespace, reached through a proxy. */
+    Access fresh(RedisProcess redis, Function<URI, FaultProxy> proxy) {
+        return switch (this) {
+            case REDIS ->
+                new Access(
+                        List.of(
+                                "--locks",
+                                "redis://"
+                                        + proxy.apply(URI.create(redis.url())).address()),
+                        Map.of());
+        };
+    }
+}

@@ -1,0 +1,95 @@
+package io.fencegate.spring;
+
+import io.fencegate.client.Lease;
+import io.fencegate.client.LeaseLostException;
+import io.fencegate.client.LossReason;
+import io.fencegate.protocol.LockName;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+
+/** A lock, shared by the nested calls, transaction and futures that need it, and released when the last is done. */
+final class Hold {
+    private static final System.Logger LOG = System.getLogger(Hold.class.getName());
+
+    /** The holds that calls on this thread may join. */
+    private static final ThreadLocal<Deque<Hold>> OF_THREAD = ThreadLocal.withInitial(ArrayDeque::new);
+
+    final LockProvider.Lock lock;
+    private final LockProvider provider;
+    private final List<LockName> names;
+    private final AtomicInteger users = new AtomicInteger();
+
+    private Hold(LockProvider provider, List<LockName> names, LockProvider.Lock lock) {
+        this.provider = provider;
+        this.names = names;
+        this.lock = lock;
+    }
+
+    /** Joins the holds of this thread that cover some of the names, and acquires the rest. The newest comes last. */
+    static List<Hold> enter(
+            LockProvider provider, List<LockName> wanted, Function<List<String>, LockProvider.Request> request) {
+        List<Hold> mine = OF_THREAD.get().stream()
+                .filter(hold -> hold.provider.equals(provider))
+                .distinct()
+                .toList();
+        List<Hold> holds = new ArrayList<>(mine.stream()
+                .filter(hold -> wanted.stream().anyMatch(hold::covers))
+                .toList());
+        List<LockName> missing = wanted.stream()
+                .filter(name -> holds.stream().noneMatch(hold -> hold.covers(name)))
+                .toList();
+        for (Hold hold : mine) {
+            if (holds.contains(hold) && !hold.lock.isHeld()) {
+                throw new LeaseLostException(
+                        hold.lock.lease().flatMap(Lease::loss).orElse(LossReason.ENDED),
+                        "The outer lock on " + hold.names + " is lost.");
+            }
+            if (missing.stream().anyMatch(folder -> hold.names.stream().anyMatch(folder::covers))) {
+                throw new IllegalStateException("Locking " + missing + " would wait for this thread's own lock on "
+                        + hold.names + ". Lock the folder first.");
+            }
+        }
+        if (!missing.isEmpty()) {
+            holds.add(new Hold(
+                    provider,
+                    missing,
+                    provider.acquire(
+                            request.apply(missing.stream().map(LockName::value).toList()))));
+        }
+        holds.forEach(Hold::retain);
+        OF_THREAD.get().addAll(holds);
+        return holds;
+    }
+
+    private boolean covers(LockName name) {
+        return names.stream().anyMatch(held -> held.covers(name));
+    }
+
+    /** Undoes one {@link #enter}, on the same thread. */
+    void exit() {
+        OF_THREAD.get().removeLastOccurrence(this);
+        if (OF_THREAD.get().isEmpty()) {
+            OF_THREAD.remove();
+        }
+        release();
+    }
+
+    void retain() {
+        users.incrementAndGet();
+    }
+
+    /** Undoes one {@link #retain}, on any thread. Never throws, so it cannot hide the method's own outcome. */
+    void release() {
+        try {
+            if (users.decrementAndGet() == 0) {
+                lock.release();
+            }
+        } catch (RuntimeException e) {
+            LOG.log(System.Logger.Level.WARNING, "Could not release the lock on " + names, e);
+        }
+    }
+}

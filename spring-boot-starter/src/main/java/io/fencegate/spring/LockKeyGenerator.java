@@ -1,0 +1,11 @@
+package io.fencegate.spring;
+
+import java.lang.reflect.Method;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a call into keys, before the prefix is added. A bean of this type replaces the SpEL one. */
+@FunctionalInterface
+public interface LockKeyGenerator {
+    List<String> keys(Locked annotation, Object target, Method method, @Nullable Object[] arguments);
+}

@@ -1,0 +1,41 @@
+package io.fencegate.spring;
+
+import io.fencegate.client.Lease;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the locks behind {@link Locked}. A primary bean of this type replaces Fencegate's; others are chosen by name. */
+@FunctionalInterface
+public interface LockProvider {
+    /**
+     * What to lock, and how.
+     *
+     * @param refresh null for the provider's default, and zero for no renewal
+     */
+    record Request(
+            List<String> names,
+            Duration ttl,
+            Duration waitUpTo,
+            @Nullable Duration refresh,
+            Duration keepFor) {}
+
+    /** A lock that is held. It may be released on another thread than the one that took it. */
+    interface Lock {
+        /** The fencing number: higher than that of every earlier holder. */
+        long number();
+
+        boolean isHeld();
+
+        /** The lease, if the lock is one of Fencegate's. */
+        default Optional<Lease> lease() {
+            return Optional.empty();
+        }
+
+        void release();
+    }
+
+    /** Takes all the names, or throws {@link LockBusyException} when the wait is over. */
+    Lock acquire(Request request);
+}

@@ -1,0 +1,67 @@
+package io.fencegate.spring;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.springframework.core.annotation.AliasFor;
+
+/**
+ * Runs a bean's method under a lock. The lock is taken before a transaction begins and released after it ends. It
+ * covers the work of an {@code @Async} method, and lasts until a returned {@code CompletionStage} completes.
+ *
+ * <p>Times are written as {@code 30s} or {@code 5m}, may use {@code ${…}} placeholders, and default to the {@code
+ * fencegate.lock.*} properties. The annotation can be put on annotations of your own.
+ */
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+@Retention(RetentionPolicy.RUNTIME)
+@Documented
+public @interface Locked {
+    /** What to do if the lock is not granted within the wait. */
+    enum WhenBusy {
+        /** Throw {@link io.fencegate.client.LockBusyException}, or call the {@link #fallback} if there is one. */
+        THROW,
+        /** Return at once: with nothing, null, false, an empty Optional or a completed future. */
+        SKIP
+    }
+
+    @AliasFor("key")
+    String[] value() default {};
+
+    /**
+     * SpEL expressions over {@code #p0}, {@code #a0}, parameter names, {@code @beans} and {@code executionPath}, which
+     * is the class and method name and the default. A collection or array gives a key for each element. All are locked
+     * at once. A null or empty key is an error.
+     */
+    @AliasFor("value")
+    String[] key() default {};
+
+    /** Plain text in front of each key, such as {@code accounts/}. */
+    String prefix() default "";
+
+    /** Whether exactly one key is expected. */
+    boolean single() default false;
+
+    /** Whether each key names a folder, with everything below it. Without this, a key may not end in a slash. */
+    boolean folder() default false;
+
+    /** How long the lock outlives a crash. */
+    String ttl() default "";
+
+    String waitUpTo() default "";
+
+    /** How often the lease is renewed. A third of the TTL by default, and never if {@code 0s}. */
+    String refresh() default "";
+
+    /** How long the keys stay blocked afterwards, so that a scheduled method runs once across instances. */
+    String keepFor() default "";
+
+    WhenBusy whenBusy() default WhenBusy.THROW;
+
+    /** A method of the same bean, with the same parameters and return type, to call when the lock is busy. */
+    String fallback() default "";
+
+    /** The name of the {@link LockProvider} bean, if not the primary one. */
+    String provider() default "";
+}

@@ -1,0 +1,182 @@
+package io.fencegate.spring;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.ProblemException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.convert.DurationStyle;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** A method and its annotation, checked once. What could let work run outside the lock fails here, at start-up. */
+final class LockedMethod {
+    /** Types whose work happens after the method has returned, with no end that could release the lock. */
+    private static final Set<String> LAZY = Set.of(
+            "org.reactivestreams.Publisher",
+            "java.util.concurrent.Flow$Publisher",
+            "java.util.concurrent.Callable",
+            "java.util.stream.BaseStream",
+            "kotlinx.coroutines.flow.Flow",
+            "kotlinx.coroutines.Deferred",
+            "io.smallrye.mutiny.Uni",
+            "io.reactivex.rxjava3.core.ObservableSource",
+            "io.reactivex.rxjava3.core.SingleSource",
+            "io.reactivex.rxjava3.core.MaybeSource",
+            "io.reactivex.rxjava3.core.CompletableSource");
+
+    private static final Pattern LAZY_WEB = Pattern.compile(
+            "org\\.springframework\\.web\\..*(DeferredResult|WebAsyncTask|Emitter|StreamingResponseBody)");
+
+    final Method method;
+    final Locked annotation;
+    final @Nullable Method fallback;
+    private final String prefix;
+    private final LockProvider.Request terms;
+
+    LockedMethod(
+            Method method, Class<?> beanClass, FencegateProperties.Lock defaults, UnaryOperator<String> placeholders) {
+        this.method = method;
+        this.annotation = requireNonNull(AnnotatedElementUtils.findMergedAnnotation(method, Locked.class));
+        this.prefix = defaults.prefix() + placeholders.apply(annotation.prefix());
+        Function<String, Optional<Duration>> time = text -> Optional.of(placeholders.apply(text))
+                .filter(value -> !value.isEmpty())
+                .map(this::duration);
+        this.terms = new LockProvider.Request(
+                List.of(),
+                time.apply(annotation.ttl()).orElse(defaults.ttl()),
+                time.apply(annotation.waitUpTo()).orElse(defaults.waitUpTo()),
+                time.apply(annotation.refresh()).orElse(defaults.refresh()),
+                time.apply(annotation.keepFor()).orElse(Duration.ZERO));
+        this.fallback = annotation.fallback().isEmpty() ? null : findFallback(beanClass);
+        check(beanClass);
+    }
+
+    static boolean isLocked(Method method) {
+        return AnnotatedElementUtils.hasAnnotation(method, Locked.class);
+    }
+
+    private Duration duration(String text) {
+        require(
+                text.equals("0") || !text.matches("[0-9]+"),
+                "has the time '" + text + "' without a unit. Write it as 30s or 500ms");
+        return DurationStyle.detectAndParse(text);
+    }
+
+    private Method findFallback(Class<?> beanClass) {
+        Method found = ReflectionUtils.findMethod(beanClass, annotation.fallback(), method.getParameterTypes());
+        require(
+                found != null && ClassUtils.isAssignable(method.getReturnType(), found.getReturnType()),
+                "names the fallback '" + annotation.fallback()
+                        + "', but the bean has no such method with the same parameters and return type");
+        require(annotation.whenBusy() != Locked.WhenBusy.SKIP, "has both SKIP and a fallback");
+        ReflectionUtils.makeAccessible(requireNonNull(found));
+        return found;
+    }
+
+    private void check(Class<?> beanClass) {
+        Class<?> result = method.getReturnType();
+        require(
+                (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) == 0,
+                "is private, static or final, so Spring cannot intercept it");
+        require(
+                MergedAnnotations.from(method).stream(Locked.class).count() <= 1,
+                "has more than one lock annotation. Give one annotation all the keys");
+        boolean suspends = Stream.of(method.getParameterTypes())
+                .anyMatch(type -> type.getName().equals("kotlin.coroutines.Continuation"));
+        require(
+                !suspends && !isLazy(result),
+                "returns " + result.getSimpleName()
+                        + ", whose work would run after the lock is released. Return a CompletableFuture or a plain value");
+        boolean async = AnnotatedElementUtils.hasAnnotation(method, Async.class)
+                || AnnotatedElementUtils.hasAnnotation(beanClass, Async.class);
+        boolean future = Future.class.isAssignableFrom(result) || CompletionStage.class.isAssignableFrom(result);
+        require(
+                !future
+                        || result == CompletableFuture.class
+                        || result == CompletionStage.class
+                        || (result == Future.class && async),
+                "returns a " + result.getSimpleName()
+                        + ", which does not tell when its work ends. Return a CompletableFuture");
+        require(
+                annotation.whenBusy() != Locked.WhenBusy.SKIP
+                        || !result.isPrimitive()
+                        || result == void.class
+                        || result == boolean.class,
+                "cannot be skipped, because it must return a " + result + ". Give it a fallback");
+    }
+
+    private static boolean isLazy(@Nullable Class<?> type) {
+        return type != null
+                && (LAZY.contains(type.getName())
+                        || LAZY_WEB.matcher(type.getName()).matches()
+                        || isLazy(type.getSuperclass())
+                        || Stream.of(type.getInterfaces()).anyMatch(LockedMethod::isLazy));
+    }
+
+    private void require(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new IllegalStateException(this + " " + otherwise + ".");
+        }
+    }
+
+    /** Checks the keys here, so that a replaced generator is held to the same rules. */
+    List<LockName> names(List<String> keys) {
+        if (keys.isEmpty() || (annotation.single() && keys.size() > 1)) {
+            throw new IllegalArgumentException(this + " has " + keys.size() + " keys, but needs "
+                    + (annotation.single() ? "exactly one." : "at least one."));
+        }
+        return keys.stream().map(this::name).distinct().toList();
+    }
+
+    private LockName name(@Nullable String key) {
+        if (key == null || key.isBlank() || (key.endsWith("/") && !annotation.folder())) {
+            throw new IllegalArgumentException(
+                    this + " has a key that is empty or ends in a slash. To lock a whole folder, set folder = true.");
+        }
+        try {
+            return new LockName(prefix + key + (annotation.folder() && !key.endsWith("/") ? "/" : ""));
+        } catch (ProblemException e) {
+            throw new IllegalArgumentException(this + " has a key that is no lock name: " + e.getMessage(), e);
+        }
+    }
+
+    LockProvider.Request request(List<String> names) {
+        return new LockProvider.Request(names, terms.ttl(), terms.waitUpTo(), terms.refresh(), terms.keepFor());
+    }
+
+    /** What a skipped call returns. */
+    @SuppressWarnings("FutureReturnValueIgnored") // it goes to the method's caller
+    @Nullable
+    Object nothing() {
+        Class<?> result = method.getReturnType();
+        if (result == boolean.class || result == Boolean.class) {
+            return false;
+        }
+        if (result == Future.class || CompletionStage.class.isAssignableFrom(result)) {
+            return CompletableFuture.completedFuture(null);
+        }
+        return result == Optional.class ? Optional.empty() : null;
+    }
+
+    @Override
+    public String toString() {
+        return "The @Locked method " + method.getDeclaringClass().getSimpleName() + "." + method.getName();
+    }
+}
