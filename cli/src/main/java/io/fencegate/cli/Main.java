@@ -20,6 +20,7 @@ import io.fencegate.protocol.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -35,8 +36,9 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         versionProvider = Main.Version.class,
         sortOptions = false,
-        usageHelpWidth = 110,
-        subcommands = {
+        usageHelpWidth = 110)
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
             ServerCommands.Serve.class,
             ServerCommands.LockService.class,
             ServerCommands.Gateway.class,
@@ -54,9 +56,8 @@ import picocli.CommandLine.ScopeType;
             OperatorCommands.Explain.class,
             CheckStorageCommand.class,
             CreateKeyCommand.class,
-            DemoCommand.class,
-        })
-public final class Main {
+            DemoCommand.class);
+
     private static final java.util.logging.Logger CLIENT_LOG =
             java.util.logging.Logger.getLogger("io.fencegate.client");
 
@@ -65,18 +66,29 @@ public final class Main {
     public static void main(String[] arguments) {
         // Commands report what the client would log, in their own words.
         CLIENT_LOG.setLevel(java.util.logging.Level.OFF);
-        CommandLine program = new CommandLine(new Main())
+        CommandLine program = new CommandLine(new Main());
+        // Inspecting a command loads the classes that it uses, so the others are left out where one is named.
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(type -> arguments.length > 0 && nameOf(type).equals(arguments[0]))
+                .toList();
+        for (Class<?> type : named.isEmpty() ? COMMANDS : named) {
+            program.addSubcommand(new CommandLine(type).setStopAtPositional(type == RunCommand.class));
+        }
+        CommandLine completion = new CommandLine(new AutoComplete.GenerateCompletion());
+        completion
+                .getCommandSpec()
+                .usageMessage()
+                .description("Print completion for bash and zsh: source <(fencegate completion)");
+        program.addSubcommand("completion", completion)
                 .registerConverter(Duration.class, Durations::parse)
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((wrong, unused) -> usage(wrong))
                 .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure));
-        program.addSubcommand("completion", new AutoComplete.GenerateCompletion());
-        requireNonNull(program.getSubcommands().get("completion"))
-                .getCommandSpec()
-                .usageMessage()
-                .description("Print completion for bash and zsh: source <(fencegate completion)");
-        requireNonNull(program.getSubcommands().get("run")).setStopAtPositional(true);
         System.exit(program.execute(arguments));
+    }
+
+    private static String nameOf(Class<?> command) {
+        return requireNonNull(command.getAnnotation(Command.class)).name();
     }
 
     private static int usage(ParameterException wrong) {

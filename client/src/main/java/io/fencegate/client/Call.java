@@ -28,6 +28,8 @@ final class Call {
     /** Set once an attempt may have been carried out without our hearing of it. */
     boolean unanswered;
 
+    int attempts;
+
     Call(String method, String target) {
         this.method = method;
         this.target = target;

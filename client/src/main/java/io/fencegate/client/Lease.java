@@ -99,7 +99,7 @@ public final class Lease extends Editor implements AutoCloseable {
 
     /** Renews the lease now, and from now on, for this long. */
     public void extend(Duration ttl) {
-        renewer.renew(ttl, session.transport.retries);
+        renewer.renew(LockRequest.validTtl(ttl), session.transport.retries);
     }
 
     /** Reads the whole file. From now on no older lease can change it, or create it. */
@@ -215,7 +215,8 @@ public final class Lease extends Editor implements AutoCloseable {
         try {
             session.transport.send(call);
         } catch (FencegateException e) {
-            if (loss.isEmpty() && !(e instanceof LeaseLostException && call.unanswered)) {
+            // An attempt that failed may still have released it.
+            if (loss.isEmpty() && !(e instanceof LeaseLostException && call.attempts > 1)) {
                 throw e;
             }
         } finally {

@@ -61,10 +61,14 @@ public final class LockRequest {
         return value;
     }
 
+    static Duration validTtl(Duration ttl) {
+        return within("The TTL", ttl, Limits.MIN_TTL, Limits.MAX_TTL);
+    }
+
     /** How long the lease outlives its last renewal, and so how long a crash blocks the names. 30 seconds by default. */
     public LockRequest ttl(Duration ttl) {
         return with(new Terms(
-                within("The TTL", ttl, Limits.MIN_TTL, Limits.MAX_TTL),
+                validTtl(ttl),
                 terms.patience,
                 terms.maxHold,
                 terms.keepFor,

@@ -80,6 +80,7 @@ final class Renewer {
                     .timeout(patience)
                     .retries(retries);
             long sentAt = System.nanoTime();
+            tenure.expectNoMoreThan(wanted, sentAt);
             tenure.confirm(session.transport.json(call, LeaseInfo.class), sentAt, terms.maxHold() != null);
             ttl = wanted;
             tenure.requireHeld();

@@ -42,12 +42,26 @@ final class Tenure {
             return;
         }
         long left = MILLISECONDS.toNanos(lease.expiresInMs());
-        deadline = sentAt
-                + left
-                - Math.min(MILLISECONDS.toNanos(lease.ttlMs()) / 10, Math.min(left / 2, LONGEST_MARGIN.toNanos()));
+        setAlarm(sentAt + left - margin(MILLISECONDS.toNanos(lease.ttlMs()), left));
         whenDue = limited && lease.expiresInMs() < lease.ttlMs() ? LossReason.MAX_HOLD : LossReason.EXPIRED;
+    }
+
+    /** A renewal for a shorter time may apply although its answer is lost. */
+    synchronized void expectNoMoreThan(Duration ttl, long sentAt) {
+        long latest = sentAt + ttl.toNanos() - margin(ttl.toNanos(), ttl.toNanos());
+        if (alarm != null && isHeld() && latest - deadline < 0) {
+            setAlarm(latest);
+        }
+    }
+
+    private static long margin(long ttlNanos, long leftNanos) {
+        return Math.min(ttlNanos / 10, Math.min(leftNanos / 2, LONGEST_MARGIN.toNanos()));
+    }
+
+    private void setAlarm(long at) {
+        deadline = at;
         stopAlarm();
-        alarm = session.timer.schedule(this::isHeld, deadline - System.nanoTime(), NANOSECONDS);
+        alarm = session.timer.schedule(this::isHeld, at - System.nanoTime(), NANOSECONDS);
     }
 
     /** Looks at the clock itself, since a process that has just woken may ask before its alarm has rung. */

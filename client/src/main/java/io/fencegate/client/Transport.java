@@ -83,6 +83,7 @@ final class Transport {
         Upload upload = call.content == null || call.content.bytes != null ? null : new Upload(call.content);
         try {
             for (int attempt = 1; ; attempt++) {
+                call.attempts = attempt;
                 URI base = endpoints.current();
                 FencegateException failure;
                 try {

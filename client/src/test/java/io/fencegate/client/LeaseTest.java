@@ -112,6 +112,16 @@ class LeaseTest extends ClientTestBase {
     }
 
     @Test
+    void anUnconfirmedShorteningIsAssumedToHaveApplied() {
+        Lease lease = fencegate.lock("x").ttl(Duration.ofHours(1)).acquire();
+        proxy.close();
+
+        assertThatThrownBy(() -> lease.extend(Duration.ofMillis(500))).isInstanceOf(UnavailableException.class);
+
+        await().until(() -> !lease.isHeld());
+    }
+
+    @Test
     void anInterruptedAcquireLeavesNoLeaseBehind() {
         FaultProxy.Hold request = proxy.hold(any -> true);
         CompletableFuture<Boolean> flagKept = new CompletableFuture<>();

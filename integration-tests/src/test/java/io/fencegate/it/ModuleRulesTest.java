@@ -25,7 +25,7 @@ class ModuleRulesTest {
             storage.local..  | io.fencegate.storage
             storage.s3..     | io.fencegate.storage software.amazon.. com.github.benmanes..
             storage.hdfs..   | io.fencegate.storage org.apache.hadoop..
-            locks..          | io.javalin.. org.eclipse.jetty.. jakarta.. redis.clients.. org.sqlite.. software.amazon.. com.azure.. reactor..
+            locks..          | io.javalin.. org.eclipse.jetty.. jakarta.. redis.clients.. org.sqlite.. com.azure.. io.fencegate.storage.s3
             gateway..        | io.fencegate.storage io.javalin.. org.eclipse.jetty.. jakarta.. com.fasterxml.. com.github.fge..
             """)
     void aModuleUsesOnlyTheProtocolAndWhatIsListed(String module, String allowed) {

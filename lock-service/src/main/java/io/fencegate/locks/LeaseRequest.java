@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  * @param keepPlace whether a waiter that stops waiting keeps its place for a moment
  */
 public record LeaseRequest(
-        Caller caller,
         String secret,
         List<String> names,
         String owner,
@@ -53,7 +52,6 @@ public record LeaseRequest(
         }
         Long maxHoldMs = body.maxHoldMs();
         return new LeaseRequest(
-                caller,
                 idempotencyKey == null ? Secrets.random() : derivedSecret(idempotencyKey, caller, names),
                 names,
                 owner,
@@ -98,10 +96,7 @@ public record LeaseRequest(
         return new Command.Acquire(id(), names, owner, ttlMs, maxHoldMs, queue);
     }
 
-    ProblemException lockHeld(List<LeaseInfo> inTheWay) {
-        List<LeaseInfo> holders = inTheWay.stream()
-                .map(holder -> Listings.visiblePart(holder, caller))
-                .toList();
+    ProblemException lockHeld(List<LeaseInfo> holders) {
         String blocker = holders.isEmpty()
                 ? "An earlier request is waiting for it"
                 : "Lease %d of '%s' blocks it for up to %d ms more"

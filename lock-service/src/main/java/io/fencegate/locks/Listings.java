@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Leases, waiters and events, cut down to what the caller may see. */
 public final class Listings {
-    private static final int EVENT_BATCH = 500;
+    private static final int BATCH = 500;
 
     /** A cursor holds a position for leases and one for waiters. This one says that there are no more. */
     private static final String END = "\0";
@@ -56,7 +56,7 @@ public final class Listings {
         String nextWaiter = waiters.fill(
                 after[1], scan -> store.execute(new Command.ListWaiters(scan)).rows());
         return new LeaseListing(
-                leases.found.stream().map(lease -> visiblePart(lease, caller)).toList(),
+                leases.found.stream().map(caller::visible).toList(),
                 waiters.found.stream()
                         .map(waiter -> new WaiterInfo(
                                 waiter.ticket(), caller.visible(waiter.names()), waiter.owner(), waiter.since()))
@@ -65,25 +65,13 @@ public final class Listings {
                 nextLease.equals(END) && nextWaiter.equals(END) ? null : Cursors.encode(nextLease + "\n" + nextWaiter));
     }
 
-    static LeaseInfo visiblePart(LeaseInfo lease, Caller caller) {
-        return new LeaseInfo(
-                null,
-                lease.number(),
-                caller.visible(lease.names()),
-                lease.owner(),
-                lease.ttlMs(),
-                lease.acquiredAt(),
-                lease.expiresInMs(),
-                lease.kept());
-    }
-
     /** Newest first. With a path, those of the path, of the folders above it and, for a folder, of all below it. */
     public List<Event> events(@Nullable LockName path, int limit, Caller caller) {
         List<Event> found = new ArrayList<>();
         long before = Limits.MAX_TOKEN_NUMBER;
         Replies.Events batch;
         do {
-            batch = store.execute(new Command.History(before, EVENT_BATCH));
+            batch = store.execute(new Command.History(before, BATCH));
             for (Event event : batch.events()) {
                 List<String> names = caller.visible(event.names());
                 if (found.size() < limit
@@ -99,7 +87,7 @@ public final class Listings {
                 }
             }
             before = batch.next();
-        } while (found.size() < limit && batch.events().size() == EVENT_BATCH);
+        } while (found.size() < limit && batch.events().size() == BATCH);
         return found;
     }
 
@@ -122,7 +110,7 @@ public final class Listings {
             String after = start;
             String lastShown = start;
             while (!after.equals(END)) {
-                List<Replies.Row<T>> rows = index.apply(new Scan(keyPrefixes, after, limit + 1));
+                List<Replies.Row<T>> rows = index.apply(new Scan(keyPrefixes, after, BATCH));
                 for (Replies.Row<T> row : rows) {
                     if (isFirstMatchingName(row)) {
                         if (found.size() == limit) {
@@ -132,7 +120,7 @@ public final class Listings {
                         lastShown = row.key();
                     }
                 }
-                after = rows.size() <= limit ? END : rows.get(limit).key();
+                after = rows.size() < BATCH ? END : rows.get(BATCH - 1).key();
             }
             return END;
         }

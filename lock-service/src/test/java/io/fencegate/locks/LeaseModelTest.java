@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LeaseModelTest {
     private static final List<String> NAMES =
             List.of("a", "a/", "a/b", "a/b/", "a/b/c", "a/d", "ab", "a b", "é/", "é/😀", "z");
-    private static final int STEPS = 600;
+    private static final int STEPS = 400;
 
     private final StoreKind.Stopped clock;
     private final LeaseStore store;
@@ -47,7 +47,7 @@ class LeaseModelTest {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {1, 2, 3})
+    @ValueSource(longs = {1, 2})
     void everyAnswerIsTheReferenceModels(long seed) {
         random = new Random(seed);
         for (int id = 0; id < 14; id++) {

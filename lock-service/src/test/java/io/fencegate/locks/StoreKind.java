@@ -1,5 +1,7 @@
 package io.fencegate.locks;
 
+import io.fencegate.locks.blob.BlobLeaseStore;
+import io.fencegate.locks.blob.Blobs;
 import io.fencegate.locks.redis.RedisLeaseStore;
 import io.fencegate.locks.redis.RedisUrl;
 import io.fencegate.locks.redis.RedisWithClock;
@@ -17,7 +19,9 @@ import java.util.function.Supplier;
 enum StoreKind {
     MEMORY,
     EMBEDDED,
-    REDIS;
+    REDIS,
+    S3,
+    AZURE;
 
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
@@ -34,6 +38,8 @@ enum StoreKind {
             case MEMORY -> LocalLeaseStore.inMemory(InstantSource.system());
             case EMBEDDED -> LocalLeaseStore.inFolder(folder, namespace, InstantSource.system());
             case REDIS -> RedisLeaseStore.open(RedisUrl.parse(Redis.url()), namespace, TIMEOUT);
+            case S3 -> BlobLeaseStore.open(Blobs.s3(namespace), TIMEOUT);
+            case AZURE -> BlobLeaseStore.open(Blobs.azure(namespace), TIMEOUT);
         };
     }
 
@@ -65,6 +71,8 @@ enum StoreKind {
                 case MEMORY -> LocalLeaseStore.inMemory(() -> now);
                 case EMBEDDED -> LocalLeaseStore.inFolder(folder, namespace, () -> now);
                 case REDIS -> RedisWithClock.open(namespace);
+                case S3 -> Blobs.withClock(Blobs.s3(namespace), () -> now);
+                case AZURE -> Blobs.withClock(Blobs.azure(namespace), () -> now);
             };
         }
     }

@@ -43,6 +43,19 @@ public record Caller(String name, Role role, List<LockName> prefixes) {
         return prefixes.isEmpty() || prefixes.stream().anyMatch(prefix -> prefix.covers(new LockName(lockName)));
     }
 
+    /** The lease without its token, and with only the names that the caller may see. */
+    public LeaseInfo visible(LeaseInfo lease) {
+        return new LeaseInfo(
+                null,
+                lease.number(),
+                visible(lease.names()),
+                lease.owner(),
+                lease.ttlMs(),
+                lease.acquiredAt(),
+                lease.expiresInMs(),
+                lease.kept());
+    }
+
     /** Those of the names that are within the caller's prefixes, or are folders above them. */
     public List<String> visible(List<String> names) {
         return prefixes.isEmpty()

@@ -116,18 +116,19 @@ public final class FencegateServer implements AutoCloseable {
     private void startGateway(String location, Leases leases) {
         Duration timeout = settings.storageBounds.timeout();
         Compartment downloads = new Compartment("downloads", settings.transferBounds(), metrics.registry());
-        FileStore store =
+        ShieldedFileStore store =
                 shielded("storage", Stores.files(location, settings.s3Endpoint, timeout, check -> {}), downloads);
         FileStore replica = settings.replica == null
                 ? null
                 : shielded("replica", Stores.replica(settings.replica, settings.replicaS3Endpoint, timeout), downloads);
-        Edits edits = new Edits(store, leases, settings.editHandlers, Edits.PATIENCE, metrics::editBatch);
+        Edits edits = new Edits(
+                store.withoutDownloadLimit(), leases, settings.editHandlers, Edits.PATIENCE, metrics::editBatch);
         parts.push(edits);
         health.watch("storage", store::ping);
         routes.add(new FileRoutes(new Gateway(store, replica, leases), edits)::addTo);
     }
 
-    private FileStore shielded(String name, FileStore store, Compartment downloads) {
+    private ShieldedFileStore shielded(String name, FileStore store, Compartment downloads) {
         parts.push(store);
         return new ShieldedFileStore(store, shield(name, settings.storageBounds), downloads);
     }

@@ -1,5 +1,8 @@
 package io.fencegate.server;
 
+import io.fencegate.locks.blob.AzureBlob;
+import io.fencegate.locks.blob.BlobLeaseStore;
+import io.fencegate.locks.blob.S3Blob;
 import io.fencegate.locks.redis.RedisLeaseStore;
 import io.fencegate.locks.redis.RedisUrl;
 import io.fencegate.locks.store.LeaseStore;
@@ -72,6 +75,14 @@ public final class Stores {
                     leaseFolder(location, settings.storage), settings.namespace, InstantSource.system());
         } else if (scheme.startsWith("redis")) {
             return RedisLeaseStore.open(RedisUrl.parse(location), settings.namespace, timeout);
+        } else if (scheme.equals("s3")) {
+            return BlobLeaseStore.open(
+                    S3Blob.open(location, settings.s3Endpoint, settings.namespace, timeout), timeout);
+        } else if (scheme.equals("azure")) {
+            return BlobLeaseStore.open(
+                    AzureBlob.open(
+                            location, System.getenv("AZURE_STORAGE_CONNECTION_STRING"), settings.namespace, timeout),
+                    timeout);
         }
         throw new SetupException(
                 "--locks takes a folder, memory, or a redis://, s3:// or azure:// URL, not " + scheme + "://.");

@@ -25,7 +25,7 @@ public record FencegateProperties(
         @DefaultValue Retry retry,
         @DefaultValue Lock lock) {
 
-    /** See {@link RetryPolicy}. */
+    /** See {@link io.fencegate.client.RetryPolicy}. */
     public record Retry(
             @DefaultValue("10") int maxAttempts,
             @DefaultValue("25ms") Duration firstDelay,

@@ -36,6 +36,6 @@ public interface LockProvider {
         void release();
     }
 
-    /** Takes all the names, or throws {@link LockBusyException} when the wait is over. */
+    /** Takes all the names, or throws {@link io.fencegate.client.LockBusyException} when the wait is over. */
     Lock acquire(Request request);
 }

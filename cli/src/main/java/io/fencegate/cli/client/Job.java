@@ -59,7 +59,7 @@ public final class Job {
         String marker = "FENCEGATE_JOB_" + Secrets.random();
         command.environment().put(marker, "1");
         CompletableFuture<Process> started = new CompletableFuture<>();
-        Signals.forwardTo(started);
+        Runnable stopForwarding = Signals.forwardTo(started);
         try (PrintStream guardian = new PrintStream(startGuardian(marker, grace).getOutputStream(), true, UTF_8)) {
             Process job = command.start();
             guardian.println(job.pid());
@@ -83,6 +83,8 @@ public final class Job {
                         "Lease " + lease.number() + " was lost (" + loss.get() + "), so the command was stopped.");
             }
             return job.exitValue();
+        } finally {
+            stopForwarding.run();
         }
     }
 

@@ -5,29 +5,47 @@ import java.io.IOException;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** Passes signals on to a job, so that this process keeps the lease until the job has dealt with them. */
 final class Signals {
     private Signals() {}
 
-    /** {@code sun.misc.Signal} is supported, but javac cannot be told not to warn of it. Hence the reflection. */
-    static void forwardTo(CompletableFuture<Process> job) {
+    /** Gives the way to stop forwarding. {@code sun.misc.Signal} is supported, but javac cannot be told not to warn of it. Hence the reflection. */
+    static Runnable forwardTo(CompletableFuture<Process> job) {
         try {
-            Class<?> signal = Class.forName("sun.misc.Signal");
-            Class<?> handler = Class.forName("sun.misc.SignalHandler");
+            Class<?> signalType = Class.forName("sun.misc.Signal");
+            Class<?> handlerType = Class.forName("sun.misc.SignalHandler");
+            Method install = signalType.getMethod("handle", signalType, handlerType);
             var run =
                     MethodHandles.publicLookup().findVirtual(Runnable.class, "run", MethodType.methodType(void.class));
+            Map<Object, Object> earlier = new HashMap<>();
             for (String name : List.of("TERM", "HUP", "INT", "USR1")) {
                 Runnable forward = () -> forward(name, job.join());
-                Object proxy = MethodHandleProxies.asInterfaceInstance(
-                        handler, MethodHandles.dropArguments(run.bindTo(forward), 0, signal));
-                signal.getMethod("handle", signal, handler)
-                        .invoke(null, signal.getConstructor(String.class).newInstance(name), proxy);
+                Object signal = signalType.getConstructor(String.class).newInstance(name);
+                earlier.put(
+                        signal,
+                        install.invoke(
+                                null,
+                                signal,
+                                MethodHandleProxies.asInterfaceInstance(
+                                        handlerType, MethodHandles.dropArguments(run.bindTo(forward), 0, signalType))));
             }
+            return () -> earlier.forEach((signal, handler) -> restore(install, signal, handler));
         } catch (ReflectiveOperationException e) {
             throw new SetupException("This JVM cannot pass signals on", e);
+        }
+    }
+
+    private static void restore(Method install, Object signal, Object handler) {
+        try {
+            install.invoke(null, signal, handler);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
         }
     }
 

@@ -44,10 +44,13 @@ final class Draft {
     private @Nullable ContentHeaders headers;
     private int revision;
     private long answerBytes;
+    private long plannedBytes;
+    private boolean lastWasConditional;
 
     Draft(@Nullable FileInfo base, byte @Nullable [] content, EditKeys applied) {
         this.base = base;
         this.content = content;
+        this.plannedBytes = content == null ? 0 : content.length;
         this.headers = base == null ? null : base.headers();
         applied.keys().forEach(key -> keys.put(keyPart(key), key));
     }
@@ -56,12 +59,17 @@ final class Draft {
         return key.substring(0, key.indexOf('.'));
     }
 
-    /** False if the edit must wait for the next commit: its conditions name a stored version, or memory is used up. */
+    /**
+     * False if the edit must wait for the next commit. An edit with conditions commits alone: they name a stored version, and its sender takes the new ETag for that version plus this edit. The heap that was set aside is a limit too.
+     */
     boolean offer(Pending pending) {
-        if (revision > 0
-                && (answerBytes > ANSWER_BYTES || !pending.edit.conditions().equals(Preconditions.NONE))) {
+        boolean conditional = !pending.edit.conditions().equals(Preconditions.NONE);
+        boolean outgrown = answerBytes > ANSWER_BYTES || (content != null && content.length > plannedBytes);
+        if (revision > 0 && (conditional || lastWasConditional || outgrown)) {
             return false;
         }
+        lastWasConditional = conditional;
+        plannedBytes += pending.body.length;
         try {
             boolean replayed = isRepeat(pending);
             if (!replayed) {

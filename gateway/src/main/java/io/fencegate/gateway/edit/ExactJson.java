@@ -16,13 +16,14 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.fencegate.protocol.ProblemCode;
 import java.io.IOException;
+import java.math.BigDecimal;
 
 /** Reads and writes users' JSON so that no value changes: numbers keep every digit, and a repeated key is an error. */
 final class ExactJson {
     /** Bounds the heap that a document takes, which its size in bytes does not. */
-    static final int MAX_TOKENS = 1_000_000;
+    private static final int MAX_TOKENS = 1_000_000;
 
-    private static final int MAX_DEPTH = 200;
+    static final int MAX_DEPTH = 200;
 
     private static final ObjectMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
@@ -70,6 +71,25 @@ final class ExactJson {
         @Override
         public NumberTypeFP getNumberTypeFP() throws IOException {
             return getText().matches("-0(\\.0+)?") ? NumberTypeFP.DOUBLE64 : NumberTypeFP.BIG_DECIMAL;
+        }
+
+        @Override
+        public BigDecimal getDecimalValue() throws IOException {
+            return new AsWritten(getText());
+        }
+    }
+
+    /** The patch library strips the zeros of the values that it adds, which would store 100.0 as 1E+2. */
+    private static final class AsWritten extends BigDecimal {
+        private static final long serialVersionUID = 1;
+
+        AsWritten(String text) {
+            super(text);
+        }
+
+        @Override
+        public BigDecimal stripTrailingZeros() {
+            return this;
         }
     }
 }

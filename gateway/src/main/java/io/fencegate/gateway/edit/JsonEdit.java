@@ -27,6 +27,26 @@ public enum JsonEdit implements EditHandler {
 
     private static final int MAX_OPERATIONS = 1000;
     private static final int MAX_EXPONENT = 400;
+    private static final long MAX_WEIGHT = 2L * Limits.EDITABLE_FILE_BYTES;
+    private static final long FREE_WEIGHT = 32 * 1024;
+    private static final Map<String, String> OPERANDS = Map.of(
+            "add",
+            "value",
+            "replace",
+            "value",
+            "test",
+            "value",
+            "increment",
+            "value",
+            "move",
+            "from",
+            "copy",
+            "from",
+            "remove",
+            "path");
+
+    /** The library copies the document for each operation. */
+    private static final long MAX_OPERATIONS_TIMES_BYTES = 256L << 20;
 
     /** Any other type counts as {@code application/json}, so that plain {@code curl -d} works. */
     public static JsonEdit forMediaType(String contentType) {
@@ -51,14 +71,29 @@ public enum JsonEdit implements EditHandler {
                     "A JSON Patch is an array of at most %d operations, and a merge patch is an object.",
                     MAX_OPERATIONS);
         }
+        if (!merge
+                && (long) patch.size() * (body.length + (file == null ? 0 : file.length))
+                        > MAX_OPERATIONS_TIMES_BYTES) {
+            throw TOO_LARGE.because(
+                    "The operations times the bytes of file and patch may be at most %d. Split the patch.",
+                    MAX_OPERATIONS_TIMES_BYTES);
+        }
         JsonNode document =
                 file == null ? JsonNodeFactory.instance.objectNode() : ExactJson.read(file, EDIT_FAILED, "The file");
         try {
             if (merge) {
                 return ExactJson.write(JsonMergePatch.fromJson(patch).apply(document));
             }
+            long heaviest = Math.min(MAX_WEIGHT, 3 * (weight(document, 0) + weight(patch, 0)) + FREE_WEIGHT);
             for (JsonNode operation : patch) {
                 document = apply(document, operation);
+                // Each copy can double the document, and each move its depth.
+                if ((operation.has("from") || operation.path("value").isContainerNode())
+                        && weight(document, 0) > heaviest) {
+                    throw TOO_LARGE.because(
+                            "One patch may copy a document to about three times its size, and %d bytes more.",
+                            FREE_WEIGHT);
+                }
             }
             return ExactJson.write(document);
         } catch (JsonPatchException | IOException e) {
@@ -69,7 +104,7 @@ public enum JsonEdit implements EditHandler {
     }
 
     private static JsonNode apply(JsonNode document, JsonNode operation) throws IOException, JsonPatchException {
-        String op = operation.path("op").asText();
+        String op = checkedName(operation);
         JsonNode standard = op.equals("increment") ? asReplacement(document, operation) : operation;
         JsonNode result = JsonPatch.fromJson(
                         JsonNodeFactory.instance.arrayNode().add(standard))
@@ -77,18 +112,38 @@ public enum JsonEdit implements EditHandler {
         if (result.isMissingNode()) {
             throw EDIT_FAILED.because("A patch cannot remove the whole document. Use DELETE.");
         }
-        // Each copy can double the document.
-        if (op.equals("copy") && weight(result) > Limits.EDITABLE_FILE_BYTES) {
-            throw TOO_LARGE.because("The patch would grow the document past %d bytes.", Limits.EDITABLE_FILE_BYTES);
-        }
         return result;
+    }
+
+    /** The library does not name a missing member, and lets an array element move into its own successor. */
+    private static String checkedName(JsonNode operation) {
+        String op = operation.path("op").asText();
+        String needed = OPERANDS.get(op);
+        if (needed == null) {
+            throw EDIT_FAILED.because(
+                    "Each operation needs an op: add, remove, replace, move, copy, test or increment.");
+        }
+        if (!operation.path("path").isTextual()
+                || !operation.has(needed)
+                || (needed.equals("from") && !operation.path("from").isTextual())) {
+            throw EDIT_FAILED.because(
+                    "The operation %s needs a path%s.", op, needed.equals("path") ? "" : " and a " + needed);
+        }
+        if (op.equals("move")
+                && operation
+                        .path("path")
+                        .asText()
+                        .startsWith(operation.path("from").asText() + "/")) {
+            throw EDIT_FAILED.because("A value cannot move into itself.");
+        }
+        return op;
     }
 
     /** A member that is absent counts from zero. */
     private static JsonNode asReplacement(JsonNode document, JsonNode increment) {
         JsonNode amount = increment.path("value");
-        if (!amount.isNumber() || !increment.path("path").isTextual()) {
-            throw EDIT_FAILED.because("increment needs a path, and a number as its value.");
+        if (!amount.isNumber()) {
+            throw EDIT_FAILED.because("increment needs a number as its value.");
         }
         String path = increment.path("path").asText();
         JsonNode old = document.at(JsonPointer.compile(path));
@@ -107,13 +162,16 @@ public enum JsonEdit implements EditHandler {
     }
 
     /** Roughly the bytes of the value as text, counting each value as eight at least. */
-    private static long weight(JsonNode value) {
+    private static long weight(JsonNode value, int depth) {
+        if (depth > ExactJson.MAX_DEPTH) {
+            throw TOO_LARGE.because("A document may have at most %d levels.", ExactJson.MAX_DEPTH);
+        }
         long weight = value.isContainerNode() ? 8 : Math.max(8, value.asText().length());
         for (Map.Entry<String, JsonNode> member : value.properties()) {
             weight += member.getKey().length();
         }
         for (JsonNode child : value) {
-            weight += weight(child);
+            weight += weight(child, depth + 1);
         }
         return weight;
     }

@@ -36,6 +36,12 @@ class ChaosTest {
         run(store, LeaseBackend.REDIS, false, updates, FAULTS).assertSafe(updates);
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"S3", "AZURE"})
+    void norIsAnyWithLeasesInAnObjectStore(LeaseBackend leases) {
+        run(DirectStore.Kind.LOCAL, leases, false, UPDATES / 6, FAULTS).assertSafe(UPDATES / 6);
+    }
+
     @Test
     void theSameLocksWithDirectStorageAccessLoseUpdates() {
         Verdict verdict = run(DirectStore.Kind.S3, LeaseBackend.REDIS, true, UPDATES / 20, Math.max(12, FAULTS / 4));

@@ -1,6 +1,8 @@
 package io.fencegate.it.chaos;
 
+import io.fencegate.testing.Azurite;
 import io.fencegate.testing.FaultProxy;
+import io.fencegate.testing.Minio;
 import io.fencegate.testing.RedisProcess;
 import java.net.URI;
 import java.util.List;
@@ -9,7 +11,9 @@ import java.util.function.Function;
 
 /** The lease stores that several lock services can share. */
 enum LeaseBackend {
-    REDIS;
+    REDIS,
+    S3,
+    AZURE;
 
     record Access(List<String> options, Map<String, String> environment) {}
 
@@ -23,6 +27,21 @@ enum LeaseBackend {
                                 "redis://"
                                         + proxy.apply(URI.create(redis.url())).address()),
                         Map.of());
+            case S3 ->
+                new Access(
+                        List.of(
+                                "--locks",
+                                "s3://" + Minio.newBucket(),
+                                "--s3-endpoint",
+                                proxy.apply(Minio.endpoint()).http().toString()),
+                        Map.of());
+            case AZURE ->
+                new Access(
+                        List.of("--locks", "azure://" + Azurite.newContainer() + "/locks"),
+                        Map.of(
+                                "AZURE_STORAGE_CONNECTION_STRING",
+                                Azurite.connectionString(
+                                        proxy.apply(Azurite.endpoint()).http())));
         };
     }
 }

@@ -107,7 +107,12 @@ public final class RedisLeaseStore implements LeaseStore {
                     throw e;
                 }
                 primary.dropIdleConnections();
-                return run(command);
+                R reply = run(command);
+                if ((command instanceof Command.Release || command instanceof Command.Revoke) && reply.equals(false)) {
+                    // It may be the first attempt that ended the lease.
+                    throw e;
+                }
+                return reply;
             }
         } catch (JedisException e) {
             throw UNAVAILABLE

@@ -275,6 +275,19 @@ public final class LeaseTable {
         changes.events.add(event);
     }
 
+    public boolean isWaiting(String id) {
+        return waiters.get(id) != null;
+    }
+
+    public boolean knows(String id) {
+        return isWaiting(id) || leases.get(id) != null;
+    }
+
+    /** Leases and waiters together. */
+    public int size() {
+        return leases.all().size() + waiters.all().size();
+    }
+
     public Changes takeChanges() {
         Changes taken = changes;
         changes = new Changes();

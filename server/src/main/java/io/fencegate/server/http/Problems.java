@@ -11,6 +11,7 @@ import static io.fencegate.protocol.ProblemCode.UNAUTHORIZED;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
 
+import io.fencegate.protocol.Caller;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.Limits;
@@ -73,6 +74,10 @@ public final class Problems {
             // Part of a file has gone out. Only a broken connection tells the client that it is not whole.
             request.getServletChannel().abort(thrown);
             return;
+        }
+        if (problem.holders() != null && context.attribute(Caller.ATTRIBUTE) instanceof Caller caller) {
+            problem = problem.withHolders(
+                    problem.holders().stream().map(caller::visible).toList());
         }
         context.res().resetBuffer();
         context.res().setContentLengthLong(-1);

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A file store behind a {@link Shield}. Large downloads have their own bulkhead, so slow readers block only each other. */
 public final class ShieldedFileStore implements FileStore {
@@ -27,9 +28,9 @@ public final class ShieldedFileStore implements FileStore {
 
     private final FileStore store;
     private final Shield shield;
-    private final Compartment downloads;
+    private final @Nullable Compartment downloads;
 
-    public ShieldedFileStore(FileStore store, Shield shield, Compartment downloads) {
+    public ShieldedFileStore(FileStore store, Shield shield, @Nullable Compartment downloads) {
         this.store = store;
         this.shield = shield;
         this.downloads = downloads;
@@ -54,10 +55,17 @@ public final class ShieldedFileStore implements FileStore {
     public Optional<OpenFile> open(FilePath path, Span span) {
         return shield.call("open", () -> store.open(path, span))
                 .map(file ->
-                        Math.min(span.length(), file.info().size()) <= SMALL_DOWNLOAD_BYTES ? file : counted(file));
+                        downloads == null || Math.min(span.length(), file.info().size()) <= SMALL_DOWNLOAD_BYTES
+                                ? file
+                                : counted(file, downloads));
     }
 
-    private OpenFile counted(OpenFile file) {
+    /** The same store, for the gateway's own reads, which wait for no client. */
+    public FileStore withoutDownloadLimit() {
+        return new ShieldedFileStore(store, shield, null);
+    }
+
+    private static OpenFile counted(OpenFile file, Compartment downloads) {
         try {
             downloads.enter();
         } catch (ProblemException full) {

@@ -82,6 +82,7 @@ final class ClaimContents {
         hdfs.create(
                 claim.child(KEYS + "." + writeId),
                 new ByteArrayInputStream(Json.bytes(new KeyFile(KeyFile.FORMAT, keys))),
+                null,
                 null);
     }
 }

@@ -30,7 +30,6 @@ import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.ParentNotDirectoryException;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
-import org.apache.hadoop.fs.XAttrSetFlag;
 import org.apache.hadoop.fs.permission.AclUtil;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
@@ -45,6 +44,7 @@ import org.jspecify.annotations.Nullable;
 final class HadoopHdfs implements Hdfs {
     private static final Pattern LOCATION = Pattern.compile("(hdfs://[^/]*)(/.*?)?/*");
     private static final String ATTRIBUTE = "user.fencegate";
+    private static final int OWNER_WRITE = 0b010_000_000;
     private static final int BUFFER_BYTES = 64 * 1024;
 
     private final DistributedFileSystem fs;
@@ -146,31 +146,29 @@ final class HadoopHdfs implements Hdfs {
     }
 
     @Override
-    public Node create(String path, InputStream content, @Nullable Node like) {
+    public long create(String path, InputStream content, @Nullable Node like, @Nullable String metadata) {
         Path file = absolute(path);
+        // Setting an attribute needs write permission, which a read-only file loses only afterwards.
         FsPermission permission = like == null
                 ? FsPermission.getFileDefault()
-                : new FsPermission(like.access().permission());
+                : new FsPermission((short) (like.access().permission() | OWNER_WRITE));
         // Without SYNC_BLOCK a closed file may still be only in the DataNodes' memory.
         EnumSet<CreateFlag> flags = EnumSet.of(CreateFlag.CREATE, CreateFlag.SYNC_BLOCK);
-        try {
-            try (FSDataOutputStream out = fs.createNonRecursive(
-                    file,
-                    permission,
-                    flags,
-                    BUFFER_BYTES,
-                    fs.getDefaultReplication(file),
-                    fs.getDefaultBlockSize(file),
-                    null)) {
-                if (like != null) {
-                    copyAccess(like, file);
-                }
-                byte[] buffer = new byte[BUFFER_BYTES];
-                for (int count; (count = content.read(buffer)) >= 0; ) {
-                    out.write(buffer, 0, count);
-                }
+        try (FSDataOutputStream out = fs.createNonRecursive(
+                file,
+                permission,
+                flags,
+                BUFFER_BYTES,
+                fs.getDefaultReplication(file),
+                fs.getDefaultBlockSize(file),
+                null)) {
+            if (metadata != null) {
+                fs.setXAttr(file, ATTRIBUTE, metadata.getBytes(UTF_8));
             }
-            return node((HdfsFileStatus) fs.getFileStatus(file), file.getName());
+            if (like != null) {
+                copyAccess(like, file);
+            }
+            return content.transferTo(out);
         } catch (IOException e) {
             throw unavailable(e);
         }
@@ -193,16 +191,6 @@ final class HadoopHdfs implements Hdfs {
         }
         if (wanted.permission() != actual.permission() || actual.hasAcl()) {
             fs.setPermission(file, permission);
-        }
-    }
-
-    @Override
-    public void setMetadata(long id, String json) {
-        try {
-            fs.setXAttr(
-                    byId(id), ATTRIBUTE, json.getBytes(UTF_8), EnumSet.of(XAttrSetFlag.CREATE, XAttrSetFlag.REPLACE));
-        } catch (IOException e) {
-            throw unavailable(e);
         }
     }
 

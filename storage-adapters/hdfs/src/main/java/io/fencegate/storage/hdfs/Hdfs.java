@@ -35,10 +35,8 @@ interface Hdfs extends AutoCloseable {
      */
     boolean rename(String source, String target, boolean overwrite);
 
-    /** Writes and closes a new file, with the access rights of {@code like}. Fails if the parent is missing. */
-    Node create(String path, InputStream content, @Nullable Node like);
-
-    void setMetadata(long id, String json);
+    /** Writes and closes a new file, with the access rights of {@code like}, and gives its size. Fails if the parent is missing. */
+    long create(String path, InputStream content, @Nullable Node like, @Nullable String metadata);
 
     /** Empty if the file has none, or is gone. */
     Optional<String> metadata(long id);

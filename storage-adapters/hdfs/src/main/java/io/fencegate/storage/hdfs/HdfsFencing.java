@@ -48,9 +48,9 @@ final class HdfsFencing {
         guard.checkCurrent(before == null ? null : before.info());
         Stamp stamp = version.stamp(ids.get(), before == null);
         String stagedPath = claim.child("staged." + stamp.writeId());
-        HdfsFile staged;
+        long size;
         try {
-            staged = stage(claim, stagedPath, before, version, stamp);
+            size = stage(claim, stagedPath, before, version, stamp);
             guard.beforeCommit();
             if (before == null) {
                 folders.makeRoom(path);
@@ -62,10 +62,10 @@ final class HdfsFencing {
         if (!commit(stagedPath, path.value())) {
             settle(claim, before, after -> after != null && after.info().writtenBy(stamp.writeId()));
         }
-        return new Written(staged.info().etag(), stamp.created());
+        return new Written(HdfsFile.etag(stamp, size), stamp.created());
     }
 
-    private HdfsFile stage(Claim claim, String stagedPath, @Nullable HdfsFile before, NewVersion version, Stamp stamp) {
+    private long stage(Claim claim, String stagedPath, @Nullable HdfsFile before, NewVersion version, Stamp stamp) {
         ClaimContents contents = new ClaimContents(hdfs, claim);
         contents.clear(before);
         if (!version.editKeys().isEmpty()) {
@@ -73,14 +73,14 @@ final class HdfsFencing {
             keys.requireNew(version.editKeys(), claim.path());
             contents.stageKeys(stamp.writeId(), keys.plus(version.editKeys()));
         }
-        Hdfs.Node node = hdfs.create(stagedPath, version.body().open(), before == null ? null : before.node());
+
         var metadata = new HdfsFile.Metadata(
                 HdfsFile.Metadata.FORMAT,
                 stamp,
                 version.headers(),
                 before == null ? 0 : before.node().id());
-        hdfs.setMetadata(node.id(), Json.text(metadata));
-        return new HdfsFile(node, metadata);
+        return hdfs.create(
+                stagedPath, version.body().open(), before == null ? null : before.node(), Json.text(metadata));
     }
 
     void delete(FilePath path, Fence fence, Guard guard) {
@@ -95,7 +95,7 @@ final class HdfsFencing {
                 return;
             }
             // Only a file can overwrite a file, so a folder that takes the name is never removed.
-            hdfs.create(placeholder, InputStream.nullInputStream(), null);
+            hdfs.create(placeholder, InputStream.nullInputStream(), null, null);
         } catch (ProblemException e) {
             throw e.is(UNAVAILABLE) ? refusal(claim, e) : e;
         }

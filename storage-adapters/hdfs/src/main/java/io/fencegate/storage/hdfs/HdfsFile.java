@@ -50,18 +50,23 @@ record HdfsFile(Hdfs.Node node, @Nullable Metadata metadata) {
     }
 
     FileInfo info() {
-        String size = Long.toString(node.size());
+
         if (metadata == null) {
             String etag =
-                    Secrets.digest(Long.toString(node.id()), node.modified().toString(), size);
+                    Secrets.digest(Long.toString(node.id()), node.modified().toString(), Long.toString(node.size()));
             return new FileInfo(etag, node.size(), node.modified(), ContentHeaders.BINARY, null);
         }
         return new FileInfo(
-                Secrets.digest(metadata.stamp().writeId(), size),
+                etag(metadata.stamp(), node.size()),
                 node.size(),
                 node.modified(),
                 metadata.headers(),
                 metadata.stamp());
+    }
+
+    /** Includes the size, because an append that bypasses the gateway keeps the attribute. */
+    static String etag(Stamp stamp, long size) {
+        return Secrets.digest(stamp.writeId(), Long.toString(size));
     }
 
     /** Whether this is the other file or its direct successor, so that no write came between the two. */

@@ -1,6 +1,5 @@
 package io.fencegate.storage.hdfs;
 
-import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.protocol.Secrets;
@@ -159,24 +158,22 @@ class FakeHdfs implements Hdfs {
     }
 
     @Override
-    public Node create(String path, InputStream content, Node like) {
-        Inode file = new Inode(id(ids.get()), false, new String(Scratch.unchecked(content::readAllBytes), UTF_8), null);
+    public long create(String path, InputStream content, Node like, String metadata) {
+        long id = id(ids.get());
+        String text = new String(Scratch.unchecked(content::readAllBytes), UTF_8);
         change(
                 "creates",
                 tree -> tree.hasParentOf(path) && !tree.inodes().containsKey(path),
-                inodes -> inodes.put(path, file),
+                inodes -> inodes.put(path, new Inode(id, false, "", null)),
                 Port.FAILURE);
-        return status(path).orElseThrow(() -> UNAVAILABLE.because("gone"));
-    }
-
-    @Override
-    public void setMetadata(long id, String json) {
+        // An open file is written by its id, wherever it has been moved to.
         change(
-                "sets metadata",
+                "writes and closes",
                 tree -> tree.pathOf(id).isPresent(),
                 inodes -> inodes.replaceAll(
-                        (path, inode) -> inode.id() == id ? new Inode(id, false, inode.content(), json) : inode),
+                        (any, inode) -> inode.id() == id ? new Inode(id, false, text, metadata) : inode),
                 Port.FAILURE);
+        return text.length();
     }
 
     @Override

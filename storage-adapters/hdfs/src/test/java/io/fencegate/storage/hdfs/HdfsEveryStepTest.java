@@ -64,8 +64,8 @@ class HdfsEveryStepTest extends EveryStepContract<Tree> {
         return new HdfsStore(
                 new FakeHdfs(port, ids) {
                     @Override
-                    public Node create(String path, InputStream content, Node like) {
-                        return super.create(outside.apply(path), content, like);
+                    public long create(String path, InputStream content, Node like, String metadata) {
+                        return super.create(outside.apply(path), content, like, metadata);
                     }
 
                     @Override
@@ -118,10 +118,7 @@ class HdfsEveryStepTest extends EveryStepContract<Tree> {
             try {
                 switch (kind) {
                     case 0 -> answers.add(name + hdfs.mkdirs(path));
-                    case 1 ->
-                        answers.add(name
-                                + hdfs.create(path, InputStream.nullInputStream(), null)
-                                        .name());
+                    case 1 -> answers.add(name + hdfs.create(path, InputStream.nullInputStream(), null, null));
                     case 2 -> hdfs.delete(path);
                     default -> answers.add(name + hdfs.rename(path, other, random.nextBoolean()));
                 }

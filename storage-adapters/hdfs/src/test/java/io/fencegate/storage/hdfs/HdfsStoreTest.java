@@ -10,15 +10,18 @@ import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
+import io.fencegate.storage.Written;
 import io.fencegate.testing.DirectStore;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.security.PrivilegedAction;
 import java.time.Duration;
 import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.permission.AclEntry;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -60,6 +63,24 @@ class HdfsStoreTest extends FileStoreContract {
         List<AclEntry> acl = fs.getAclStatus(file).getEntries();
         write(PATH, OLD, "newer");
         assertThat(fs.getAclStatus(file).getEntries()).isNotEmpty().isEqualTo(acl);
+    }
+
+    @Test
+    void aGatewayThatIsNoSuperuserReplacesAReadOnlyFile() throws IOException {
+        direct.write("frozen", "old");
+        hdfs().fileSystem().setPermission(hdfs().path("frozen"), new FsPermission("444"));
+        for (String shared : List.of("", "_fencegate")) {
+            hdfs().fileSystem().setPermission(hdfs().path(shared), new FsPermission("777"));
+        }
+
+        UserGroupInformation.createRemoteUser("gateway").doAs((PrivilegedAction<Written>) () -> {
+            reopen();
+            return write(new FilePath("frozen"), OLD, "new");
+        });
+
+        FileStatus status = hdfs().fileSystem().getFileStatus(hdfs().path("frozen"));
+        assertThat(status.getPermission() + " " + status.getOwner() + " " + status.getLen())
+                .isEqualTo("r--r--r-- gateway 3");
     }
 
     @Test

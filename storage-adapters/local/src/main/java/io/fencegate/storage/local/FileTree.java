@@ -12,6 +12,7 @@ import io.fencegate.storage.TreeListing;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -209,8 +210,8 @@ final class FileTree {
                     }
                 }
             }
-        } catch (NoSuchFileException | NotDirectoryException removedMeanwhile) {
-            // It has no children.
+        } catch (NoSuchFileException | NotDirectoryException | AccessDeniedException nothingToServe) {
+            // It was removed meanwhile, or is closed to this process, as lost+found is.
         } catch (IOException e) {
             throw Disk.unavailable(e);
         }

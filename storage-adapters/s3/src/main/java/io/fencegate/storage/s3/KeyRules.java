@@ -20,10 +20,17 @@ record KeyRules(int prefixBytes, boolean folders) {
     private static final Pattern MINIO_RESERVED =
             Pattern.compile("(^|/)xl\\.meta(/|$)|__XLDIR__(/|$)|(^|[/\\\\])[\\h\\v]*\\.\\.?[\\h\\v]*([/\\\\]|$)");
 
+    static boolean holdsLeases(FilePath path) {
+        return (path + "/").contains("/" + S3Document.LEASES);
+    }
+
     void requireValid(FilePath path) {
         if (prefixBytes + Text.bytes(path.value()) > KEY_BYTES) {
             throw BAD_PATH.because(
                     "Below this storage prefix a path may have at most %d bytes.", KEY_BYTES - prefixBytes);
+        }
+        if (holdsLeases(path)) {
+            throw BAD_PATH.because("On S3, %s is reserved for leases at any depth.", S3Document.LEASES);
         }
         if (folders) {
             Failures.requireShortSegments(path);

@@ -126,7 +126,10 @@ public final class S3Store implements FileStore {
         while (true) {
             List<FileListing.Entry> page = bucket.list(prefix, position, limit);
             for (FileListing.Entry entry : page) {
-                if (files.size() < limit && FilePath.ifValid(entry.path()).isPresent()) {
+                if (files.size() < limit
+                        && FilePath.ifValid(entry.path())
+                                .filter(path -> !KeyRules.holdsLeases(path))
+                                .isPresent()) {
                     files.add(entry);
                 }
                 position = entry.path();

@@ -1,0 +1,120 @@
+package io.fencegate.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.Threads;
+import io.fencegate.testing.DirectStore;
+import io.fencegate.testing.Minio;
+import java.io.ByteArrayInputStream;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.ResponseBytes;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+
+/** The peers' use of the AWS SDK, set up as Fencegate sets its own client up. */
+final class BareS3 {
+    private static final int PART_BYTES = 8 << 20;
+
+    private final S3Client s3 = Minio.client();
+    private final String bucket;
+    private final Map<String, String> recordEtags = new ConcurrentHashMap<>();
+
+    BareS3(DirectStore store) {
+        bucket = URI.create(store.location()).getHost();
+    }
+
+    ResponseBytes<GetObjectResponse> get(String path) {
+        return s3.getObjectAsBytes(get -> get.bucket(bucket).key("data/" + path));
+    }
+
+    String put(String path, byte[] bytes, @Nullable String ifMatch) {
+        return s3.putObject(
+                        put -> put.bucket(bucket).key("data/" + path).ifMatch(ifMatch), RequestBody.fromBytes(bytes))
+                .eTag();
+    }
+
+    /** The backoff is what keeps 256 writers from spending the store's time on lost races. */
+    void updateWithIfMatch(String path, UnaryOperator<byte[]> change) {
+        for (int attempt = 0; ; attempt++) {
+            var current = get(path);
+            try {
+                put(
+                        path,
+                        change.apply(current.asByteArray()),
+                        current.response().eTag());
+                return;
+            } catch (S3Exception e) {
+                if (e.statusCode() != 412) {
+                    throw e;
+                }
+                Threads.sleep(Duration.ofMillis(
+                        ThreadLocalRandom.current().nextLong(Math.min(2000, 100L << Math.min(attempt, 5)))));
+            }
+        }
+    }
+
+    /** The six requests of a fenced read-modify-write, with no lock, no gateway and no HTTP hop. */
+    void updateWithSixRequests(String path, UnaryOperator<byte[]> change) {
+        swapRecord(path);
+        var current = get(path);
+        String upload = s3.createMultipartUpload(create -> create.bucket(bucket).key("data/" + path))
+                .uploadId();
+        List<CompletedPart> parts = List.of(part(path, upload, 1, change.apply(current.asByteArray())));
+        swapRecord(path);
+        complete(path, upload, parts, current.response().eTag());
+    }
+
+    private void swapRecord(String path) {
+        recordEtags.put(
+                path, put("records/" + path, Secrets.random().repeat(10).getBytes(UTF_8), recordEtags.get(path)));
+    }
+
+    /** Four parts at a time, each straight from memory. */
+    void upload(String path, long bytes) {
+        byte[] content = new byte[PART_BYTES];
+        String upload = s3.createMultipartUpload(create -> create.bucket(bucket).key("data/" + path))
+                .uploadId();
+        ExecutorService senders = Executors.newFixedThreadPool(4);
+        List<CompletableFuture<CompletedPart>> parts = IntStream.rangeClosed(1, (int) (bytes / PART_BYTES))
+                .mapToObj(number -> CompletableFuture.supplyAsync(() -> part(path, upload, number, content), senders))
+                .toList();
+        complete(path, upload, parts.stream().map(CompletableFuture::join).toList(), null);
+        senders.shutdown();
+    }
+
+    private CompletedPart part(String path, String upload, int number, byte[] bytes) {
+        RequestBody body = RequestBody.fromContentProvider(
+                () -> new ByteArrayInputStream(bytes), bytes.length, "application/octet-stream");
+        String etag = s3.uploadPart(
+                        part -> part.bucket(bucket)
+                                .key("data/" + path)
+                                .uploadId(upload)
+                                .partNumber(number),
+                        body)
+                .eTag();
+        return CompletedPart.builder().partNumber(number).eTag(etag).build();
+    }
+
+    private void complete(String path, String upload, List<CompletedPart> parts, @Nullable String ifMatch) {
+        s3.completeMultipartUpload(complete -> complete.bucket(bucket)
+                .key("data/" + path)
+                .uploadId(upload)
+                .ifMatch(ifMatch)
+                .multipartUpload(list -> list.parts(parts)));
+    }
+}

@@ -1,0 +1,36 @@
+package io.fencegate.locks.blob;
+
+import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.locks.table.StoreTime;
+import io.fencegate.testing.Azurite;
+import io.fencegate.testing.Minio;
+import java.time.Duration;
+import java.time.InstantSource;
+
+/** Real blobs, and lease stores on them. */
+public final class Blobs {
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+    private static final class InMinio {
+        static final String URL = "s3://" + Minio.newBucket() + "/locks";
+    }
+
+    private static final class InAzurite {
+        static final String URL = "azure://" + Azurite.newContainer() + "/locks";
+    }
+
+    private Blobs() {}
+
+    public static Blob s3(String namespace) {
+        return S3Blob.open(InMinio.URL, Minio.endpoint(), namespace, TIMEOUT);
+    }
+
+    public static Blob azure(String namespace) {
+        return AzureBlob.open(InAzurite.URL, Azurite.connectionString(Azurite.endpoint()), namespace, TIMEOUT);
+    }
+
+    /** With the test's clock in place of the store's. */
+    public static LeaseStore withClock(Blob blob, InstantSource clock) {
+        return new BlobLeaseStore(blob, new SharedTable(blob, real -> StoreTime.exactly(clock.instant())), TIMEOUT);
+    }
+}
