@@ -48,6 +48,12 @@
         </dependency>
         <dependency>
           <groupId>io.fencegate</groupId>
+          <artifactId>fencegate-storage-contract</artifactId>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.fencegate</groupId>
           <artifactId>fencegate-test-support</artifactId>
           <scope>test</scope>
         </dependency>

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.Threads;
+import io.fencegate.storage.s3.DropAfterPreconditionFailed;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.Minio;
 import java.io.ByteArrayInputStream;
@@ -30,7 +31,7 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 final class BareS3 {
     private static final int PART_BYTES = 8 << 20;
 
-    private final S3Client s3 = Minio.client();
+    private final S3Client s3 = Minio.client(Minio.endpoint(), DropAfterPreconditionFailed::new);
     private final String bucket;
     private final Map<String, String> recordEtags = new ConcurrentHashMap<>();
 

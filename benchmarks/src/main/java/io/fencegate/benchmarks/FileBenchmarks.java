@@ -197,7 +197,14 @@ record FileBenchmarks(Report report) {
                         SMALL_FILE,
                         path -> rig.fencegate.update(path, FileBenchmarks::plusOne));
             };
-            report.table("Ten times the files", Race.run(CLIENTS, among.apply(many, 5000), among.apply(few, 500)));
+            report.table(
+                    "Ten times the files",
+                    Race.run(
+                            CLIENTS,
+                            Race.WARM_UP.dividedBy(2),
+                            Race.ROUND,
+                            among.apply(many, 2000),
+                            among.apply(few, 200)));
 
             Function<Integer, Contender> inFilesOf = mebibytes -> new Contender(
                     "In files of " + mebibytes + " MiB",

@@ -11,8 +11,8 @@ import java.util.stream.IntStream;
 
 /** Runs contenders in turn, round after round, so that a drifting machine treats them alike. */
 final class Race {
-    private static final Duration WARM_UP = Duration.ofSeconds(Long.getLong("warmUp", 15));
-    private static final Duration ROUND = Duration.ofSeconds(Long.getLong("round", 3));
+    static final Duration WARM_UP = Duration.ofSeconds(Long.getLong("warmUp", 25));
+    static final Duration ROUND = Duration.ofSeconds(Long.getLong("round", 2));
     private static final int ROUNDS = 3;
 
     /** The rate is the median of the rounds; the latencies are over all of them. */

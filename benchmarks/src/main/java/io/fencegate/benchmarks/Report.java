@@ -22,7 +22,7 @@ final class Report {
         for (Race.Result result : results) {
             System.out.printf(
                     Locale.ROOT,
-                    "| %s | %s | %.3g | %.4g | %.2f |%n",
+                    "| %s | %s | %.2f | %.2f | %.2f |%n",
                     result.name(),
                     rate(result),
                     result.medianMs(),

@@ -117,7 +117,7 @@ public final class Fencegate extends Editor implements AutoCloseable {
     public static final class Builder {
         private final Endpoints gateways;
         private Endpoints lockServices;
-        private final HttpClient.Builder http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
+        private @Nullable SSLContext sslContext;
         private @Nullable String apiKey;
         private RetryPolicy retries = RetryPolicy.DEFAULT;
         private Duration timeout = Duration.ofSeconds(30);
@@ -160,7 +160,7 @@ public final class Fencegate extends Editor implements AutoCloseable {
 
         /** For a private certificate authority, pass {@code Tls.trusting(pemFile)}. */
         public Builder sslContext(SSLContext context) {
-            http.sslContext(context);
+            sslContext = context;
             return this;
         }
 
@@ -171,8 +171,10 @@ public final class Fencegate extends Editor implements AutoCloseable {
         }
 
         public Fencegate build() {
-            HttpClient client = http.connectTimeout(Collections.min(List.of(timeout, Duration.ofSeconds(3))))
-                    .build();
+            HttpClient.Builder client = HttpClient.newBuilder()
+                    .version(HttpClient.Version.HTTP_1_1)
+                    .connectTimeout(Collections.min(List.of(timeout, Duration.ofSeconds(3))));
+            Optional.ofNullable(sslContext).ifPresent(client::sslContext);
             return new Fencegate(
                     new Transport(client, gateways, lockServices, apiKey, retries, timeout),
                     owner != null ? owner : thisProcess());

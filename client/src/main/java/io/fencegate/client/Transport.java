@@ -32,7 +32,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends calls, with failover and retries, and turns every failure into the exception that is true of it. */
 final class Transport {
+    /** Does its work on whichever thread is at hand, which halves the cost of a small request. Nothing on it may block. */
     private final HttpClient http;
+
+    /** For bodies that come from the caller's streams, which may block. */
+    private final HttpClient streaming;
+
     private final Endpoints gateways;
     private final Endpoints lockServices;
     private final @Nullable String apiKey;
@@ -40,13 +45,14 @@ final class Transport {
     final Duration timeout;
 
     Transport(
-            HttpClient http,
+            HttpClient.Builder http,
             Endpoints gateways,
             Endpoints lockServices,
             @Nullable String apiKey,
             RetryPolicy retries,
             Duration timeout) {
-        this.http = http;
+        this.streaming = http.build();
+        this.http = http.executor(Runnable::run).build();
         this.gateways = gateways;
         this.lockServices = lockServices;
         this.apiKey = apiKey;
@@ -130,7 +136,7 @@ final class Transport {
         }
         Duration patience = requireNonNullElse(call.timeout, timeout);
         if (upload != null) {
-            return upload.send(http, request, call.method, handler, patience);
+            return upload.send(streaming, request, call.method, handler, patience);
         }
         byte[] bytes = call.content == null ? null : call.content.bytes;
         // A large body gets a second more for each 64 KiB.

@@ -47,8 +47,10 @@ final class RemoteLeases implements Leases {
     private volatile int preferred;
 
     RemoteLeases(Settings.RemoteLocks remote, Duration timeout, Shield shield) {
-        HttpClient.Builder builder =
-                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(timeout);
+        HttpClient.Builder builder = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .connectTimeout(timeout)
+                .executor(Runnable::run);
         this.http = (remote.caFile() == null ? builder : builder.sslContext(Tls.trusting(remote.caFile()))).build();
         this.urls = remote.urls();
         this.apiKey = remote.apiKey();

@@ -6,9 +6,11 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.images.builder.ImageFromDockerfile;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
+import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.services.s3.S3Client;
 
@@ -54,10 +56,16 @@ public final class Minio {
     }
 
     public static S3Client client(URI endpoint) {
+        return client(endpoint, UnaryOperator.identity());
+    }
+
+    public static S3Client client(URI endpoint, UnaryOperator<SdkHttpClient> decorator) {
         return S3Client.builder()
                 .endpointOverride(endpoint)
-                .httpClientBuilder(
-                        Apache5HttpClient.builder().maxConnections(512).expectContinueEnabled(false))
+                .httpClient(decorator.apply(Apache5HttpClient.builder()
+                        .maxConnections(512)
+                        .expectContinueEnabled(false)
+                        .build()))
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                 .serviceConfiguration(s3 -> s3.pathStyleAccessEnabled(true).chunkedEncodingEnabled(false))
                 .build();

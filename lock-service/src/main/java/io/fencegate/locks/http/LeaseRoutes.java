@@ -12,6 +12,7 @@ import io.fencegate.protocol.Caller.Role;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Json;
+import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
@@ -20,6 +21,7 @@ import io.fencegate.protocol.Query;
 import io.fencegate.protocol.Token;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import java.util.concurrent.CompletableFuture;
 
 /** {@code /v1/leases} and {@code /v1/events}. */
 public final class LeaseRoutes {
@@ -47,11 +49,11 @@ public final class LeaseRoutes {
         Caller caller = caller(context, Role.WRITE);
         LeaseRequest request = LeaseRequest.of(
                 body(context, LeaseRequests.Acquire.class), caller, context.header(Headers.IDEMPOTENCY_KEY));
-        if (request.waitMs() == 0) {
-            send(context.status(201), locks.acquire(request, () -> false).join());
+        CompletableFuture<LeaseInfo> grant = locks.acquire(request, new HangUp(context));
+        if (grant.isDone()) {
+            send(context.status(201), grant.join());
         } else {
-            context.future(() ->
-                    locks.acquire(request, new HangUp(context)).thenAccept(lease -> send(context.status(201), lease)));
+            context.future(() -> grant.thenAccept(lease -> send(context.status(201), lease)));
         }
     }
 

@@ -10,7 +10,7 @@ import software.amazon.awssdk.http.SdkHttpClient;
  * MinIO closes the connection after a 412 without saying so. Left in the pool, it would cost the next swap its answer,
  * and so turn a clear refusal into an unknown outcome.
  */
-record DropAfterPreconditionFailed(SdkHttpClient client) implements SdkHttpClient {
+public record DropAfterPreconditionFailed(SdkHttpClient client) implements SdkHttpClient {
     @Override
     public ExecutableHttpRequest prepareRequest(HttpExecuteRequest request) {
         ExecutableHttpRequest prepared = client.prepareRequest(request);

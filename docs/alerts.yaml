@@ -1,0 +1,27 @@
+# Example Prometheus rules.
+groups:
+  - name: fencegate
+    rules:
+      - alert: FencegateBreakerOpen
+        expr: fencegate_breaker_open == 1
+        for: 1m
+        annotations:
+          summary: "Calls to {{ $labels.name }} keep failing on {{ $labels.instance }}."
+      - alert: FencegateUnknownOutcomes
+        expr: increase(fencegate_refusals_total{code="outcome-unknown"}[10m]) > 0
+        annotations:
+          summary: Commits went unconfirmed. Look at the store's latency.
+      - alert: FencegateStaleWriters
+        expr: increase(fencegate_refusals_total{code="stale-token"}[10m]) > 5
+        annotations:
+          summary: Clients keep outliving their leases. No data was lost. Run "fencegate explain" on the paths in the log.
+      - alert: FencegateOverloaded
+        expr: fencegate_bulkhead_usage > 0.9
+        for: 2m
+        annotations:
+          summary: "The bulkhead for {{ $labels.name }} is nearly full on {{ $labels.instance }}."
+      - alert: FencegateLongWaits
+        expr: rate(fencegate_lease_wait_seconds_sum[5m]) / rate(fencegate_lease_wait_seconds_count[5m]) > 5 or fencegate_waiters > 8000
+        for: 5m
+        annotations:
+          summary: Leases are granted slowly. Run "fencegate locks" to see who holds them.

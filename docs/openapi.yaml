@@ -1,0 +1,372 @@
+openapi: 3.1.0
+info:
+  title: Fencegate
+  version: 0.1.0
+  description: Leases with fencing tokens, and files that refuse older tokens. api.md has the rules and limits.
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+servers:
+  - url: http://127.0.0.1:7400
+security:
+  - apiKey: []
+  - {}
+
+paths:
+  /v1/leases:
+    post:
+      operationId: acquire
+      summary: Take a lease on all of the names.
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: Random, and as good as the token. A repeat gets the same lease or place in the queue.
+          schema: {type: string, minLength: 32}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Acquire"}}}
+      responses:
+        "201": {$ref: "#/components/responses/Lease"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listLeases
+      summary: List leases and waiters, without secrets.
+      parameters:
+        - {name: prefix, in: query, description: Those with a name that starts so., schema: {type: string}}
+        - {name: covers, in: query, description: Those on this path or a folder above it., schema: {type: string}}
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/LeaseListing"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/leases/renew:
+    post:
+      operationId: renew
+      summary: Start the lease's time anew.
+      parameters: [$ref: "#/components/parameters/Token"]
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/Renew"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Lease"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/leases/release:
+    post:
+      operationId: release
+      summary: End the lease.
+      parameters: [$ref: "#/components/parameters/Token"]
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/Release"}}}
+      responses:
+        "204": {description: Released.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/leases/check:
+    post:
+      operationId: check
+      summary: Ask whether the lease is live, and covers a path.
+      parameters: [$ref: "#/components/parameters/Token"]
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/Check"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Lease"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/leases/revoke:
+    post:
+      operationId: revoke
+      summary: End someone's lease, or free names that are kept. Needs the admin role.
+      requestBody: {$ref: "#/components/requestBodies/ByNumber"}
+      responses:
+        "204": {description: Revoked.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/leases/floor:
+    post:
+      operationId: floor
+      summary: Issue only higher numbers from now on. The floor is at most 9,000,000,000,000,000. Needs the admin role.
+      requestBody: {$ref: "#/components/requestBodies/ByNumber"}
+      responses:
+        "204": {description: Set.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/events:
+    get:
+      operationId: listEvents
+      summary: Recent grants, endings and refused writes, newest first. 100 by default.
+      parameters:
+        - {name: path, in: query, description: Those of this name and of the names above and below it., schema: {type: string}}
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: The events.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: noteRefusal
+      summary: For gateways, to add a refused write to the history. Needs the admin role.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}
+      responses:
+        "204": {description: Noted.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/files:
+    get:
+      operationId: listFiles
+      summary: List files in the byte order of their paths.
+      parameters:
+        - {name: prefix, in: query, schema: {type: string}}
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/FileListing"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/files/{path}:
+    parameters:
+      - $ref: "#/components/parameters/Path"
+      - {name: If-Match, in: header, schema: {type: string}}
+      - {name: If-None-Match, in: header, schema: {type: string}}
+    get:
+      operationId: read
+      summary: Read a file. With a token, this first raises the fence, even if there is no file.
+      parameters:
+        - $ref: "#/components/parameters/OptionalToken"
+        - {name: Range, in: header, schema: {type: string}}
+        - {name: If-Range, in: header, schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/File"}
+        "206": {$ref: "#/components/responses/File"}
+        "304": {description: Not modified.}
+        default: {$ref: "#/components/responses/Problem"}
+    head:
+      operationId: stat
+      summary: As GET, without the bytes.
+      parameters: [$ref: "#/components/parameters/OptionalToken"]
+      responses:
+        "200": {description: The file exists.}
+        default: {description: The code is in the Fencegate-Problem header.}
+    put:
+      operationId: write
+      summary: Replace or create a file.
+      parameters: [$ref: "#/components/parameters/Token", $ref: "#/components/parameters/IdempotencyKey"]
+      requestBody: {$ref: "#/components/requestBodies/Bytes"}
+      responses:
+        "200": {$ref: "#/components/responses/Written"}
+        "201": {$ref: "#/components/responses/Written"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: delete
+      summary: Delete a file. Its fence stays.
+      parameters: [$ref: "#/components/parameters/Token"]
+      responses:
+        "204": {description: There is no file now.}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: append
+      summary: Append to a file, or create it. Without a token, the gateway takes the lease.
+      parameters:
+        - {name: append, in: query, required: true, allowEmptyValue: true, schema: {type: string}}
+        - $ref: "#/components/parameters/OptionalToken"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody: {$ref: "#/components/requestBodies/Bytes"}
+      responses:
+        "200": {$ref: "#/components/responses/Written"}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: patch
+      summary: Edit a JSON file. Without a token, the gateway takes the lease.
+      parameters: [$ref: "#/components/parameters/OptionalToken", $ref: "#/components/parameters/IdempotencyKey"]
+      requestBody:
+        required: true
+        content:
+          application/merge-patch+json: {}
+          application/json-patch+json: {schema: {type: array, maxItems: 1000, items: {type: object}}}
+          application/json: {schema: {type: [object, array]}}
+      responses:
+        "200":
+          description: The document as this edit left it.
+          content: {application/json: {}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/fences/{path}:
+    parameters: [$ref: "#/components/parameters/Path"]
+    get:
+      operationId: fence
+      summary: The newest token that has touched the path.
+      responses:
+        "200":
+          description: The fence.
+          content: {application/json: {schema: {$ref: "#/components/schemas/FenceInfo"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /health/live:
+    get:
+      operationId: live
+      responses:
+        "200": {description: The process runs.}
+  /health/ready:
+    parameters:
+      - {name: check, in: query, description: Look at this one only., schema: {enum: [locks, storage]}}
+    get:
+      operationId: ready
+      responses:
+        "200": {description: Ready.}
+        "503": {description: "A store is down, or the server is stopping. The body says which."}
+    head:
+      operationId: readyWithoutBody
+      responses:
+        "200": {description: Ready.}
+        "503": {description: Not ready.}
+  /metrics:
+    get:
+      operationId: metrics
+      responses:
+        "200": {description: Prometheus text.}
+  /:
+    get:
+      operationId: dashboard
+      responses:
+        "200": {description: The dashboard.}
+
+components:
+  securitySchemes:
+    apiKey: {type: http, scheme: bearer}
+  parameters:
+    Path: {name: path, in: path, required: true, description: Percent-encoded UTF-8. It may hold slashes., schema: {type: string}}
+    Token: {name: Fencing-Token, in: header, required: true, schema: {type: string}}
+    OptionalToken: {name: Fencing-Token, in: header, schema: {type: string}}
+    IdempotencyKey: {name: Idempotency-Key, in: header, description: Makes a repeat of the request harmless., schema: {type: string}}
+    Cursor: {name: cursor, in: query, description: From the previous page., schema: {type: string}}
+    Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}}
+  requestBodies:
+    Bytes:
+      content: {"*/*": {}}
+    ByNumber:
+      required: true
+      content: {application/json: {schema: {$ref: "#/components/schemas/ByNumber"}}}
+  responses:
+    Lease:
+      description: The lease, with its token.
+      content: {application/json: {schema: {$ref: "#/components/schemas/LeaseInfo"}}}
+    File:
+      description: The bytes, with the Content-Type and Content-Encoding that they were stored with.
+      headers:
+        ETag: {schema: {type: string}}
+        Fencegate-Source: {description: Present if the replica store answered., schema: {const: replica}}
+      content: {"*/*": {}}
+    Written:
+      description: The write applied, and is durable.
+      headers:
+        ETag: {schema: {type: string}}
+    Problem:
+      description: A failure. Unless its code is outcome-unknown, no file has changed.
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+  schemas:
+    Names: {type: array, items: {type: string}, description: "Paths, and folders with a final slash."}
+    Number: {type: integer, format: int64, maximum: 9007199254740991}
+    Time: {type: string, format: date-time}
+    Acquire:
+      type: object
+      required: [names]
+      additionalProperties: false
+      properties:
+        names: {$ref: "#/components/schemas/Names"}
+        ttlMs: {type: integer, minimum: 100, maximum: 86400000, default: 30000}
+        waitMs: {type: integer, minimum: 0, maximum: 86400000, default: 0}
+        maxHoldMs: {type: integer, format: int64, minimum: 100}
+        owner: {type: string, description: The name of the API key by default.}
+        keepPlace: {type: boolean, default: true, description: "With an Idempotency-Key, keep the place in the queue for two seconds after the wait."}
+    Renew:
+      type: object
+      additionalProperties: false
+      properties:
+        ttlMs: {type: integer, minimum: 100, maximum: 86400000}
+    Release:
+      type: object
+      additionalProperties: false
+      properties:
+        keepForMs: {type: integer, format: int64, minimum: 0, maximum: 2764800000}
+    Check:
+      type: object
+      additionalProperties: false
+      properties:
+        path: {type: string}
+    ByNumber:
+      type: object
+      required: [number]
+      additionalProperties: false
+      properties:
+        number: {$ref: "#/components/schemas/Number"}
+    LeaseInfo:
+      type: object
+      properties:
+        token: {type: string, description: NUMBER.SECRET. Only in answers to the holder.}
+        number: {$ref: "#/components/schemas/Number"}
+        names: {$ref: "#/components/schemas/Names"}
+        owner: {type: string}
+        ttlMs: {type: integer}
+        acquiredAt: {$ref: "#/components/schemas/Time"}
+        expiresInMs: {type: integer, format: int64}
+        kept: {type: boolean, description: "Released with keepForMs, so it only blocks its names."}
+    WaiterInfo:
+      type: object
+      properties:
+        ticket: {type: integer, format: int64, description: The lower one came first.}
+        names: {$ref: "#/components/schemas/Names"}
+        owner: {type: string}
+        since: {$ref: "#/components/schemas/Time"}
+    LeaseListing:
+      type: object
+      properties:
+        leases: {type: array, items: {$ref: "#/components/schemas/LeaseInfo"}}
+        waiters: {type: array, items: {$ref: "#/components/schemas/WaiterInfo"}}
+        cursor: {type: string}
+    Event:
+      type: object
+      properties:
+        at: {$ref: "#/components/schemas/Time"}
+        type: {enum: [granted, ended, write-refused]}
+        number: {$ref: "#/components/schemas/Number"}
+        names: {$ref: "#/components/schemas/Names"}
+        owner: {type: string}
+        reason: {type: string, description: "released, expired, max-hold or revoked; or the code of a refused write."}
+        fence: {$ref: "#/components/schemas/Number"}
+    Refusal:
+      type: object
+      required: [path, number, code]
+      properties:
+        path: {type: string}
+        number: {$ref: "#/components/schemas/Number"}
+        code: {type: string}
+        fence: {$ref: "#/components/schemas/Number"}
+    Entry:
+      type: object
+      properties:
+        path: {type: string}
+        size: {type: integer, format: int64}
+        modified: {$ref: "#/components/schemas/Time"}
+    FileListing:
+      type: object
+      properties:
+        files: {type: array, items: {$ref: "#/components/schemas/Entry"}}
+        cursor: {type: string}
+    FenceInfo:
+      type: object
+      properties:
+        number: {$ref: "#/components/schemas/Number"}
+        owner: {type: string}
+    Problem:
+      type: object
+      properties:
+        title: {type: string}
+        status: {type: integer}
+        code:
+          enum: [bad-request, bad-path, bad-token, unauthorized, forbidden, not-covered, not-found, unknown-route,
+            method-not-allowed, stale-token, lease-ended, lock-held, write-conflict, path-conflict, precondition-failed,
+            too-large, range-not-satisfiable, edit-failed, token-required, internal-error, unavailable, outcome-unknown]
+        detail: {type: string, description: "What happened, and what to do."}
+        fence: {$ref: "#/components/schemas/Number"}
+        holders: {type: array, items: {$ref: "#/components/schemas/LeaseInfo"}}
