@@ -46,6 +46,9 @@ final class WaitingRoom implements AutoCloseable {
     private final int capacity;
     private final Semaphore room;
 
+    /** Beyond this many arrivals at once, the room's own threads ask, so that a rush leaves the store to renewals. */
+    private final Semaphore entrance = new Semaphore(2 * THREADS);
+
     /** A repeated request can arrive before its first copy has left, so an id may have several seats. */
     private final ConcurrentMap<String, List<Seat>> seats = new ConcurrentHashMap<>();
 
@@ -74,7 +77,15 @@ final class WaitingRoom implements AutoCloseable {
                 seat.id,
                 List.of(seat),
                 (old, added) -> Stream.concat(old.stream(), added.stream()).toList());
-        seat.attempt(true);
+        if (entrance.tryAcquire()) {
+            try {
+                seat.attempt();
+            } finally {
+                entrance.release();
+            }
+        } else {
+            seat.wake();
+        }
         return Optional.of(seat.result);
     }
 
@@ -161,18 +172,20 @@ final class WaitingRoom implements AutoCloseable {
             if (woken.compareAndSet(false, true)) {
                 attempts.execute(() -> {
                     woken.set(false);
-                    attempt(false);
+                    attempt();
                 });
             }
         }
 
-        void attempt(boolean first) {
+        void attempt() {
             boolean last = System.nanoTime() - deadline >= 0;
+            boolean first = false;
             busy.lock();
             try {
                 if (result.isDone()) {
                     return;
                 }
+                first = timeout == null;
                 if (!first && hungUp.getAsBoolean()) {
                     giveUp(request.lockHeld(List.of()));
                 } else {
@@ -204,7 +217,7 @@ final class WaitingRoom implements AutoCloseable {
             } else {
                 answer.holders().forEach(holder -> watchdog.sweepIn(holder.expiresInMs()));
                 if (first) {
-                    timeout = attempts.schedule(() -> attempt(false), deadline - System.nanoTime(), NANOSECONDS);
+                    timeout = attempts.schedule(() -> attempt(), deadline - System.nanoTime(), NANOSECONDS);
                 }
             }
         }

@@ -8,13 +8,16 @@ import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.table.LocalLeaseStore;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.Threads;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -78,6 +81,28 @@ class WaitingRoomTest {
         assertThatThrownBy(() -> queue("x")).hasMessageContaining("limit of 2 waiters");
         assertThat(queue("free")).isCompleted();
         assertThat(waiting).noneMatch(CompletableFuture::isDone);
+    }
+
+    @Test
+    void aRushOfWaitersMakesOnlyAFewCallsToTheStoreAtOnce() {
+        AtomicInteger inside = new AtomicInteger();
+        AtomicInteger most = new AtomicInteger();
+        store.fails = command -> {
+            most.accumulateAndGet(inside.incrementAndGet(), Math::max);
+            Threads.sleep(Duration.ofMillis(50));
+            return inside.decrementAndGet() < 0;
+        };
+
+        try (LockService roomy = new LockService(store, 1000)) {
+            List<CompletableFuture<LeaseInfo>> rush = IntStream.range(0, 200)
+                    .mapToObj(i -> CompletableFuture.completedFuture(WaitingTest.request(60_000, 60_000, null, "n" + i))
+                            .thenComposeAsync(
+                                    request -> roomy.acquire(request, () -> false), task -> new Thread(task).start()))
+                    .toList();
+
+            assertThat(rush).allSatisfy(grant -> assertThat(grant).succeedsWithin(Duration.ofSeconds(30)));
+            assertThat(most).hasValueLessThan(32);
+        }
     }
 
     @Test
