@@ -264,6 +264,7 @@
               <maven.repository>${settings.localRepository}</maven.repository>
               <fencegate.root>${maven.multiModuleProjectDirectory}</fencegate.root>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
+              <org.slf4j.simpleLogger.log.io.fencegate>error</org.slf4j.simpleLogger.log.io.fencegate>
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
           </configuration>

@@ -26,7 +26,7 @@ class LeaseTest extends ClientTestBase {
 
     @Test
     void aBusyLockIsAnExceptionAnEmptyResultOrFalse() {
-        other.lock("a", "b").owner("Bob").acquire();
+        other.lock("a", "b").owner("B").acquire();
 
         assertThatThrownBy(() ->
                         fencegate.lock("b").waitUpTo(Duration.ofMillis(50)).acquire())
@@ -34,7 +34,7 @@ class LeaseTest extends ClientTestBase {
                         LockBusyException.class,
                         busy -> assertThat(busy.holders())
                                 .extracting(LeaseInfo::owner)
-                                .containsExactly("Bob"));
+                                .containsExactly("B"));
         assertThat(fencegate.lock("b").tryAcquire()).isEmpty();
         assertThat(fencegate.lock("b").tryRun(lease -> {})).isFalse();
         assertThat(fencegate.inspect().leases("").waiters()).isEmpty();
@@ -169,30 +169,30 @@ class LeaseTest extends ClientTestBase {
     @Test
     void aLeaderThatIsCutOffIsDeposedBeforeTheNextIsElected() {
         List<String> story = new CopyOnWriteArrayList<>();
-        Election ada = fencegate
+        Election clientA = fencegate
                 .lock("leader")
-                .owner("Ada")
+                .owner("A")
                 .ttl(TTL)
-                .campaign(lease -> story.add("Ada elected"), () -> story.add("Ada deposed"));
-        await().until(() -> story.contains("Ada elected"));
-        Election bob = other.lock("leader")
-                .owner("Bob")
+                .campaign(lease -> story.add("A elected"), () -> story.add("A deposed"));
+        await().until(() -> story.contains("A elected"));
+        Election clientB = other.lock("leader")
+                .owner("B")
                 .campaign(
                         lease -> {
-                            story.add("Bob elected");
+                            story.add("B elected");
                             new CountDownLatch(1).await();
                         },
-                        () -> story.add("Bob deposed"));
-        assertThat(bob.leader().map(LeaseInfo::owner)).contains("Ada");
+                        () -> story.add("B deposed"));
+        assertThat(clientB.leader().map(LeaseInfo::owner)).contains("A");
 
         proxy.hang();
-        await().until(() -> story.contains("Bob elected"));
-        assertThat(List.of(ada.isLeader(), bob.isLeader())).containsExactly(false, true);
+        await().until(() -> story.contains("B elected"));
+        assertThat(List.of(clientA.isLeader(), clientB.isLeader())).containsExactly(false, true);
         proxy.resume();
-        bob.close();
+        clientB.close();
 
         await().atMost(PATIENCE)
                 .untilAsserted(() -> assertThat(story)
-                        .containsExactly("Ada elected", "Ada deposed", "Bob elected", "Bob deposed", "Ada elected"));
+                        .containsExactly("A elected", "A deposed", "B elected", "B deposed", "A elected"));
     }
 }

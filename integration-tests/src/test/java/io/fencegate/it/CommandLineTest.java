@@ -137,31 +137,31 @@ class CommandLineTest {
 
     @Test
     void anOperatorFindsOutWhoHoldsAPathAndWhyAWriteWasRefused() {
-        String ada = api.lock("t/x");
-        api.revoke(ada);
-        String bob = api.post("/v1/leases", "{'names':['t/'],'owner':'Bob','ttlMs':600000}")
+        String clientA = api.lock("t/x");
+        api.revoke(clientA);
+        String clientB = api.post("/v1/leases", "{'names':['t/'],'owner':'B','ttlMs':600000}")
                 .json()
                 .get("token")
                 .asText();
-        api.read("t/x", bob);
-        api.put("t/x", ada, "late").expect(409);
-        var unused = api.start("POST", "/v1/leases", "{\"names\":[\"t/x\"],\"owner\":\"Cy\",\"waitMs\":60000}");
+        api.read("t/x", clientB);
+        api.put("t/x", clientA, "late").expect(409);
+        var unused = api.start("POST", "/v1/leases", "{\"names\":[\"t/x\"],\"owner\":\"C\",\"waitMs\":60000}");
 
-        String out = shell("fencegate explain t/x; fencegate locks; fencegate revoke " + Api.number(bob)
+        String out = shell("fencegate explain t/x; fencegate locks; fencegate revoke " + Api.number(clientB)
                         + "; fencegate completion | head -1")
                 .succeed();
 
         assertThat(out)
                 .containsSubsequence(
                         "Holder:",
-                        "of Bob on [t/]",
-                        "Waiters: Cy",
-                        "Fence:   " + Api.number(bob),
-                        "write-refused " + Api.number(ada) + ": stale-token",
+                        "of B on [t/]",
+                        "Waiters: C",
+                        "Fence:   " + Api.number(clientB),
+                        "write-refused " + Api.number(clientA) + ": stale-token",
                         "held",
                         "waiting",
                         "#!/usr/bin/env bash");
-        assertThat(api.release(bob).outcome()).isEqualTo("409 lease-ended");
+        assertThat(api.release(clientB).outcome()).isEqualTo("409 lease-ended");
     }
 
     @Test

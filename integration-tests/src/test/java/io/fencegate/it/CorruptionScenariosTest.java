@@ -59,47 +59,47 @@ class CorruptionScenariosTest {
         store.write(path, "original");
     }
 
-    /** Ada reads and is frozen past her lease. The successor gets the lock and acts. Ada wakes and writes. */
-    private String adaWritesAfter(Consumer<String> successor, String... directAccess) {
+    /** A reads and is frozen past its lease. The successor gets the lock and acts. A wakes and writes. */
+    private String clientAWritesAfter(Consumer<String> successor, String... directAccess) {
         String[] arguments = Stream.concat(Stream.of(fencegate.uri().toString(), path), Stream.of(directAccess))
                 .toArray(String[]::new);
-        try (Child ada = Child.java(PausedClient.class, arguments)) {
-            ada.awaitOutput("has read");
-            ada.freeze();
-            ada.type("write\n");
+        try (Child clientA = Child.java(PausedClient.class, arguments)) {
+            clientA.awaitOutput("has read");
+            clientA.freeze();
+            clientA.type("write\n");
             successor.accept(api.lock(path));
-            ada.thaw();
-            return ada.awaitOutput("outcome: (.*)\n");
+            clientA.thaw();
+            return clientA.awaitOutput("outcome: (.*)\n");
         }
     }
 
-    private void bobUpdates(String bob) {
-        api.put(path, bob, api.read(path, bob).expect(200).text() + ", Bob's update")
+    private void clientBUpdates(String clientB) {
+        api.put(path, clientB, api.read(path, clientB).expect(200).text() + ", B's update")
                 .expect(200);
     }
 
     @Test
     void aClientFrozenPastItsLeaseIsRefused() {
-        String outcome = adaWritesAfter(this::bobUpdates);
+        String outcome = clientAWritesAfter(this::clientBUpdates);
 
         assertThat(outcome).isEqualTo("409 stale-token");
-        assertThat(store.text(path)).contains("original, Bob's update");
+        assertThat(store.text(path)).contains("original, B's update");
     }
 
     @Test
     void theSameStoryStraightAgainstTheStoreLosesAnUpdate() {
-        String outcome = adaWritesAfter(
-                bob -> store.write(path, store.text(path).orElseThrow() + ", Bob's update"),
+        String outcome = clientAWritesAfter(
+                clientB -> store.write(path, store.text(path).orElseThrow() + ", B's update"),
                 store.location(),
                 store.endpoint());
 
         assertThat(outcome).isEqualTo("written");
-        assertThat(store.text(path)).contains("original, Ada's update");
+        assertThat(store.text(path)).contains("original, A's update");
     }
 
     @Test
     void aSuccessorWhoHasOnlyReadIsProtectedToo() {
-        String outcome = adaWritesAfter(bob -> api.read(path, bob).expect(200));
+        String outcome = clientAWritesAfter(clientB -> api.read(path, clientB).expect(200));
 
         assertThat(outcome).isEqualTo("409 stale-token");
         assertThat(store.text(path)).contains("original");
@@ -107,8 +107,8 @@ class CorruptionScenariosTest {
 
     @Test
     void aDeletedFileStaysDeletedAcrossAGatewayRestart() {
-        String outcome = adaWritesAfter(bob -> {
-            api.delete(path, bob).expect(204);
+        String outcome = clientAWritesAfter(clientB -> {
+            api.delete(path, clientB).expect(204);
             fencegate.restart();
         });
 
@@ -118,52 +118,52 @@ class CorruptionScenariosTest {
 
     @Test
     void anUploadThatStraddlesTheHandOverIsRefused() throws IOException {
-        String ada = api.lock(path);
+        String clientA = api.lock(path);
         byte[] half = new byte[12 << 20];
         try (RawHttp upload = new RawHttp(fencegate.uri())) {
-            upload.head("PUT", Api.file(path), Api.TOKEN + ": " + ada, "Content-Length: " + 2 * half.length)
+            upload.head("PUT", Api.file(path), Api.TOKEN + ": " + clientA, "Content-Length: " + 2 * half.length)
                     .send(half);
             await().until(() -> api.get("/v1/fences/" + path).status() == 200);
 
-            api.revoke(ada);
-            bobUpdates(api.lock(path));
+            api.revoke(clientA);
+            clientBUpdates(api.lock(path));
 
             assertThat(upload.send(half).outcome()).isEqualTo("409 stale-token");
         }
-        assertThat(store.text(path)).contains("original, Bob's update");
+        assertThat(store.text(path)).contains("original, B's update");
     }
 
     @Test
     void afterRedisIsEmptiedOldTokensAreRefusedAndNewOnesWork() {
-        String ada = api.lock(path);
-        api.read(path, ada).expect(200);
+        String clientA = api.lock(path);
+        api.read(path, clientA).expect(200);
 
         redis.ask(Jedis::flushAll);
-        bobUpdates(api.lock(path));
+        clientBUpdates(api.lock(path));
 
-        assertThat(api.put(path, ada, "Ada's update").outcome()).isEqualTo("409 stale-token");
-        assertThat(store.text(path)).contains("original, Bob's update");
+        assertThat(api.put(path, clientA, "A's update").outcome()).isEqualTo("409 stale-token");
+        assertThat(store.text(path)).contains("original, B's update");
     }
 
     @Test
     void aLeaseThatAnOldSnapshotBringsBackCannotWrite() {
-        String ada = api.lock(path);
-        api.read(path, ada).expect(200);
+        String clientA = api.lock(path);
+        api.read(path, clientA).expect(200);
         redis.ask(Jedis::save);
-        api.revoke(ada);
+        api.revoke(clientA);
         // Numbers far ahead of the clock, as if Redis then came back on a machine whose clock is behind.
-        api.post("/v1/leases/floor", "{'number': " + (Api.number(ada) + 86_400_000_000L) + "}")
+        api.post("/v1/leases/floor", "{'number': " + (Api.number(clientA) + 86_400_000_000L) + "}")
                 .expect(204);
-        bobUpdates(api.lock(path));
+        clientBUpdates(api.lock(path));
 
         redis.restart();
-        await().until(() -> api.post("/v1/leases/check", "", Api.TOKEN, ada).status() == 200);
+        await().until(() -> api.post("/v1/leases/check", "", Api.TOKEN, clientA).status() == 200);
 
-        assertThat(api.put(path, ada, "Ada's update").outcome()).isEqualTo("409 stale-token");
-        assertThat(store.text(path)).contains("original, Bob's update");
+        assertThat(api.put(path, clientA, "A's update").outcome()).isEqualTo("409 stale-token");
+        assertThat(store.text(path)).contains("original, B's update");
 
-        api.release(ada).expect(204);
-        api.put(path, api.lock(path), "Ada's next lease works").expect(200);
+        api.release(clientA).expect(204);
+        api.put(path, api.lock(path), "A's next lease works").expect(200);
     }
 
     @Test

@@ -27,9 +27,9 @@ final class PausedClient {
         System.in.read();
         if (direct == null) {
             System.out.println(
-                    "outcome: " + api.put(path, token, seen + ", Ada's update").outcome());
+                    "outcome: " + api.put(path, token, seen + ", A's update").outcome());
         } else {
-            direct.write(path, seen + ", Ada's update");
+            direct.write(path, seen + ", A's update");
             System.out.println("outcome: written");
         }
         System.exit(0);

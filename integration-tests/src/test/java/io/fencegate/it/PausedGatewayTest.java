@@ -30,15 +30,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Two gateway processes on one store. A proxy holds one of Ada's gateway's storage requests while Bob uses the other. */
+/** Two gateway processes on one store. A proxy holds one of A's gateway's storage requests while B uses the other. */
 @ParameterizedClass
 @EnumSource(names = {"S3", "HDFS"})
 class PausedGatewayTest {
     private static DirectStore store;
     private static FaultProxy proxy;
     private static Program locks;
-    private static Program adasGateway;
-    private static Program bobsGateway;
+    private static Program clientAsGateway;
+    private static Program clientBsGateway;
 
     @Parameter
     DirectStore.Kind kind;
@@ -54,7 +54,7 @@ class PausedGatewayTest {
         store = kind.fresh();
         proxy = new FaultProxy(store.server());
         locks = Program.start("lock-service", "--locks", "memory");
-        adasGateway = new Program(
+        clientAsGateway = new Program(
                 Map.of(),
                 "gateway",
                 store.optionsThrough(proxy),
@@ -62,29 +62,29 @@ class PausedGatewayTest {
                 locks.uri(),
                 "--storage-timeout",
                 "60s");
-        bobsGateway = Program.start("gateway", store.options(), "--lock-service", locks.uri());
-        adasGateway.ready();
+        clientBsGateway = Program.start("gateway", store.options(), "--lock-service", locks.uri());
+        clientAsGateway.ready();
     }
 
     @AfterParameterizedClassInvocation
     static void stop() {
-        Stream.of(adasGateway, bobsGateway, locks).forEach(Program::close);
+        Stream.of(clientAsGateway, clientBsGateway, locks).forEach(Program::close);
         proxy.close();
     }
 
-    private static CompletableFuture<Api.Answer> adaStarts(Change change, String path, String token) {
-        return adasGateway
+    private static CompletableFuture<Api.Answer> clientAStarts(Change change, String path, String token) {
+        return clientAsGateway
                 .api()
                 .start(
                         change == Change.DELETE ? "DELETE" : "PUT",
                         Api.file(path),
-                        change == Change.DELETE ? "" : "Ada's",
+                        change == Change.DELETE ? "" : "A's",
                         Api.TOKEN,
                         token);
     }
 
-    private static Optional<String> bobReads(String path, String token) {
-        Api.Answer answer = bobsGateway.api().read(path, token);
+    private static Optional<String> clientBReads(String path, String token) {
+        Api.Answer answer = clientBsGateway.api().read(path, token);
         return answer.status() == 404
                 ? Optional.empty()
                 : Optional.of(answer.expect(200).text());
@@ -92,41 +92,41 @@ class PausedGatewayTest {
 
     @ParameterizedTest
     @CsvSource({"CREATE,false", "CREATE,true", "OVERWRITE,false", "OVERWRITE,true", "DELETE,true"})
-    void whicheverRequestIsHeldNothingChangesBehindTheSuccessor(Change change, boolean bobWrites) {
+    void whicheverRequestIsHeldNothingChangesBehindTheSuccessor(Change change, boolean clientBWrites) {
         Set<String> outcomes = new HashSet<>();
         for (int position = 0; ; position++) {
             String path = Scratch.unique("file");
             Optional<String> before = change == Change.CREATE ? Optional.empty() : Optional.of("original");
             before.ifPresent(text -> store.write(path, text));
-            String ada = locks.api().lock(path);
+            String clientA = locks.api().lock(path);
             FaultProxy.Hold hold = proxy.holdNumber(position);
-            CompletableFuture<Api.Answer> adasAnswer = adaStarts(change, path, ada);
-            CompletableFuture.anyOf(hold.caught(), adasAnswer).join();
+            CompletableFuture<Api.Answer> clientAsAnswer = clientAStarts(change, path, clientA);
+            CompletableFuture.anyOf(hold.caught(), clientAsAnswer).join();
             if (!hold.caught().isDone()) {
                 hold.deliver();
-                assertThat(adasAnswer.join().status()).isBetween(200, 204);
+                assertThat(clientAsAnswer.join().status()).isBetween(200, 204);
                 assertThat(position).as("storage requests").isGreaterThanOrEqualTo(5);
                 assertThat(outcomes).contains("409 stale-token");
                 return;
             }
 
-            locks.api().revoke(ada);
-            String bob = locks.api().lock(path);
-            Optional<String> bobSaw = bobReads(path, bob);
+            locks.api().revoke(clientA);
+            String clientB = locks.api().lock(path);
+            Optional<String> clientBSaw = clientBReads(path, clientB);
             // The same bytes again bring the store's ETag back, which is the hardest case for a condition.
-            Optional<String> bobLeft = bobWrites ? Optional.of("original") : bobSaw;
-            if (bobWrites) {
-                assertThat(bobsGateway.api().put(path, bob, "original").status())
+            Optional<String> clientBLeft = clientBWrites ? Optional.of("original") : clientBSaw;
+            if (clientBWrites) {
+                assertThat(clientBsGateway.api().put(path, clientB, "original").status())
                         .isBetween(200, 201);
             }
             hold.deliver();
 
-            String outcome = adasAnswer.join().outcome();
-            String story = "request " + position + " held, Ada told " + outcome;
-            assertThat(store.text(path)).as(story).isEqualTo(bobLeft);
+            String outcome = clientAsAnswer.join().outcome();
+            String story = "request " + position + " held, A told " + outcome;
+            assertThat(store.text(path)).as(story).isEqualTo(clientBLeft);
             if (!outcome.equals("504 outcome-unknown")) {
-                Optional<String> adas = change == Change.DELETE ? Optional.empty() : Optional.of("Ada's");
-                assertThat(bobSaw).as(story).isEqualTo(outcome.startsWith("2") ? adas : before);
+                Optional<String> clientAs = change == Change.DELETE ? Optional.empty() : Optional.of("A's");
+                assertThat(clientBSaw).as(story).isEqualTo(outcome.startsWith("2") ? clientAs : before);
             }
             outcomes.add(outcome);
         }
@@ -136,27 +136,27 @@ class PausedGatewayTest {
     void aGatewayKilledAtItsCommitHoldsNobodyUpAndLeavesNothingStaged() throws IOException {
         String path = Scratch.unique("file");
         store.write(path, "original");
-        String ada = locks.api().lock(path, 3000);
+        String clientA = locks.api().lock(path, 3000);
         FaultProxy.Hold commit = proxy.hold(request -> request.matches("(?s)POST [^ ]*uploadId.*|.*rename2.*staged.*"));
-        CompletableFuture<Api.Answer> adasAnswer = adaStarts(Change.OVERWRITE, path, ada);
+        CompletableFuture<Api.Answer> clientAsAnswer = clientAStarts(Change.OVERWRITE, path, clientA);
         assertThat(commit.caught()).succeedsWithin(Duration.ofSeconds(30));
         assertThat(staged(path)).hasSize(1);
 
-        adasGateway.restart();
-        String bob = locks.api().lock(path);
-        assertThat(bobReads(path, bob)).contains(kind == DirectStore.Kind.S3 ? "Ada's" : "original");
-        bobsGateway.api().put(path, bob, "Bob's").expect(200);
+        clientAsGateway.restart();
+        String clientB = locks.api().lock(path);
+        assertThat(clientBReads(path, clientB)).contains(kind == DirectStore.Kind.S3 ? "A's" : "original");
+        clientBsGateway.api().put(path, clientB, "B's").expect(200);
         commit.deliver();
 
-        assertThat(adasAnswer).isCompletedExceptionally();
-        assertThat(store.text(path)).contains("Bob's");
+        assertThat(clientAsAnswer).isCompletedExceptionally();
+        assertThat(store.text(path)).contains("B's");
         assertThat(staged(path)).isEmpty();
     }
 
     @Test
     void whatAGatewayKilledMidUploadStagedIsNeverSeen() throws IOException {
         String path = Scratch.unique("file");
-        try (RawHttp upload = new RawHttp(adasGateway.uri())) {
+        try (RawHttp upload = new RawHttp(clientAsGateway.uri())) {
             upload.head(
                             "PUT",
                             Api.file(path),
@@ -164,14 +164,14 @@ class PausedGatewayTest {
                             "Content-Length: 99999999")
                     .send(new byte[1 << 20]);
             await().until(() -> staged(path).size() == 1);
-            adasGateway.restart();
+            clientAsGateway.restart();
         }
 
-        String bob = locks.api().lock(path);
-        assertThat(bobReads(path, bob)).isEmpty();
-        bobsGateway.api().put(path, bob, "Bob's").expect(201);
+        String clientB = locks.api().lock(path);
+        assertThat(clientBReads(path, clientB)).isEmpty();
+        clientBsGateway.api().put(path, clientB, "B's").expect(201);
 
-        assertThat(store.text(path)).contains("Bob's");
+        assertThat(store.text(path)).contains("B's");
         assertThat(staged(path))
                 .as("on S3 it is left to the lifecycle rule")
                 .hasSize(kind == DirectStore.Kind.S3 ? 1 : 0);

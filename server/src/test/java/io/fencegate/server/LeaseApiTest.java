@@ -25,7 +25,7 @@ class LeaseApiTest extends ServerTestBase {
     void aLeaseIsGrantedCheckedRenewedAndReleased() {
         JsonNode lease = api.post(
                         "/v1/leases",
-                        "{'names':['a','t/'],'owner':'Zoë'}",
+                        "{'names':['a','t/'],'owner':'wörker'}",
                         "Content-Type",
                         "application/x-www-form-urlencoded")
                 .expect(201)
@@ -38,7 +38,7 @@ class LeaseApiTest extends ServerTestBase {
 
         Api.Answer busy = api.acquire("t/x", 1000, 50);
         assertThat(busy.outcome()).isEqualTo("409 lock-held");
-        assertThat(busy.json().at("/holders/0/owner").asText()).isEqualTo("Zoë");
+        assertThat(busy.json().at("/holders/0/owner").asText()).isEqualTo("wörker");
         assertThat(api.post("/v1/leases/check", "{'path':'t/x/y'}", TOKEN, token)
                         .outcome())
                 .isEqualTo("200");

@@ -114,11 +114,11 @@ class LockScopeTest extends StarterTestBase {
     @Test
     void aBusyLockThrowsSkipsOrFallsBack() {
         withBean(Service.class, service -> {
-            assertThat(service.withFallback("Ada")).isEqualTo("served Ada");
+            assertThat(service.withFallback("A")).isEqualTo("served A");
             assertThat(List.of(service.once(), service.once())).containsExactly(true, false);
 
             assertThatThrownBy(() -> service.under(List.of("x"), () -> 1)).isInstanceOf(LockBusyException.class);
-            assertThat(service.withFallback("Bob")).isEqualTo("come back later, Bob");
+            assertThat(service.withFallback("B")).isEqualTo("come back later, B");
         });
     }
 

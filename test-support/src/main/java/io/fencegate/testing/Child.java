@@ -100,13 +100,6 @@ public final class Child implements AutoCloseable {
         });
     }
 
-    public Child endInput() {
-        return Scratch.unchecked(() -> {
-            process.getOutputStream().close();
-            return this;
-        });
-    }
-
     public int exitCode() {
         if (!Scratch.unchecked(() -> process.waitFor(PATIENCE.toSeconds(), SECONDS))) {
             throw new AssertionError("The process is still running:\n" + out() + err());

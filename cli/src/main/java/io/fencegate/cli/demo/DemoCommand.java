@@ -32,7 +32,7 @@ public final class DemoCommand implements Callable<Integer> {
         System.setProperty("org.slf4j.simpleLogger.log.io.fencegate", "error");
         Path folder = Files.createTempDirectory("fencegate-demo");
         try (FencegateServer server = FencegateServer.embedded(folder)) {
-            System.out.println("Ada and Bob each add an item to a shopping list, under a lock.");
+            System.out.println("Clients A and B each add an item to a shopping list, under a lock.");
             boolean keptUnfenced = story(
                     "Without fencing: a lock, and direct access to the file",
                     server.uri(),
@@ -52,12 +52,12 @@ public final class DemoCommand implements Callable<Integer> {
         }
     }
 
-    /** Says whether Bob's update survived. */
+    /** Says whether B's update survived. */
     private boolean story(String title, URI server, Path file, boolean fenced)
             throws IOException, InterruptedException {
         System.out.printf("%n%s%n", title);
         Files.writeString(file, "milk");
-        Process ada = new ProcessBuilder(
+        Process clientA = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:TieredStopAtLevel=1",
                         "-cp",
@@ -69,23 +69,23 @@ public final class DemoCommand implements Callable<Integer> {
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         // A frozen process must not outlive a demo that is interrupted or stuck.
-        Runtime.getRuntime().addShutdownHook(new Thread(ada::destroyForcibly));
-        CompletableFuture.delayedExecutor(LIMIT.toSeconds(), SECONDS).execute(ada::destroyForcibly);
-        try (BufferedReader reports = ada.inputReader(UTF_8)) {
+        Runtime.getRuntime().addShutdownHook(new Thread(clientA::destroyForcibly));
+        CompletableFuture.delayedExecutor(LIMIT.toSeconds(), SECONDS).execute(clientA::destroyForcibly);
+        try (BufferedReader reports = clientA.inputReader(UTF_8)) {
             String locked = reports.readLine();
             start = System.nanoTime();
-            tell("Ada", locked);
-            tell("Ada", reports.readLine());
-            signal(ada, "STOP", "is frozen, with " + Shopper.TTL_MS + " ms left on her lease");
-            ada.getOutputStream().close();
+            tell("A", locked);
+            tell("A", reports.readLine());
+            signal(clientA, "STOP", "is frozen, with " + Shopper.TTL_MS + " ms left on its lease");
+            clientA.getOutputStream().close();
             new Shopper(server, file, fenced)
-                    .add("bread", LIMIT.toMillis(), step -> tell("Bob", step), InputStream.nullInputStream());
-            signal(ada, "CONT", "wakes up");
-            tell("Ada", reports.readLine());
+                    .add("bread", LIMIT.toMillis(), step -> tell("B", step), InputStream.nullInputStream());
+            signal(clientA, "CONT", "wakes up");
+            tell("A", reports.readLine());
         }
         String list = Files.readString(file);
         boolean kept = list.contains("bread");
-        System.out.printf("  The file holds [%s]. Bob's update is %s.%n", list, kept ? "KEPT" : "LOST");
+        System.out.printf("  The file holds [%s]. B's update is %s.%n", list, kept ? "KEPT" : "LOST");
         return kept;
     }
 
@@ -96,7 +96,7 @@ public final class DemoCommand implements Callable<Integer> {
                 != 0) {
             throw new SetupException("The demo could not send SIG" + signal + " to its client.");
         }
-        tell("Ada", what + " (SIG" + signal + " to process " + process.pid() + ")");
+        tell("A", what + " (SIG" + signal + " to process " + process.pid() + ")");
     }
 
     private void tell(String who, @Nullable String what) {

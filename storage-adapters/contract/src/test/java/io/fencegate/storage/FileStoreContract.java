@@ -43,8 +43,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What every store must do. Results are read back with the store's own client. */
 public abstract class FileStoreContract {
     protected static final FilePath PATH = new FilePath("reports/stock.json");
-    protected static final Fence OLD = new Fence(1_798_000_000_000_001L, "old-lease", "Ada");
-    protected static final Fence NEW = new Fence(1_798_000_000_000_002L, "new-lease", "Zoë/.日本");
+    protected static final Fence OLD = new Fence(1_798_000_000_000_001L, "old-lease", "A");
+    protected static final Fence NEW = new Fence(1_798_000_000_000_002L, "new-lease", "wörker/.日本");
     public static final Guard NO_CONDITIONS = justBeforeCommit(() -> {});
 
     protected DirectStore direct;
