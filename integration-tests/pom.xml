@@ -20,6 +20,11 @@
     </dependency>
     <dependency>
       <groupId>io.fencegate</groupId>
+      <artifactId>fencegate-spring-boot-starter</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fencegate</groupId>
       <artifactId>fencegate-test-support</artifactId>
       <scope>test</scope>
     </dependency>
