@@ -201,7 +201,7 @@ record FileBenchmarks(Report report) {
                     "Ten times the files",
                     Race.run(
                             CLIENTS,
-                            Race.WARM_UP.dividedBy(2),
+                            Duration.ofSeconds(30),
                             Race.ROUND,
                             among.apply(many, 2000),
                             among.apply(few, 200)));

@@ -92,11 +92,8 @@ record LockBenchmarks(Report report) {
                     .toArray();
             report.tableAndChart(
                     "Acquire and release, 16 clients, own names",
-                    // On two busy cores the JIT compiler needs about 45 seconds for this path.
                     Race.run(
                             CLIENTS,
-                            Race.WARM_UP.multipliedBy(2),
-                            Race.ROUND,
                             exclusive("Fencegate", CLIENTS, with(rig.fencegate)),
                             exclusive("etcd lock", CLIENTS, (client, name, inside) -> {
                                 ByteSequence key = etcd.getLockClient()
@@ -111,8 +108,6 @@ record LockBenchmarks(Report report) {
                     "64 clients on one name",
                     Race.run(
                             64,
-                            Race.WARM_UP.dividedBy(2),
-                            Race.ROUND,
                             exclusive("Fencegate", 1, with(rig.fencegate)),
                             exclusive("Redisson fair lock", 1, with(rig.redisson::getFairLock))));
         } finally {
@@ -154,7 +149,7 @@ record LockBenchmarks(Report report) {
                     Stream.concat(
                                     Race.run(
                                             CLIENTS,
-                                            Race.WARM_UP.dividedBy(3),
+                                            Duration.ofSeconds(30),
                                             round,
                                             exclusive("16 clients, own names", CLIENTS, with(fencegate)))
                                             .stream(),

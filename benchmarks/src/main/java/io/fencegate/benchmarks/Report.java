@@ -1,10 +1,13 @@
 package io.fencegate.benchmarks;
 
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 
 /** Prints results as Markdown, and draws them. */
 final class Report {
@@ -17,17 +20,18 @@ final class Report {
     /** The ratio in each row is the first contender's rate over that row's. */
     void table(String title, List<Race.Result> results) {
         System.out.printf(
-                "%n| %s | Per second | Median ms | p99 ms | First row ÷ this |%n| --- | ---: | ---: | ---: | ---: |%n",
+                "%n| %s | Per second | Median ms | p99 ms | First row ÷ this | CPU ms for each |%n| --- | ---: | ---: | ---: | ---: | --- |%n",
                 title);
         for (Race.Result result : results) {
             System.out.printf(
                     Locale.ROOT,
-                    "| %s | %s | %.2f | %.2f | %.2f |%n",
+                    "| %s | %s | %.2f | %.2f | %.2f | %s |%n",
                     result.name(),
                     rate(result),
                     result.medianMs(),
                     result.p99Ms(),
-                    results.get(0).perSecond() / result.perSecond());
+                    results.get(0).perSecond() / result.perSecond(),
+                    cpu(result));
         }
     }
 
@@ -55,6 +59,18 @@ final class Report {
 
     private static String rate(Race.Result result) {
         return String.format(Locale.ROOT, result.perSecond() < 10 ? "%.2f" : "%,.0f", result.perSecond());
+    }
+
+    /** Leaves out the programs that only idled. */
+    private static String cpu(Race.Result result) {
+        double total = result.cpuMs().values().stream()
+                .mapToDouble(Double::doubleValue)
+                .sum();
+        return result.cpuMs().entrySet().stream()
+                .filter(program -> program.getValue() > total / 50)
+                .map(program ->
+                        program.getKey() + " " + new BigDecimal(program.getValue(), new MathContext(2)).toPlainString())
+                .collect(Collectors.joining(", "));
     }
 
     void fact(String text) {
