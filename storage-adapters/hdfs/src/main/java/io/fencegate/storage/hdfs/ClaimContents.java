@@ -28,10 +28,19 @@ final class ClaimContents {
     private final Claim claim;
     private final List<Hdfs.Node> children;
 
-    ClaimContents(Hdfs hdfs, Claim claim) {
+    private ClaimContents(Hdfs hdfs, Claim claim, List<Hdfs.Node> children) {
         this.hdfs = hdfs;
         this.claim = claim;
-        this.children = hdfs.list(claim.folder()).orElseThrow(() -> Failures.contended(claim.path()));
+        this.children = children;
+    }
+
+    /** Empty if the claim is no longer the path's. */
+    static Optional<ClaimContents> of(Hdfs hdfs, Claim claim) {
+        return hdfs.list(claim.folder()).map(children -> new ClaimContents(hdfs, claim, children));
+    }
+
+    Claim claim() {
+        return claim;
     }
 
     private Optional<Hdfs.Node> keysInForce(@Nullable HdfsFile current) {

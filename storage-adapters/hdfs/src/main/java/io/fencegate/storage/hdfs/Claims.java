@@ -1,14 +1,27 @@
 package io.fencegate.storage.hdfs;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /** Takes claims. A rename succeeds for exactly one of those who saw the same name, and names never repeat. */
 final class Claims {
     private static final int ATTEMPTS = 16;
+    private static final int PATHS_KEPT = 4096;
+
+    private record Taken(Claim claim, AtomicBoolean unused) {}
+
+    /** It may be outdated, so it is used only where a rename or a listing then confirms it. */
+    private final Cache<FilePath, Taken> lastTaken = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(PATHS_KEPT)
+            .build();
 
     private final Hdfs hdfs;
     private final Supplier<String> nonces;
@@ -27,22 +40,43 @@ final class Claims {
         return take(path, fence, false);
     }
 
-    /** A claim that nobody else knows, which revokes every earlier change, of the same token too. */
-    Claim takeFresh(FilePath path, Fence fence) {
-        return take(path, fence, true);
+    /**
+     * A claim that no other change has used or will use, so every earlier change is revoked, of the same token too.
+     * The one that this gateway's own raise took will do, once, if it still stands.
+     */
+    ClaimContents takeForChange(FilePath path, Fence fence) {
+        return Optional.ofNullable(lastTaken.getIfPresent(path))
+                .filter(last ->
+                        last.claim().fence().equals(fence) && last.unused().getAndSet(false))
+                .flatMap(last -> ClaimContents.of(hdfs, last.claim()))
+                .orElseGet(() -> contents(take(path, fence, true)));
     }
 
-    private Claim take(FilePath path, Fence fence, boolean fresh) {
-        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            Claim seen = current(path).orElse(null);
+    ClaimContents contents(Claim claim) {
+        return ClaimContents.of(hdfs, claim).orElseThrow(() -> refusal(claim, Failures.contended(claim.path())));
+    }
+
+    /** Why a change that surely did not apply was refused: a lost claim explains any other failure. */
+    ProblemException refusal(Claim claim, ProblemException failure) {
+        Claim standing = current(claim.path()).orElse(claim);
+        standing.fence().admit(claim.fence(), claim.path());
+        return standing.equals(claim) ? failure : Failures.writeConflict(claim.path());
+    }
+
+    private Claim take(FilePath path, Fence fence, boolean forChange) {
+        Taken last = lastTaken.getIfPresent(path);
+        boolean guessing = last != null && last.claim().fence().number() < fence.number();
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++, guessing = false) {
+            Claim seen = last != null && guessing ? last.claim() : current(path).orElse(null);
             if (seen != null) {
                 seen.fence().admit(fence, path);
-                if (!fresh && seen.fence().number() == fence.number()) {
+                if (!forChange && seen.fence().number() == fence.number()) {
                     return seen;
                 }
             }
             Optional<Claim> taken = seen == null ? createFirst(path, fence) : replace(seen, fence);
             if (taken.isPresent()) {
+                lastTaken.put(path, new Taken(taken.get(), new AtomicBoolean(!forChange)));
                 return taken.get();
             }
         }

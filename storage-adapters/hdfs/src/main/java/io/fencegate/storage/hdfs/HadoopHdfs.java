@@ -4,6 +4,8 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.Text;
@@ -46,6 +48,13 @@ final class HadoopHdfs implements Hdfs {
     private static final String ATTRIBUTE = "user.fencegate";
     private static final int OWNER_WRITE = 0b010_000_000;
     private static final int BUFFER_BYTES = 64 * 1024;
+    private static final int ATTRIBUTES_KEPT = 4096;
+
+    /** A file's attribute is set before the file is put in place, and never changes. */
+    private final Cache<Node, byte[]> attributes = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(ATTRIBUTES_KEPT)
+            .build();
 
     private final DistributedFileSystem fs;
     private final String root;
@@ -195,8 +204,11 @@ final class HadoopHdfs implements Hdfs {
     }
 
     @Override
-    public Optional<String> metadata(long id) {
-        return ifPresent(() -> fs.getXAttrs(byId(id)).get(ATTRIBUTE)).map(json -> new String(json, UTF_8));
+    public Optional<String> metadata(Node file) {
+        Optional<byte[]> json = Optional.ofNullable(attributes.getIfPresent(file))
+                .or(() -> ifPresent(() -> fs.getXAttrs(byId(file.id())).get(ATTRIBUTE)));
+        json.ifPresent(found -> attributes.put(file, found));
+        return json.map(found -> new String(found, UTF_8));
     }
 
     @Override

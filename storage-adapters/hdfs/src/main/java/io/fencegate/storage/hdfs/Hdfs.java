@@ -38,8 +38,8 @@ interface Hdfs extends AutoCloseable {
     /** Writes and closes a new file, with the access rights of {@code like}, and gives its size. Fails if the parent is missing. */
     long create(String path, InputStream content, @Nullable Node like, @Nullable String metadata);
 
-    /** Empty if the file has none, or is gone. */
-    Optional<String> metadata(long id);
+    /** Empty if the file has none, and perhaps if it is gone. */
+    Optional<String> metadata(Node file);
 
     /** Reads that very file, whatever replaces it. Empty if it is gone. */
     Optional<InputStream> open(long id, long offset);

@@ -43,21 +43,22 @@ final class HdfsFencing {
     }
 
     Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
-        Claim claim = claims.takeFresh(path, fence);
+        ClaimContents contents = claims.takeForChange(path, fence);
+        Claim claim = contents.claim();
         HdfsFile before = HdfsFile.at(path, hdfs).orElse(null);
         guard.checkCurrent(before == null ? null : before.info());
         Stamp stamp = version.stamp(ids.get(), before == null);
         String stagedPath = claim.child("staged." + stamp.writeId());
         long size;
         try {
-            size = stage(claim, stagedPath, before, version, stamp);
+            size = stage(contents, stagedPath, before, version, stamp);
             guard.beforeCommit();
             if (before == null) {
                 folders.makeRoom(path);
             }
         } catch (ProblemException e) {
             discard(stagedPath);
-            throw e.is(UNAVAILABLE) ? refusal(claim, e) : e;
+            throw e.is(UNAVAILABLE) ? claims.refusal(claim, e) : e;
         }
         if (!commit(stagedPath, path.value())) {
             settle(claim, before, after -> after != null && after.info().writtenBy(stamp.writeId()));
@@ -65,12 +66,13 @@ final class HdfsFencing {
         return new Written(HdfsFile.etag(stamp, size), stamp.created());
     }
 
-    private long stage(Claim claim, String stagedPath, @Nullable HdfsFile before, NewVersion version, Stamp stamp) {
-        ClaimContents contents = new ClaimContents(hdfs, claim);
+    private long stage(
+            ClaimContents contents, String stagedPath, @Nullable HdfsFile before, NewVersion version, Stamp stamp) {
+
         contents.clear(before);
         if (!version.editKeys().isEmpty()) {
             EditKeys keys = contents.editKeys(before);
-            keys.requireNew(version.editKeys(), claim.path());
+            keys.requireNew(version.editKeys(), contents.claim().path());
             contents.stageKeys(stamp.writeId(), keys.plus(version.editKeys()));
         }
 
@@ -84,12 +86,13 @@ final class HdfsFencing {
     }
 
     void delete(FilePath path, Fence fence, Guard guard) {
-        Claim claim = claims.takeFresh(path, fence);
+        ClaimContents contents = claims.takeForChange(path, fence);
+        Claim claim = contents.claim();
         HdfsFile before = HdfsFile.at(path, hdfs).orElse(null);
         guard.checkCurrent(before == null ? null : before.info());
         String placeholder = claim.child("deleted");
         try {
-            new ClaimContents(hdfs, claim).clear(before);
+            contents.clear(before);
             guard.beforeCommit();
             if (before == null) {
                 return;
@@ -97,7 +100,7 @@ final class HdfsFencing {
             // Only a file can overwrite a file, so a folder that takes the name is never removed.
             hdfs.create(placeholder, InputStream.nullInputStream(), null, null);
         } catch (ProblemException e) {
-            throw e.is(UNAVAILABLE) ? refusal(claim, e) : e;
+            throw e.is(UNAVAILABLE) ? claims.refusal(claim, e) : e;
         }
         if (commit(path.value(), placeholder)) {
             discard(placeholder);
@@ -138,16 +141,9 @@ final class HdfsFencing {
                     "HDFS did not carry out the change to '%s'. Nothing was written. Try again.", path);
         }
         if (before != null && after != null && after.isOrReplaced(before)) {
-            throw refusal(claim, Failures.writeConflict(path));
+            throw claims.refusal(claim, Failures.writeConflict(path));
         }
         throw Failures.outcomeUnknown(path);
-    }
-
-    /** Why a change that surely did not apply was refused: a lost claim explains any other failure. */
-    private ProblemException refusal(Claim claim, ProblemException failure) {
-        Claim standing = claims.current(claim.path()).orElse(claim);
-        standing.fence().admit(claim.fence(), claim.path());
-        return standing.equals(claim) ? failure : Failures.writeConflict(claim.path());
     }
 
     private void discard(String path) {

@@ -32,7 +32,7 @@ record HdfsFile(Hdfs.Node node, @Nullable Metadata metadata) {
             if (node.isEmpty() || node.get().folder()) {
                 return Optional.empty();
             }
-            Optional<String> json = hdfs.metadata(node.get().id());
+            Optional<String> json = hdfs.metadata(node.get());
             if (json.isPresent()) {
                 String what = "the metadata of '" + path + "'";
                 return Optional.of(new HdfsFile(

@@ -121,7 +121,7 @@ public final class HdfsStore implements FileStore {
 
     @Override
     public EditKeys editKeys(FilePath path, Fence fence) {
-        return new ClaimContents(hdfs, claims.raise(valid(path), fence))
+        return claims.contents(claims.raise(valid(path), fence))
                 .editKeys(HdfsFile.at(path, hdfs).orElse(null));
     }
 

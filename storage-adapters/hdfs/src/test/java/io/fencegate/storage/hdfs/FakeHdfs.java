@@ -177,10 +177,11 @@ class FakeHdfs implements Hdfs {
     }
 
     @Override
-    public Optional<String> metadata(long id) {
+    public Optional<String> metadata(Node file) {
         return port.read(
                 "gets metadata",
-                tree -> tree.pathOf(id).map(path -> tree.inodes().get(path).metadata()));
+                tree -> tree.pathOf(file.id())
+                        .map(path -> tree.inodes().get(path).metadata()));
     }
 
     @Override
