@@ -26,6 +26,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.utils.Md5Utils;
 
 /** The peers' use of the AWS SDK, set up as Fencegate sets its own client up. */
 final class BareS3 {
@@ -33,10 +34,25 @@ final class BareS3 {
 
     private final S3Client s3 = Minio.client(Minio.endpoint(), DropAfterPreconditionFailed::new);
     private final String bucket;
+    private final boolean sendsMd5;
     private final Map<String, String> recordEtags = new ConcurrentHashMap<>();
 
-    BareS3(DirectStore store) {
-        bucket = URI.create(store.location()).getHost();
+    private BareS3(DirectStore store, boolean sendsMd5) {
+        this.bucket = URI.create(store.location()).getHost();
+        this.sendsMd5 = sendsMd5;
+    }
+
+    static BareS3 plain(DirectStore store) {
+        return new BareS3(store, false);
+    }
+
+    /** Protects what it uploads with Content-MD5, as Fencegate does. */
+    static BareS3 withMd5(DirectStore store) {
+        return new BareS3(store, true);
+    }
+
+    private @Nullable String md5(byte[] bytes) {
+        return sendsMd5 ? Md5Utils.md5AsBase64(bytes) : null;
     }
 
     ResponseBytes<GetObjectResponse> get(String path) {
@@ -45,7 +61,11 @@ final class BareS3 {
 
     String put(String path, byte[] bytes, @Nullable String ifMatch) {
         return s3.putObject(
-                        put -> put.bucket(bucket).key("data/" + path).ifMatch(ifMatch), RequestBody.fromBytes(bytes))
+                        put -> put.bucket(bucket)
+                                .key("data/" + path)
+                                .ifMatch(ifMatch)
+                                .contentMD5(md5(bytes)),
+                        RequestBody.fromBytes(bytes))
                 .eTag();
     }
 
@@ -105,7 +125,8 @@ final class BareS3 {
                         part -> part.bucket(bucket)
                                 .key("data/" + path)
                                 .uploadId(upload)
-                                .partNumber(number),
+                                .partNumber(number)
+                                .contentMD5(md5(bytes)),
                         body)
                 .eTag();
         return CompletedPart.builder().partNumber(number).eTag(etag).build();

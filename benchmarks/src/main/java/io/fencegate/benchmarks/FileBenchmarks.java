@@ -69,7 +69,7 @@ record FileBenchmarks(Report report) {
 
     void hotFile() {
         DirectStore store = DirectStore.Kind.S3.fresh();
-        BareS3 s3 = new BareS3(store);
+        BareS3 s3 = BareS3.plain(store);
         try (Rig rig = new Rig(store)) {
             report.tableAndChart(
                     "256 writers increment one file on MinIO",
@@ -88,7 +88,8 @@ record FileBenchmarks(Report report) {
 
     void ownFilesOnMinio() {
         DirectStore store = DirectStore.Kind.S3.fresh();
-        BareS3 s3 = new BareS3(store);
+        BareS3 checked = BareS3.withMd5(store);
+        BareS3 s3 = BareS3.plain(store);
         try (Rig rig = new Rig(store)) {
             report.tableAndChart(
                     "Lock, read, write, release on MinIO",
@@ -105,7 +106,7 @@ record FileBenchmarks(Report report) {
                                     store,
                                     CLIENTS,
                                     SMALL_FILE,
-                                    path -> s3.updateWithSixRequests(path, FileBenchmarks::plusOne)),
+                                    path -> checked.updateWithSixRequests(path, FileBenchmarks::plusOne)),
                             counting("Redisson + S3, unfenced", store, CLIENTS, SMALL_FILE, underRedisson(rig, s3))));
         }
     }
@@ -135,14 +136,16 @@ record FileBenchmarks(Report report) {
 
     void largeFile() {
         long size = 1L << 30;
+        Duration warmUp = Duration.ofSeconds(30);
         DirectStore store = DirectStore.Kind.S3.fresh();
-        BareS3 s3 = new BareS3(store);
+        BareS3 checked = BareS3.withMd5(store);
+        BareS3 s3 = BareS3.plain(store);
         try (Rig rig = new Rig(store)) {
             report.tableAndChart(
                     "1 GiB up",
                     Race.run(
                             1,
-                            Duration.ZERO,
+                            warmUp,
                             Duration.ZERO,
                             new Contender(
                                     "Fencegate",
@@ -151,12 +154,16 @@ record FileBenchmarks(Report report) {
                             new Contender(
                                     "SDK, four parts at a time",
                                     client -> s3.upload("direct", size),
+                                    done -> requireSize(size, () -> store.open("direct"))),
+                            new Contender(
+                                    "SDK, with Content-MD5 as well",
+                                    client -> checked.upload("direct", size),
                                     done -> requireSize(size, () -> store.open("direct")))));
             report.tableAndChart(
                     "1 GiB down",
                     Race.run(
                             1,
-                            Duration.ZERO,
+                            warmUp,
                             Duration.ZERO,
                             new Contender(
                                     "Fencegate",

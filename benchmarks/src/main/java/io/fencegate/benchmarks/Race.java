@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /** Runs contenders in turn, round after round, so that a drifting machine treats them alike. */
 final class Race {
     static final Duration ROUND = Duration.ofSeconds(Long.getLong("round", 2));
-    private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(Long.getLong("warmUp", 150));
+    private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(Long.getLong("warmUp", 300));
     private static final int ROUNDS = Integer.getInteger("rounds", 5);
 
     /**
@@ -50,7 +50,7 @@ final class Race {
         return lanes.stream().map(Race::result).toList();
     }
 
-    /** Until the JIT compilers have run for less than a twentieth of the time, in two rounds in a row. */
+    /** Until the JIT compilers have run for less than a twentieth of the time, in five rounds in a row. */
     private void warmUp(Duration longest, Duration round) {
         long end = System.nanoTime() + longest.toNanos();
         int quietRounds = 0;
@@ -60,7 +60,7 @@ final class Race {
             work(round);
             quietRounds =
                     Cpu.compiling().minus(before).toNanos() * 20 < System.nanoTime() - start ? quietRounds + 1 : 0;
-        } while (quietRounds < 2 && System.nanoTime() - end < 0);
+        } while (quietRounds < 5 && System.nanoTime() - end < 0);
     }
 
     private void measure(Duration round) {

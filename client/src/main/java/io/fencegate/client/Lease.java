@@ -204,10 +204,13 @@ public final class Lease extends Editor implements AutoCloseable {
         session.unregister(closer);
         Optional<LossReason> loss = tenure.loss();
         boolean keeps = !terms.keepFor().isZero();
-        Call call = Call.post(
+        // A body costs both sides a second packet.
+        Call request = keeps
+                ? Call.post(
                         "leases/release",
                         new LeaseRequests.Release(terms.keepFor().toMillis()))
-                .token(token)
+                : new Call("POST", "leases/release");
+        Call call = request.token(token)
                 .timeout(RELEASE_TIMEOUT)
                 .retries(loss.isPresent() ? RetryPolicy.NONE : keeps ? session.transport.retries : RELEASE_RETRIES);
         // A job that was interrupted must still give its lock back.

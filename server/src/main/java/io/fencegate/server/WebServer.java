@@ -46,6 +46,7 @@ final class WebServer {
             config.startup.showOldJavalinVersionWarning = false;
             config.startup.startupWatcherEnabled = false;
             config.http.compressionStrategy = CompressionStrategy.NONE;
+            config.http.responseBufferSize = 2048; // allocated for each JSON answer
             config.http.prefer405over404 = true;
             config.router.ignoreTrailingSlashes = false;
             draining.setHandler(new SlowClients(uploads, settings.clientTimeout));

@@ -19,7 +19,7 @@ import org.eclipse.jetty.http.DateGenerator;
 
 /** Renders files. */
 final class FileResponse {
-    private static final int BUFFER_BYTES = 64 * 1024;
+    private static final int BUFFER_BYTES = 128 * 1024;
 
     private FileResponse() {}
 
