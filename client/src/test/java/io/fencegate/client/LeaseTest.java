@@ -158,6 +158,21 @@ class LeaseTest extends ClientTestBase {
     }
 
     @Test
+    void aReleaseWhoseFirstAnswerWasLostIsNoLoss() {
+        Lease lease = fencegate.lock("a").acquire();
+        FaultProxy.Hold firstAttempt = proxy.hold(request -> request.contains("/release"));
+        var unused = firstAttempt.caught().thenRunAsync(() -> {
+            other.borrow(lease.token()).release();
+            proxy.cutConnections();
+        });
+
+        lease.release();
+
+        assertThat(lease.loss()).isEmpty();
+        assertThat(other.lock("a").tryAcquire()).isPresent();
+    }
+
+    @Test
     void closingTheClientReleasesItsLeases() {
         fencegate.lock("x").acquire();
 

@@ -10,6 +10,8 @@ import static org.awaitility.Awaitility.await;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.testing.Api;
+import io.fencegate.testing.RawHttp;
+import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
@@ -216,6 +218,20 @@ class EditApiTest extends ServerTestBase {
                 .collect(Collectors.joining(",", "[", "]"));
         assertThat(patch(deepening).expect(413).text()).contains("200 levels");
         assertThat(direct.text("doc")).contains("{\"n\":1}");
+    }
+
+    @Test
+    void slowDownloadsDoNotHoldEditsUp() throws IOException {
+        server.close();
+        server = FencegateServer.start(settings().transfers(1));
+        direct.write("large", "x".repeat(30 << 20));
+        direct.write("log", "x".repeat(100_000));
+
+        try (RawHttp download = new RawHttp(server.uri())) {
+            assertThat(download.head("GET", file("large")).input().read()).isEqualTo('H');
+            new Api(server.uri()).post(file("log") + "?append", "y").expect(200);
+        }
+        assertThat(direct.text("log").orElseThrow()).endsWith("xy");
     }
 
     @Test

@@ -1,13 +1,19 @@
 package io.fencegate.storage.hdfs;
 
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
+import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
+import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Secrets;
+import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
+import io.fencegate.storage.Guard;
+import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Written;
@@ -15,8 +21,10 @@ import io.fencegate.testing.DirectStore;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.reflect.Proxy;
 import java.security.PrivilegedAction;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.permission.AclEntry;
@@ -81,6 +89,53 @@ class HdfsStoreTest extends FileStoreContract {
         FileStatus status = hdfs().fileSystem().getFileStatus(hdfs().path("frozen"));
         assertThat(status.getPermission() + " " + status.getOwner() + " " + status.getLen())
                 .isEqualTo("r--r--r-- gateway 3");
+    }
+
+    @Test
+    void aWarmUpdateRenamesOnlyToRaiseAndToCommit() {
+
+        List<String> calls = new ArrayList<>();
+        Hdfs real = HadoopHdfs.connect(direct.location(), Duration.ofSeconds(10));
+        store.close();
+        store = new HdfsStore(
+                (Hdfs) Proxy.newProxyInstance(
+                        getClass().getClassLoader(), new Class<?>[] {Hdfs.class}, (proxy, method, arguments) -> {
+                            calls.add(method.getName());
+                            return method.invoke(real, arguments);
+                        }),
+                Secrets::random);
+        write(PATH, OLD, "warm");
+        calls.clear();
+
+        store.raise(PATH, NEW);
+        write(PATH, NEW, "updated");
+
+        assertThat(calls).containsExactly("rename", "list", "status", "metadata", "create", "rename");
+    }
+
+    @Test
+    void theClaimOfARaiseServesOneChangeOnly() {
+        store.raise(PATH, OLD);
+        Guard overtaken = justBeforeCommit(() -> write(PATH, OLD, "second"));
+        direct.write(PATH.value(), "original");
+
+        assertRefused(WRITE_CONFLICT, () -> store.write(PATH, OLD, NewVersion.of("first".getBytes(UTF_8)), overtaken));
+        assertThat(direct.text(PATH.value())).contains("second");
+    }
+
+    @Test
+    void aClaimThatAnotherGatewayTookIsNotReliedOn() {
+        try (FileStore other = open(direct)) {
+            store.raise(PATH, OLD);
+            other.write(PATH, OLD, NewVersion.of(new byte[1]), NO_CONDITIONS);
+            write(PATH, OLD, "the same token");
+
+            store.raise(PATH, NEW);
+            other.raise(PATH, new Fence(NEW.number() + 2, "newest-lease", "D"));
+            assertRefused(STALE_TOKEN, () -> write(PATH, NEW, "stale"));
+            assertRefused(STALE_TOKEN, () -> store.raise(PATH, new Fence(NEW.number() + 1, "newer-lease", "C")));
+        }
+        assertThat(direct.text(PATH.value())).contains("the same token");
     }
 
     @Test
