@@ -149,13 +149,13 @@ record LockBenchmarks(Report report) {
                     Stream.concat(
                                     Race.run(
                                             CLIENTS,
-                                            Duration.ofSeconds(30),
+                                            Duration.ofSeconds(75),
                                             round,
                                             exclusive("16 clients, own names", CLIENTS, with(fencegate)))
                                             .stream(),
                                     Race.run(
                                             CLIENTS,
-                                            round,
+                                            Duration.ofSeconds(15),
                                             round,
                                             exclusive("16 clients, one name", 1, with(fencegate)))
                                             .stream())

@@ -90,7 +90,7 @@ record LockScaleBenchmarks(Report report) {
                         "Acquire and release " + name + " in " + title,
                         Race.run(
                                 1,
-                                Duration.ofSeconds(1),
+                                Duration.ofSeconds(10),
                                 Duration.ofMillis(500),
                                 new Contender("Empty store", client -> takeAndRelease(empty, name), done -> {}),
                                 new Contender(
