@@ -24,7 +24,7 @@ class ModuleRulesTest {
             storage          |
             storage.local..  | io.fencegate.storage
             storage.s3..     | io.fencegate.storage software.amazon.. com.github.benmanes..
-            storage.hdfs..   | io.fencegate.storage org.apache.hadoop..
+            storage.hdfs..   | io.fencegate.storage org.apache.hadoop.. com.github.benmanes..
             locks..          | io.javalin.. org.eclipse.jetty.. jakarta.. redis.clients.. org.sqlite.. com.azure.. io.fencegate.storage.s3
             gateway..        | io.fencegate.storage io.javalin.. org.eclipse.jetty.. jakarta.. com.fasterxml.. com.github.fge..
             """)
