@@ -51,7 +51,7 @@ final class HadoopHdfs implements Hdfs {
     private static final int ATTRIBUTES_KEPT = 4096;
 
     /** A file's attribute is set before the file is put in place, and never changes. */
-    private final Cache<Node, byte[]> attributes = Caffeine.newBuilder()
+    private final Cache<Node, String> attributes = Caffeine.newBuilder()
             .executor(Runnable::run)
             .maximumSize(ATTRIBUTES_KEPT)
             .build();
@@ -205,10 +205,14 @@ final class HadoopHdfs implements Hdfs {
 
     @Override
     public Optional<String> metadata(Node file) {
-        Optional<byte[]> json = Optional.ofNullable(attributes.getIfPresent(file))
-                .or(() -> ifPresent(() -> fs.getXAttrs(byId(file.id())).get(ATTRIBUTE)));
+        String known = attributes.getIfPresent(file);
+        if (known != null) {
+            return Optional.of(known);
+        }
+        Optional<String> json =
+                ifPresent(() -> fs.getXAttrs(byId(file.id())).get(ATTRIBUTE)).map(bytes -> new String(bytes, UTF_8));
         json.ifPresent(found -> attributes.put(file, found));
-        return json.map(found -> new String(found, UTF_8));
+        return json;
     }
 
     @Override

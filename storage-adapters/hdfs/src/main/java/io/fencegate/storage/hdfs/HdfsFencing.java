@@ -68,7 +68,6 @@ final class HdfsFencing {
 
     private long stage(
             ClaimContents contents, String stagedPath, @Nullable HdfsFile before, NewVersion version, Stamp stamp) {
-
         contents.clear(before);
         if (!version.editKeys().isEmpty()) {
             EditKeys keys = contents.editKeys(before);
