@@ -157,8 +157,8 @@ record FileBenchmarks(Report report) {
                                     done -> requireSize(size, () -> store.open("direct"))),
                             new Contender(
                                     "SDK, with Content-MD5 as well",
-                                    client -> checked.upload("direct", size),
-                                    done -> requireSize(size, () -> store.open("direct")))));
+                                    client -> checked.upload("checked", size),
+                                    done -> requireSize(size, () -> store.open("checked")))));
             report.tableAndChart(
                     "1 GiB down",
                     Race.run(
