@@ -46,8 +46,8 @@ enum StoreKind {
     /** One namespace, on a clock that moves only when the test moves it. */
     static final class Stopped {
         private final StoreKind kind;
-        private final String namespace = Scratch.unique("ns");
-        private final Path folder = Scratch.folder();
+        final String namespace = Scratch.unique("ns");
+        final Path folder = Scratch.folder();
         private volatile Instant now = Instant.parse("2027-01-01T00:00:00Z");
 
         Stopped(StoreKind kind) {

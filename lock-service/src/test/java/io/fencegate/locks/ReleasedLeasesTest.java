@@ -1,0 +1,83 @@
+package io.fencegate.locks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.fencegate.locks.blob.Blob;
+import io.fencegate.locks.blob.Blobs;
+import io.fencegate.protocol.Caller;
+import io.fencegate.protocol.LeaseListing;
+import io.fencegate.protocol.Token;
+import io.fencegate.testing.Redis;
+import io.fencegate.testing.Scratch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import redis.clients.jedis.Jedis;
+
+/** What version 1 of each lease store kept opens whole. The samples were written by that version's own server. */
+class ReleasedLeasesTest {
+    private static final Path SAMPLES = Scratch.checkout().resolve("lock-service/src/test/resources/released/1");
+
+    @ParameterizedTest
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "MEMORY")
+    void leasesWaitersAndEventsOpen(StoreKind kind) throws IOException {
+        JsonNode sample = new JsonMapper()
+                .readTree(SAMPLES.resolve(kind.name().toLowerCase(Locale.ROOT) + ".json")
+                        .toFile());
+        Token token = Token.parse(sample.get("token").asText());
+        StoreKind.Stopped namespace = new StoreKind.Stopped(kind);
+        // A token's number is the time of its grant, in microseconds.
+        namespace.advance(token.number() / 1000 + 1000 - namespace.nowMs());
+        restore(kind, namespace, sample);
+
+        try (LockService locks = new LockService(namespace.open(), 1)) {
+            LeaseListing listing = locks.listings().withPrefix("", "", 10, Caller.ANYONE);
+            assertThat(listing.leases())
+                    .extracting(lease -> lease.names() + " " + lease.owner() + " " + lease.kept() + " "
+                            + Math.round(lease.expiresInMs() / 3_600_000.0) + "h")
+                    .containsExactly(
+                            "[jobs/nightly] anonymous true 20h", "[tables/orders/, stock.json] wörker false 24h");
+            assertThat(listing.waiters())
+                    .extracting(LeaseListing.WaiterInfo::owner)
+                    .isEqualTo(kind.isShared() ? List.of("next") : List.of());
+            assertThat(locks.listings().events(null, 10, Caller.ANYONE))
+                    .extracting(event -> event.type() + " " + event.reason())
+                    .containsExactly("write-refused stale-token", "ended released", "granted null", "granted null");
+
+            assertThat(locks.renew(token, null).number()).isEqualTo(token.number());
+            locks.release(token, 0);
+            assertThat(locks.acquire(WaitingTest.request(1000, 0, null, "tables/"), () -> false)
+                            .join()
+                            .number())
+                    .isGreaterThan(listing.leases().get(0).number());
+        }
+    }
+
+    private static void restore(StoreKind kind, StoreKind.Stopped namespace, JsonNode sample) throws IOException {
+        if (kind == StoreKind.EMBEDDED) {
+            Files.copy(SAMPLES.resolve("embedded.db"), namespace.folder.resolve(namespace.namespace + ".db"));
+        } else if (kind == StoreKind.REDIS) {
+            try (Jedis jedis = Redis.client()) {
+                for (JsonNode command : sample.get("commands")) {
+                    jedis.sendCommand(
+                            redis.clients.jedis.Protocol.Command.valueOf(
+                                    command.get(0).asText()),
+                            command.valueStream()
+                                    .skip(1)
+                                    .map(word -> word.asText().replace("{default}", "{" + namespace.namespace + "}"))
+                                    .toArray(String[]::new));
+                }
+            }
+        } else {
+            try (Blob blob = kind == StoreKind.S3 ? Blobs.s3(namespace.namespace) : Blobs.azure(namespace.namespace)) {
+                blob.swap(sample.get("text").asText(), null);
+            }
+        }
+    }
+}
