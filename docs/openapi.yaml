@@ -366,7 +366,8 @@ components:
         code:
           enum: [bad-request, bad-path, bad-token, unauthorized, forbidden, not-covered, not-found, unknown-route,
             method-not-allowed, stale-token, lease-ended, lock-held, write-conflict, path-conflict, precondition-failed,
-            too-large, range-not-satisfiable, edit-failed, token-required, internal-error, unavailable, outcome-unknown]
+            too-large, range-not-satisfiable, edit-failed, token-required, store-refused, storage-full, damaged,
+            internal-error, unavailable, outcome-unknown]
         detail: {type: string, description: "What happened, and what to do."}
         fence: {$ref: "#/components/schemas/Number"}
         holders: {type: array, items: {$ref: "#/components/schemas/LeaseInfo"}}

@@ -10,7 +10,7 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 import static java.util.Objects.requireNonNullElse;
 
-import io.fencegate.protocol.Problem;
+import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
 import java.util.List;
@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A request failed. Unless it is an {@link OutcomeUnknownException}, no file has changed. The subclasses are the
- * failures that a program can act on; this class itself stands for a wrong request, a refused key or an interrupt.
+ * failures that a program can act on; this class itself stands for a wrong request, a refused key, a store's final
+ * refusal or an interrupt.
  */
 public class FencegateException extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -35,16 +36,15 @@ public class FencegateException extends RuntimeException {
         return code;
     }
 
-    static FencegateException of(Problem problem) {
-        ProblemCode code = ProblemCode.fromCode(problem.code()).orElse(INTERNAL_ERROR);
+    static FencegateException of(ProblemCode code, String detail, @Nullable List<LeaseInfo> holders) {
         return switch (code) {
-            case LOCK_HELD -> new LockBusyException(problem.detail(), requireNonNullElse(problem.holders(), List.of()));
-            case LEASE_ENDED -> new LeaseLostException(LossReason.ENDED, problem.detail());
-            case STALE_TOKEN -> new LeaseLostException(LossReason.SUPERSEDED, problem.detail());
-            case WRITE_CONFLICT, PRECONDITION_FAILED -> new FileChangedException(code, problem.detail());
-            case UNAVAILABLE, INTERNAL_ERROR -> new UnavailableException(problem.detail(), null);
-            case OUTCOME_UNKNOWN -> new OutcomeUnknownException(problem.detail(), null);
-            default -> new FencegateException(code, problem.detail(), null);
+            case LOCK_HELD -> new LockBusyException(detail, requireNonNullElse(holders, List.of()));
+            case LEASE_ENDED -> new LeaseLostException(LossReason.ENDED, detail);
+            case STALE_TOKEN -> new LeaseLostException(LossReason.SUPERSEDED, detail);
+            case WRITE_CONFLICT, PRECONDITION_FAILED -> new FileChangedException(code, detail);
+            case UNAVAILABLE, INTERNAL_ERROR -> new UnavailableException(detail, null);
+            case OUTCOME_UNKNOWN -> new OutcomeUnknownException(detail, null);
+            default -> new FencegateException(code, detail, null);
         };
     }
 
@@ -59,7 +59,7 @@ public class FencegateException extends RuntimeException {
         try {
             return validation.get();
         } catch (ProblemException invalid) {
-            throw of(invalid.problem());
+            throw of(invalid.code(), invalid.getMessage(), null);
         }
     }
 }

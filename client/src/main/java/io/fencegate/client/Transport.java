@@ -13,6 +13,7 @@ import io.fencegate.protocol.Json;
 import io.fencegate.protocol.Problem;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.Text;
+import io.fencegate.protocol.Urls;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -160,9 +161,15 @@ final class Transport {
                     : new FencegateException(BAD_REQUEST, message, null);
         }
         call.unanswered |= code.get() == OUTCOME_UNKNOWN;
-        String bodiless = "The server answered " + code.get().code() + " for " + call.target + ".";
-        return FencegateException.of(
-                body.length == 0 ? Problem.of(code.get(), bodiless) : Json.read(body, Problem.class));
+        if (body.length == 0) {
+            String detail = response.headers()
+                    .firstValue(Headers.DETAIL)
+                    .map(Urls::decode)
+                    .orElse("The server answered " + code.get().code() + " for " + call.target + ".");
+            return FencegateException.of(code.get(), detail, null);
+        }
+        Problem problem = Json.read(body, Problem.class);
+        return FencegateException.of(code.get(), problem.detail(), problem.holders());
     }
 
     /** A refusal speaks only for its own attempt. An earlier one that went unanswered may still have applied. */

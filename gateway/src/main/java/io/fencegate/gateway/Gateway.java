@@ -3,7 +3,6 @@ package io.fencegate.gateway;
 import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
 import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
-import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 
 import io.fencegate.protocol.Caller;
@@ -13,6 +12,7 @@ import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.Text;
 import io.fencegate.protocol.Token;
 import io.fencegate.storage.Body;
@@ -25,9 +25,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads, writes, deletes and lists files on behalf of lease holders. */
 public final class Gateway {
+    private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
+
     private final FileStore store;
     private final @Nullable FileStore replica;
     private final LeaseGate gate;
@@ -49,15 +53,17 @@ public final class Gateway {
         }
         try {
             return Read.from(store, request, false);
-        } catch (ProblemException failure) {
-            if (replica == null || !failure.is(UNAVAILABLE)) {
+        } catch (TemporaryException failure) {
+            if (replica == null) {
                 throw failure;
             }
             try {
                 return Read.from(replica, request, true);
             } catch (ProblemException alsoFailed) {
+                if (!alsoFailed.is(NOT_FOUND)) {
+                    LOG.warn("The replica failed too: {}", alsoFailed.getMessage());
+                }
                 // A replica that lags must not make a file look deleted.
-                failure.addSuppressed(alsoFailed);
                 throw failure;
             }
         }

@@ -10,6 +10,7 @@ import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.Token;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
@@ -40,11 +41,11 @@ public final class LeaseGate {
     public <T> T pass(Token token, FilePath path, Function<Fence, T> work) {
         try {
             return work.apply(Fence.of(token, leases.check(token, path).owner()));
-        } catch (ProblemException refusal) {
-            ProblemException reason = refusal.is(LEASE_ENDED, WRITE_CONFLICT, PRECONDITION_FAILED)
+        } catch (RefusedException refusal) {
+            RefusedException reason = refusal.is(LEASE_ENDED, WRITE_CONFLICT, PRECONDITION_FAILED)
                     ? staleOr(refusal, token, path)
                     : refusal;
-            Long fence = reason.problem().fence();
+            Long fence = reason.fence();
             if (fence != null && !refusal.is(LEASE_ENDED)) {
                 repairNumbers(token, path, fence);
             }
@@ -69,13 +70,12 @@ public final class LeaseGate {
 
     /** Puts a refused write into the shared history, if the lock service can be told. */
     public ProblemException noted(ProblemException failure, Token token, FilePath path) {
-        if (failure.is(STALE_TOKEN, LEASE_ENDED, NOT_COVERED, WRITE_CONFLICT, PATH_CONFLICT, PRECONDITION_FAILED)) {
+        if (failure instanceof RefusedException refusal
+                && refusal.is(
+                        STALE_TOKEN, LEASE_ENDED, NOT_COVERED, WRITE_CONFLICT, PATH_CONFLICT, PRECONDITION_FAILED)) {
             try {
                 leases.noteRefusal(new Event.Refusal(
-                        path.value(),
-                        token.number(),
-                        failure.problem().code(),
-                        failure.problem().fence()));
+                        path.value(), token.number(), refusal.code().code(), refusal.fence()));
             } catch (ProblemException e) {
                 LOG.warn("Could not record a refused write to '{}': {}", path, e.getMessage());
             }
@@ -83,12 +83,12 @@ public final class LeaseGate {
         return failure;
     }
 
-    private ProblemException staleOr(ProblemException refusal, Token token, FilePath path) {
+    private RefusedException staleOr(RefusedException refusal, Token token, FilePath path) {
         try {
             store.fence(path).ifPresent(fence -> fence.admit(Fence.of(token, ""), path));
             return refusal;
         } catch (ProblemException e) {
-            return e.is(STALE_TOKEN) ? e : refusal;
+            return e instanceof RefusedException stale && stale.is(STALE_TOKEN) ? stale : refusal;
         }
     }
 

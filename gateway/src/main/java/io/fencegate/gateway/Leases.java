@@ -23,6 +23,4 @@ public interface Leases {
     void renew(Token token);
 
     void release(Token token);
-
-    void ping();
 }

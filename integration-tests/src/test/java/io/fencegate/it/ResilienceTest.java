@@ -116,7 +116,7 @@ class ResilienceTest {
                     .limit(20)
                     .toList()
                     .forEach(CompletableFuture::join);
-            assertThat(open.getAsBoolean()).isTrue();
+            await().atMost(PATIENCE).until(open::getAsBoolean);
             Api.Answer plain = api.get(Api.file("x"));
             assertThat(plain.text() + " " + plain.header("Fencegate-Source")).isEqualTo("replica replica");
             assertThat(List.of(

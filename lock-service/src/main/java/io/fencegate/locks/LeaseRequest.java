@@ -1,7 +1,6 @@
 package io.fencegate.locks;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
-import static io.fencegate.protocol.ProblemCode.LOCK_HELD;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.locks.store.Command;
@@ -10,8 +9,8 @@ import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
-import io.fencegate.protocol.Problem;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.Text;
 import java.util.List;
@@ -106,7 +105,7 @@ public record LeaseRequest(
                                 holders.get(0).expiresInMs());
         String detail = "%s was not granted within %d ms. %s. Try again, or wait longer with waitMs."
                 .formatted(names, waitMs, blocker);
-        return new ProblemException(Problem.of(LOCK_HELD, detail).withHolders(holders));
+        return RefusedException.lockHeld(detail, holders);
     }
 
     @Override

@@ -8,6 +8,9 @@ public final class Headers {
     /** The problem code of an error, for answers to HEAD, which have no body. */
     public static final String PROBLEM = "Fencegate-Problem";
 
+    /** In an answer to HEAD, the start of the error's message, percent-encoded. */
+    public static final String DETAIL = "Fencegate-Detail";
+
     /** {@code replica} if a plain read was answered from the replica store. */
     public static final String SOURCE = "Fencegate-Source";
 

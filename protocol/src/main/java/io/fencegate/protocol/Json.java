@@ -2,7 +2,6 @@ package io.fencegate.protocol;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
-import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -22,9 +21,9 @@ import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
-/** JSON for requests (strict), answers (open to new fields) and stored state (versioned). */
+/** JSON for requests, which are read strictly, and for answers, which may gain fields. */
 public final class Json {
-    private static final ObjectMapper MAPPER = JsonMapper.builder()
+    static final ObjectMapper MAPPER = JsonMapper.builder()
             .addModule(new JavaTimeModule())
             .defaultPropertyInclusion(
                     JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
@@ -82,27 +81,6 @@ public final class Json {
                     .readValue(tree.isObject() ? tree : MAPPER.createObjectNode());
         } catch (IOException e) {
             throw BAD_REQUEST.because("%s", explain(e)).causedBy(e);
-        }
-    }
-
-    /** Reads a stored document, and refuses one whose {@code format} is newer than the reader's. */
-    public static <T> T readStored(byte[] json, Class<T> type, int knownFormat, String what) {
-        try {
-            JsonNode tree = MAPPER.readTree(json);
-            requireFormat(tree.required("format").asInt(), knownFormat, what);
-            return MAPPER.treeToValue(tree, type);
-        } catch (IOException | IllegalArgumentException e) {
-            throw UNAVAILABLE
-                    .because("Cannot read %s: it is damaged. Restore it from a backup.", what)
-                    .causedBy(e);
-        }
-    }
-
-    public static void requireFormat(int found, int known, String what) {
-        if (found > known) {
-            throw UNAVAILABLE.because(
-                    "Cannot read %s: it has format %d and this version knows up to %d. Upgrade Fencegate.",
-                    what, found, known);
         }
     }
 

@@ -17,16 +17,4 @@ public record Problem(
         @Nullable Long fence,
         @Nullable List<LeaseInfo> holders) {
     public static final String MEDIA_TYPE = "application/problem+json";
-
-    public static Problem of(ProblemCode code, String detail) {
-        return new Problem(code.code().replace('-', ' '), code.status(), code.code(), detail, null, null);
-    }
-
-    public Problem withFence(long number) {
-        return new Problem(title, status, code, detail, number, holders);
-    }
-
-    public Problem withHolders(List<LeaseInfo> leases) {
-        return new Problem(title, status, code, detail, fence, leases);
-    }
 }

@@ -1,49 +1,52 @@
 package io.fencegate.protocol;
 
-import static io.fencegate.protocol.ProblemCode.INTERNAL_ERROR;
+import static java.util.Objects.requireNonNull;
 
 import java.util.List;
-import java.util.stream.Stream;
 
-/** A failure that has a {@link ProblemCode}. Its message may be shown to the caller, so it never holds a secret. */
-public final class ProblemException extends RuntimeException {
+/**
+ * A failure that has a {@link ProblemCode}. Its type says what the caller may conclude:
+ *
+ * <ul>
+ *   <li>{@link RefusedException}: the request breaks a rule.
+ *   <li>{@link TemporaryException}: the same request may work later. No other type is worth a retry.
+ *   <li>{@link StoreRefusedException}: the store has said no for good.
+ *   <li>{@link DamagedStateException}: Fencegate's own state cannot be read.
+ *   <li>{@link CommitUnknownException}: a file may have changed. After each of the other types, none has.
+ * </ul>
+ *
+ * <p>The message may be shown to the caller, so it never holds a secret.
+ */
+public abstract sealed class ProblemException extends RuntimeException
+        permits RefusedException,
+                TemporaryException,
+                StoreRefusedException,
+                DamagedStateException,
+                CommitUnknownException {
     private static final long serialVersionUID = 1;
 
-    private final transient Problem problem;
-    private boolean outage;
+    private final ProblemCode code;
 
-    public ProblemException(Problem problem) {
-        super(problem.detail());
-        this.problem = problem;
-    }
-
-    public Problem problem() {
-        return problem;
+    ProblemException(ProblemCode code, String message) {
+        super(message);
+        this.code = code;
     }
 
     public ProblemCode code() {
-        return ProblemCode.fromCode(problem.code()).orElse(INTERNAL_ERROR);
+        return code;
+    }
+
+    @Override
+    public String getMessage() {
+        return requireNonNull(super.getMessage());
     }
 
     public boolean is(ProblemCode... codes) {
-        return List.of(codes).contains(code());
+        return List.of(codes).contains(code);
     }
 
     public ProblemException causedBy(Throwable cause) {
         initCause(cause);
         return this;
-    }
-
-    /** Marks this as a failure of a store or service as a whole, and not of one request or path. */
-    public ProblemException outage(Throwable cause) {
-        outage = true;
-        return causedBy(cause);
-    }
-
-    /** Whether an {@link #outage} lies behind this failure. Only those count against a circuit breaker. */
-    public boolean isOutage() {
-        return outage
-                || Stream.concat(Stream.ofNullable(getCause()), Stream.of(getSuppressed()))
-                        .anyMatch(reason -> reason instanceof ProblemException other && other.isOutage());
     }
 }

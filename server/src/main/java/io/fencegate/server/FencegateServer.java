@@ -6,6 +6,7 @@ import io.fencegate.gateway.edit.Edits;
 import io.fencegate.gateway.http.FileRoutes;
 import io.fencegate.locks.LockService;
 import io.fencegate.locks.http.LeaseRoutes;
+import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
@@ -56,12 +57,12 @@ public final class FencegateServer implements AutoCloseable {
 
     private FencegateServer(Settings settings) {
         this.settings = settings;
-        parts.push(health);
+
         try {
             // First, so that a mistake in the settings is reported before any store is touched.
             Access access = Access.of(settings.host, settings.authFile);
             Leases leases = settings.locks != null ? startLockService(settings.locks) : connectToLockService();
-            health.watch("locks", leases::ping);
+
             if (settings.storage != null) {
                 startGateway(settings.storage, leases);
             }
@@ -88,9 +89,10 @@ public final class FencegateServer implements AutoCloseable {
     }
 
     private Leases startLockService(String location) {
-        LeaseStore store =
-                new ShieldedLeaseStore(Stores.leases(location, settings), shield("locks", settings.lockBounds));
-        LockService locks = new LockService(store, settings.maxWaiters);
+        LeaseStore store = Stores.leases(location, settings);
+        Shield shield = shield("locks", () -> store.execute(new Command.Sweep()), settings.lockBounds);
+        health.watch("locks", shield.health());
+        LockService locks = new LockService(new ShieldedLeaseStore(store, shield), settings.maxWaiters);
         parts.push(locks);
         onDrain.add(locks::dismissWaiters);
         metrics.watchWaiters(locks::waiting);
@@ -103,7 +105,9 @@ public final class FencegateServer implements AutoCloseable {
         if (remote == null) {
             throw new SetupException("A server needs either a lease store or the URL of a lock service.");
         }
-        Leases leases = new RemoteLeases(remote, settings.lockBounds.timeout(), shield("locks", settings.lockBounds));
+        RemoteLeases leases = new RemoteLeases(
+                remote, settings.lockBounds.timeout(), ping -> shield("locks", ping, settings.lockBounds));
+        health.watch("locks", leases.health());
         try {
             leases.ping();
         } catch (ProblemException e) {
@@ -124,17 +128,17 @@ public final class FencegateServer implements AutoCloseable {
         Edits edits = new Edits(
                 store.withoutDownloadLimit(), leases, settings.editHandlers, Edits.PATIENCE, metrics::editBatch);
         parts.push(edits);
-        health.watch("storage", store::ping);
+        health.watch("storage", store.health());
         routes.add(new FileRoutes(new Gateway(store, replica, leases), edits)::addTo);
     }
 
     private ShieldedFileStore shielded(String name, FileStore store, Compartment downloads) {
         parts.push(store);
-        return new ShieldedFileStore(store, shield(name, settings.storageBounds), downloads);
+        return new ShieldedFileStore(store, shield(name, store::ping, settings.storageBounds), downloads);
     }
 
-    private Shield shield(String name, Bounds bounds) {
-        return new Shield(name, bounds, settings.breaker, metrics.registry());
+    private Shield shield(String name, Runnable ping, Bounds bounds) {
+        return new Shield(name, ping, bounds, settings.breaker, metrics.registry());
     }
 
     public URI uri() {

@@ -44,9 +44,4 @@ record InProcessLeases(LockService locks) implements Leases {
     public void release(Token token) {
         locks.release(token, 0);
     }
-
-    @Override
-    public void ping() {
-        locks.ping();
-    }
 }

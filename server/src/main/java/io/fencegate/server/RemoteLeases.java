@@ -1,8 +1,11 @@
 package io.fencegate.server;
 
+import static io.fencegate.protocol.ProblemCode.DAMAGED;
 import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
 import static io.fencegate.protocol.ProblemCode.LOCK_HELD;
 import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
+import static io.fencegate.protocol.ProblemCode.STORAGE_FULL;
+import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
 
@@ -15,11 +18,15 @@ import io.fencegate.protocol.Json;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Problem;
+import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
+import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.Text;
 import io.fencegate.protocol.Threads;
 import io.fencegate.protocol.Tls;
 import io.fencegate.protocol.Token;
+import io.fencegate.server.resilience.HealthCheck;
 import io.fencegate.server.resilience.Shield;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -32,9 +39,9 @@ import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A lock service over HTTP. With several URLs, it moves on to the next when one does not answer. */
@@ -46,7 +53,7 @@ final class RemoteLeases implements Leases {
     private final Shield shield;
     private volatile int preferred;
 
-    RemoteLeases(Settings.RemoteLocks remote, Duration timeout, Shield shield) {
+    RemoteLeases(Settings.RemoteLocks remote, Duration timeout, Function<Runnable, Shield> shieldForPing) {
         HttpClient.Builder builder = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .connectTimeout(timeout)
@@ -55,7 +62,11 @@ final class RemoteLeases implements Leases {
         this.urls = remote.urls();
         this.apiKey = remote.apiKey();
         this.timeout = timeout;
-        this.shield = shield;
+        this.shield = shieldForPing.apply(this::ping);
+    }
+
+    HealthCheck health() {
+        return shield.health();
     }
 
     @Override
@@ -76,7 +87,7 @@ final class RemoteLeases implements Leases {
     @Override
     public CompletableFuture<Token> acquire(LeaseRequests.Acquire request) {
         if (shield.isOpen()) {
-            ping();
+            floor(0);
         }
         int index = preferred;
         HttpRequest wait =
@@ -100,30 +111,30 @@ final class RemoteLeases implements Leases {
     }
 
     /** A floor of zero changes nothing, and proves that the service is up and that the gateway's key is an admin's. */
-    @Override
-    public void ping() {
-        floor(0);
+    void ping() {
+        send("leases/floor", null, new LeaseRequests.ByNumber(0L));
     }
 
     private byte[] call(String operation, String route, @Nullable Token token, Object body) {
-        return shield.call(operation, () -> {
-            for (int attempt = 1; ; attempt++) {
-                int index = preferred;
-                try {
-                    return bodyOf(http.send(request(index, route, token, body, timeout), BoundedBody.within(timeout)));
-                } catch (IOException | ProblemException e) {
-                    ProblemException failure = failed(index, e);
-                    // A quick failure may be no more than a pooled connection that was just closed.
-                    int attempts =
-                            urls.size() + (e instanceof IOException && !(e instanceof HttpTimeoutException) ? 1 : 0);
-                    if (!failure.is(UNAVAILABLE) || attempt >= attempts) {
-                        throw failure;
-                    }
-                } catch (InterruptedException e) {
-                    throw Threads.interrupted(e);
+        return shield.call(operation, () -> send(route, token, body));
+    }
+
+    private byte[] send(String route, @Nullable Token token, Object body) {
+        for (int attempt = 1; ; attempt++) {
+            int index = preferred;
+            try {
+                return bodyOf(http.send(request(index, route, token, body, timeout), BoundedBody.within(timeout)));
+            } catch (IOException | ProblemException e) {
+                ProblemException failure = failed(index, e);
+                // A quick failure may be no more than a pooled connection that was just closed.
+                int attempts = urls.size() + (e instanceof IOException && !(e instanceof HttpTimeoutException) ? 1 : 0);
+                if (!(failure instanceof TemporaryException) || attempt >= attempts) {
+                    throw failure;
                 }
+            } catch (InterruptedException e) {
+                throw Threads.interrupted(e);
             }
-        });
+        }
     }
 
     private HttpRequest request(int index, String route, @Nullable Token token, Object body, Duration patience) {
@@ -145,28 +156,29 @@ final class RemoteLeases implements Leases {
         ProblemException failure = cause instanceof ProblemException problem
                 ? problem
                 : cannotAsk(cause instanceof ConnectException ? "cannot connect" : Text.rootMessage(cause))
-                        .outage(cause);
-        if (failure.is(UNAVAILABLE)) {
+                        .causedBy(cause);
+        if (failure instanceof TemporaryException) {
             preferred = (index + 1) % urls.size();
         }
         return failure;
     }
 
-    /** Only verdicts on a lease are passed on. A refusal of the gateway's own key is not the client's fault. */
+    /** Passes on verdicts on a lease, and the lease store's final failures. A refusal of the gateway's own key is not the client's fault. */
     private static byte[] bodyOf(HttpResponse<byte[]> response) {
         if (response.statusCode() / 100 == 2) {
             return response.body();
         }
-        ProblemException refusal = problemIn(response)
-                .map(ProblemException::new)
+        ProblemCode code = response.headers()
+                .firstValue(Headers.PROBLEM)
+                .flatMap(ProblemCode::fromCode)
                 .orElseThrow(() -> cannotAsk("it answered " + response.statusCode()));
-        throw refusal.is(LEASE_ENDED, NOT_COVERED, LOCK_HELD)
-                ? refusal
-                : cannotAsk(refusal.problem().detail());
-    }
-
-    private static Optional<Problem> problemIn(HttpResponse<byte[]> response) {
-        return response.headers().firstValue(Headers.PROBLEM).map(code -> Json.read(response.body(), Problem.class));
+        Problem problem = Json.read(response.body(), Problem.class);
+        throw switch (code) {
+            case LOCK_HELD ->
+                RefusedException.lockHeld(problem.detail(), requireNonNullElse(problem.holders(), List.of()));
+            case LEASE_ENDED, NOT_COVERED, STORE_REFUSED, STORAGE_FULL, DAMAGED -> code.because("%s", problem.detail());
+            default -> cannotAsk(problem.detail());
+        };
     }
 
     private static ProblemException cannotAsk(String reason) {

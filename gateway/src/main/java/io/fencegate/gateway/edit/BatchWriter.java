@@ -1,13 +1,12 @@
 package io.fencegate.gateway.edit;
 
-import static io.fencegate.protocol.ProblemCode.OUTCOME_UNKNOWN;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.fencegate.gateway.LeaseGate;
+import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
-import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Text;
 import io.fencegate.protocol.Threads;
 import io.fencegate.protocol.Token;
@@ -85,10 +84,7 @@ final class BatchWriter {
             draft.answer(draft.version()
                     .map(version -> store.write(path, fence, version, guard).etag())
                     .orElse(baseEtag));
-        } catch (ProblemException e) {
-            if (!e.is(OUTCOME_UNKNOWN)) {
-                throw e;
-            }
+        } catch (CommitUnknownException e) {
             draft.answerUnknown(e);
         }
     }

@@ -7,6 +7,7 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNull;
 
 import io.fencegate.gateway.Preconditions;
+import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
@@ -56,7 +57,7 @@ final class Draft {
     }
 
     private static String keyPart(String key) {
-        return key.substring(0, key.indexOf('.'));
+        return key.split("\\.", 2)[0];
     }
 
     /**
@@ -159,7 +160,7 @@ final class Draft {
     }
 
     /** An edit that failed is surely not in the file, but it may have failed because of edits that are not either. */
-    void answerUnknown(ProblemException unknown) {
+    void answerUnknown(CommitUnknownException unknown) {
         for (Step step : steps) {
             step.pending()
                     .answer

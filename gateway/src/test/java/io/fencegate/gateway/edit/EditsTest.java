@@ -132,8 +132,5 @@ class EditsTest {
 
         @Override
         public void release(Token token) {}
-
-        @Override
-        public void ping() {}
     }
 }

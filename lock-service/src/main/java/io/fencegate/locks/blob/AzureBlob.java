@@ -29,6 +29,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.eclipse.jetty.io.Content;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Blob} in Azure Blob Storage. */
@@ -129,13 +130,13 @@ public final class AzureBlob implements Blob {
             }
             throw UNAVAILABLE
                     .because("Azure answered %d %s.", e.getStatusCode(), e.getErrorCode())
-                    .outage(e);
+                    .causedBy(e);
         } catch (RuntimeException e) {
             throw UNAVAILABLE
                     .because(
                             "Azure did not answer: %s",
                             requireNonNullElse(e.getCause(), e).getClass().getSimpleName())
-                    .outage(e);
+                    .causedBy(e);
         }
     }
 

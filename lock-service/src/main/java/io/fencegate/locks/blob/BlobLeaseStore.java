@@ -84,7 +84,7 @@ public final class BlobLeaseStore implements LeaseStore {
             queue.remove(queued);
             throw UNAVAILABLE
                     .because("The lease store did not answer in time. Try again.")
-                    .outage(e);
+                    .causedBy(e);
         } catch (ExecutionException e) {
             throw e.getCause() instanceof RuntimeException failure ? failure : new IllegalStateException(e);
         } catch (InterruptedException e) {

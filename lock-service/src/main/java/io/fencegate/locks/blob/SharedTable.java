@@ -8,9 +8,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.fencegate.locks.table.LeaseTable;
 import io.fencegate.locks.table.Snapshot;
 import io.fencegate.locks.table.StoreTime;
+import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.StoredJson;
 import io.fencegate.protocol.Threads;
 import java.time.Duration;
 import java.util.List;
@@ -112,8 +114,11 @@ final class SharedTable {
             isCurrent();
         }
         Optional<Blob.Content> content = blob.read();
-        Stored stored = content.map(
-                        found -> Json.readStored(found.text().getBytes(UTF_8), Stored.class, FORMAT, "the leases"))
+        Stored stored = content.map(found -> StoredJson.read(
+                        found.text().getBytes(UTF_8),
+                        Stored.class,
+                        FORMAT,
+                        "the lease object in " + FilePath.RESERVED + "/leases/"))
                 .orElse(new Stored(FORMAT, List.of(), Snapshot.EMPTY));
         etag = content.map(Blob.Content::etag).orElse(null);
         storedChars = content.map(found -> found.text().length()).orElse(0);

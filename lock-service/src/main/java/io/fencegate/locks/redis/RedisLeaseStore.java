@@ -117,7 +117,7 @@ public final class RedisLeaseStore implements LeaseStore {
         } catch (JedisException e) {
             throw UNAVAILABLE
                     .because("Redis failed: %s", Text.rootMessage(reason(e)))
-                    .outage(e);
+                    .causedBy(e);
         }
     }
 

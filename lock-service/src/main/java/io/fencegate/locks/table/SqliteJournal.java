@@ -9,6 +9,7 @@ import io.fencegate.protocol.FolderLock;
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.StoredJson;
 import io.fencegate.protocol.Text;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -62,7 +63,7 @@ final class SqliteJournal implements Journal {
     public synchronized Snapshot load() {
         try {
             int format = rows("PRAGMA user_version", Integer.class).get(0);
-            Json.requireFormat(format, FORMAT, "the lease database");
+            StoredJson.requireFormat(format, FORMAT, "the lease database");
             if (format == 0) {
                 transaction(this::createTables);
             }
@@ -143,7 +144,7 @@ final class SqliteJournal implements Journal {
                 ResultSet result = statement.executeQuery()) {
             List<T> rows = new ArrayList<>();
             while (result.next()) {
-                rows.add(Json.read(result.getString(1).getBytes(UTF_8), type));
+                rows.add(StoredJson.readPart(result.getString(1).getBytes(UTF_8), type, "a row of the lease database"));
             }
             return rows;
         }
@@ -152,7 +153,7 @@ final class SqliteJournal implements Journal {
     private static ProblemException unavailable(SQLException cause) {
         return UNAVAILABLE
                 .because("The lease database failed: %s", Text.rootMessage(cause))
-                .outage(cause);
+                .causedBy(cause);
     }
 
     @Override

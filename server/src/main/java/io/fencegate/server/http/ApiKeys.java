@@ -8,6 +8,7 @@ import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.StoredJson;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -84,7 +85,7 @@ public final class ApiKeys {
     private static List<Entry> entries(Path file) {
         try {
             AuthFile content = Json.readStrictly(Files.readAllBytes(file), AuthFile.class);
-            Json.requireFormat(requireNonNullElse(content.format(), FORMAT), FORMAT, "it");
+            StoredJson.requireFormat(requireNonNullElse(content.format(), FORMAT), FORMAT, "it");
             return requireNonNullElse(content.keys(), List.of());
         } catch (IOException | ProblemException e) {
             throw new SetupException("Cannot use the auth file " + file, e);

@@ -12,13 +12,19 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.Caller;
+import io.fencegate.protocol.CommitUnknownException;
+import io.fencegate.protocol.DamagedStateException;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Json;
+import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.Problem;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
+import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.Text;
+import io.fencegate.protocol.Urls;
 import io.fencegate.server.resilience.Metrics;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
@@ -39,6 +45,7 @@ import org.slf4j.LoggerFactory;
 public final class Problems {
     private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
     private static final String FILES = "/v1/files/";
+    private static final int DETAIL_CHARS = 400;
 
     private final Metrics metrics;
 
@@ -58,7 +65,7 @@ public final class Problems {
     }
 
     private static ProblemException unrouted(HttpResponseException failure, Context context) {
-        if (failure.getStatus() == METHOD_NOT_ALLOWED.status()) {
+        if (failure.getStatus() == Statuses.of(METHOD_NOT_ALLOWED)) {
             context.header("Allow", String.join(", ", failure.getDetails().values()));
             return METHOD_NOT_ALLOWED.because(
                     "This URL does not take %s.", context.req().getMethod());
@@ -69,22 +76,19 @@ public final class Problems {
 
     private void answer(Context context, Throwable thrown) {
         ServletContextRequest request = ServletContextRequest.getServletContextRequest(context.req());
-        Problem problem = report(request, thrown);
+        Problem problem = render(report(request, thrown), context.attribute(Caller.ATTRIBUTE));
         if (context.res().isCommitted()) {
             // Part of a file has gone out. Only a broken connection tells the client that it is not whole.
             request.getServletChannel().abort(thrown);
             return;
         }
-        if (problem.holders() != null && context.attribute(Caller.ATTRIBUTE) instanceof Caller caller) {
-            problem = problem.withHolders(
-                    problem.holders().stream().map(caller::visible).toList());
-        }
+
         context.res().resetBuffer();
         context.res().setContentLengthLong(-1);
         HttpFields.Mutable headers =
                 request.getServletContextResponse().getWrapped().getHeaders();
         List.of("ETag", "Last-Modified", "Content-Encoding").forEach(headers::remove);
-        describe(problem, headers);
+        describe(problem, request, headers);
         context.status(problem.status()).result(Json.bytes(problem));
     }
 
@@ -93,11 +97,13 @@ public final class Problems {
         return (request, response, callback) -> {
             Throwable cause =
                     request.getAttribute(ErrorHandler.ERROR_EXCEPTION) instanceof Throwable thrown ? thrown : null;
-            Problem problem = report(
-                    request,
-                    cause instanceof ProblemException ? cause : rejected(request, response.getStatus(), cause));
+            Problem problem = render(
+                    report(
+                            request,
+                            cause instanceof ProblemException ? cause : rejected(request, response.getStatus(), cause)),
+                    null);
             response.setStatus(problem.status());
-            describe(problem, response.getHeaders());
+            describe(problem, request, response.getHeaders());
             response.write(true, ByteBuffer.wrap(Json.bytes(problem)), callback);
             return true;
         };
@@ -123,7 +129,7 @@ public final class Problems {
                 "The request is not valid HTTP, or did not arrive whole. Write a space in a URL as %%20.");
     }
 
-    private Problem report(Request request, Throwable thrown) {
+    private ProblemException report(Request request, Throwable thrown) {
         Throwable failure =
                 thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
         String target =
@@ -141,22 +147,41 @@ public final class Problems {
         if (!problem.is(NOT_FOUND)) {
             metrics.refused(problem.code());
         }
-        if (write) {
+        if (write || problem instanceof StoreRefusedException || problem instanceof DamagedStateException) {
             LOG.warn(
                     "{} {}: {}: {}",
-                    problem.is(OUTCOME_UNKNOWN) ? "Unconfirmed" : "Refused",
+                    problem instanceof CommitUnknownException ? "Unconfirmed" : "Refused",
                     target,
                     problem.code().code(),
-                    Text.oneLine(problem.problem().detail()));
+                    Text.oneLine(problem.getMessage()));
         }
-        return problem.problem();
+        return problem;
     }
 
-    private static void describe(Problem problem, HttpFields.Mutable headers) {
+    private static Problem render(ProblemException failure, @Nullable Caller caller) {
+        Long fence = failure instanceof RefusedException refusal ? refusal.fence() : null;
+        List<LeaseInfo> holders = failure instanceof RefusedException refusal ? refusal.holders() : null;
+        String code = failure.code().code();
+        return new Problem(
+                code.replace('-', ' '),
+                Statuses.of(failure.code()),
+                code,
+                failure.getMessage(),
+                fence,
+                holders == null || caller == null
+                        ? null
+                        : holders.stream().map(caller::visible).toList());
+    }
+
+    private static void describe(Problem problem, Request request, HttpFields.Mutable headers) {
         headers.put("Content-Type", Problem.MEDIA_TYPE).put(Headers.PROBLEM, problem.code());
-        if (problem.status() == UNAVAILABLE.status()) {
+        if ("HEAD".equals(request.getMethod())) {
+            String detail = problem.detail();
+            headers.put(Headers.DETAIL, Urls.encode(detail.substring(0, Math.min(detail.length(), DETAIL_CHARS))));
+        }
+        if (problem.status() == Statuses.of(UNAVAILABLE)) {
             headers.put("Retry-After", "1");
-        } else if (problem.status() == UNAUTHORIZED.status()) {
+        } else if (problem.status() == Statuses.of(UNAUTHORIZED)) {
             headers.put("WWW-Authenticate", "Bearer");
         }
     }

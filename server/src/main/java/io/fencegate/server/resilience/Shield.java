@@ -3,7 +3,10 @@ package io.fencegate.server.resilience;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
+import io.fencegate.protocol.TemporaryException;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
 import io.micrometer.core.instrument.Gauge;
@@ -17,17 +20,24 @@ import java.util.function.Supplier;
 /**
  * A circuit breaker, a bulkhead and a timer around one store or service.
  *
+ * <p>A failed call counts against the breaker only if a ping fails too. So a path that always fails, or a lease check
+ * that fails inside a write, pauses nobody else.
+ *
  * <p>It refuses only before a call starts, and never abandons one: the timeouts are those of the store's own client,
  * where the protocol can tell a failed commit from a failed preparation.
  */
 public final class Shield {
     private final String name;
     private final CircuitBreaker breaker;
+    private final HealthCheck health;
     private final Compartment calls;
     private final MeterRegistry metrics;
     private final ConcurrentMap<String, Timer> timers = new ConcurrentHashMap<>();
 
-    public Shield(String name, Bounds bounds, BreakerPolicy policy, MeterRegistry metrics) {
+    private volatile String lastOutage = "";
+
+    public Shield(String name, Runnable ping, Bounds bounds, BreakerPolicy policy, MeterRegistry metrics) {
+        this.health = new HealthCheck(name, ping);
         this.name = name;
         this.metrics = metrics;
         this.calls = new Compartment(name, bounds, metrics);
@@ -45,6 +55,10 @@ public final class Shield {
                 .description("1 while a circuit breaker is open or trying again")
                 .tag("name", name)
                 .register(metrics);
+    }
+
+    public HealthCheck health() {
+        return health;
     }
 
     public boolean isOpen() {
@@ -77,31 +91,39 @@ public final class Shield {
     private void admit() {
         if (!breaker.tryAcquirePermission()) {
             throw UNAVAILABLE.because(
-                    "Calls to %s keep failing, so they are paused for a moment. Nothing was written. Try again.", name);
+                    "Calls to %s keep failing, so they are paused for a moment. Nothing was written. Try again. The cause: %s",
+                    name, lastOutage);
         }
     }
 
     private <T> T measured(String operation, Supplier<T> call) {
         long start = System.nanoTime();
-        ProblemException outage = null;
+        ProblemException failure = null;
         try {
             return call.get();
         } catch (ProblemException e) {
-            if (!e.isOutage()) {
-                throw e;
-            }
-            outage = e;
-            // Without the mark: a lease check that fails inside a write must not count against the file store.
-            throw new ProblemException(e.problem());
+            failure = e instanceof RefusedException ? null : e;
+            throw e;
         } finally {
             long nanos = System.nanoTime() - start;
-            if (outage == null) {
-                breaker.onSuccess(nanos, NANOSECONDS);
+            if (failure instanceof TemporaryException || failure instanceof CommitUnknownException) {
+                countIfOutage(failure, nanos);
             } else {
-                breaker.onError(nanos, NANOSECONDS, outage);
+                breaker.onSuccess(nanos, NANOSECONDS);
             }
-            timer(operation, outage == null ? "ok" : "failed").record(nanos, NANOSECONDS);
+            timer(operation, failure == null ? "ok" : "failed").record(nanos, NANOSECONDS);
         }
+    }
+
+    private void countIfOutage(ProblemException failure, long nanos) {
+        var unused = health.outage().thenAccept(outage -> {
+            if (outage.isPresent()) {
+                lastOutage = outage.get();
+                breaker.onError(nanos, NANOSECONDS, failure);
+            } else {
+                breaker.onSuccess(nanos, NANOSECONDS);
+            }
+        });
     }
 
     private Timer timer(String operation, String outcome) {

@@ -60,6 +60,10 @@ public final class ShieldedFileStore implements FileStore {
                                 : counted(file, downloads));
     }
 
+    public HealthCheck health() {
+        return shield.health();
+    }
+
     /** The same store, for the gateway's own reads, which wait for no client. */
     public FileStore withoutDownloadLimit() {
         return new ShieldedFileStore(store, shield, null);

@@ -1,11 +1,9 @@
 package io.fencegate.storage;
 
-import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static java.util.Objects.requireNonNull;
 
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.Problem;
-import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.Token;
 
 /**
@@ -34,7 +32,7 @@ public record Fence(long number, String lease, String owner) {
             String detail =
                     "Token %d is stale: token %d has touched '%s' since. Nothing was written. Take a new lease and read the file again."
                             .formatted(other.number, number, path);
-            throw new ProblemException(Problem.of(STALE_TOKEN, detail).withFence(number));
+            throw RefusedException.staleToken(detail, number);
         }
     }
 }

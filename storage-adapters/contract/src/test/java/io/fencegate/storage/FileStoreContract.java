@@ -11,10 +11,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fencegate.protocol.DamagedStateException;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.testing.DirectStore;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -53,6 +55,9 @@ public abstract class FileStoreContract {
     protected abstract DirectStore.Kind kind();
 
     protected abstract FileStore open(DirectStore root);
+
+    /** Replaces a JSON document that the store keeps about {@link #PATH}, and gives the name under which it is found. */
+    protected abstract String overwriteState(String json) throws IOException;
 
     @BeforeEach
     void openOnAFreshRoot() {
@@ -180,8 +185,7 @@ public abstract class FileStoreContract {
 
         assertThatThrownBy(() -> write(PATH, OLD, "late"))
                 .isInstanceOfSatisfying(
-                        ProblemException.class,
-                        e -> assertThat(e.problem().fence()).isEqualTo(NEW.number()));
+                        RefusedException.class, e -> assertThat(e.fence()).isEqualTo(NEW.number()));
         assertRefused(STALE_TOKEN, () -> store.raise(PATH, OLD));
         assertRefused(STALE_TOKEN, () -> store.delete(PATH, OLD, NO_CONDITIONS));
         assertRefused(STALE_TOKEN, () -> write(PATH, new Fence(NEW.number(), "same-number-other-lease", ""), "late"));
@@ -370,5 +374,38 @@ public abstract class FileStoreContract {
         assertThat(direct.text(PATH.value()).orElseThrow().split(",", -1))
                 .containsAll(acknowledged)
                 .noneMatch(refused::contains);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{\"format\":1}",
+                "{\"format\":1,\"path\":\"reports/stock.json\",\"nonce\":\"\",\"editKeys\":{\"keys\":[]},\"fence\":{\"lease\":\"\",\"owner\":\"\"}}",
+                "{\"format\":\"x\"}",
+                "null",
+                "{"
+            })
+    void damagedStateIsNamedAndHarmsOnlyItsOwnPath(String json) throws IOException {
+        write(PATH, OLD, "first");
+        String name = overwriteState(json);
+        reopen();
+
+        assertThatThrownBy(() -> write(PATH, NEW, "x"))
+                .isInstanceOf(DamagedStateException.class)
+                .hasMessageContaining(name);
+        assertThat(direct.text(PATH.value())).contains("first");
+        assertThat(write(new FilePath("other"), NEW, "x").created()).isTrue();
+    }
+
+    @Test
+    void stateOfANewerFormatIsRefused() throws IOException {
+        write(PATH, OLD, "first");
+        overwriteState("{\"format\":99}");
+        reopen();
+
+        assertThatThrownBy(() -> write(PATH, NEW, "x"))
+                .isInstanceOf(DamagedStateException.class)
+                .hasMessageContaining("format 99");
+        assertThatThrownBy(() -> store.delete(PATH, NEW, NO_CONDITIONS)).hasMessageContaining("Upgrade");
     }
 }

@@ -1,9 +1,9 @@
 package io.fencegate.storage.explore;
 
-import static io.fencegate.protocol.ProblemCode.OUTCOME_UNKNOWN;
 import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ContentHeaders;
@@ -130,8 +130,10 @@ public final class Actor<W> {
     private Outcome attempt(Op op, FileStore store) {
         try {
             return run(op, store, new Fence(script.token(), "lease" + script.token(), ""));
+        } catch (CommitUnknownException e) {
+            return Outcome.UNKNOWN;
         } catch (ProblemException e) {
-            return e.is(OUTCOME_UNKNOWN) ? Outcome.UNKNOWN : Outcome.REFUSED;
+            return Outcome.REFUSED;
         }
     }
 

@@ -1,11 +1,10 @@
 package io.fencegate.storage.hdfs;
 
-import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.Json;
 import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.StoredJson;
 import io.fencegate.storage.Fence;
 import java.util.Base64;
 import java.util.List;
@@ -19,7 +18,8 @@ import java.util.regex.Pattern;
 record Claim(FilePath path, Fence fence, String nonce) {
     private static final int FORMAT = 1;
     private static final Pattern VERSION = Pattern.compile("v([0-9]{1,9})\\..*");
-    private static final Pattern NAME = Pattern.compile("v1\\.([0-9]{1,16})\\.([\\w-]+)\\.([\\w-]*)\\.([\\w-]+)");
+    private static final Pattern NAME =
+            Pattern.compile("v1\\.([0-9]{1,16})\\.([\\w-]+)\\.((?:[\\w-]{4})*(?:[\\w-]{2,3})?)\\.([\\w-]+)");
 
     static String fenceFolder(FilePath path) {
         return shard(path) + "/" + Secrets.sha256Hex(path.value());
@@ -35,12 +35,12 @@ record Claim(FilePath path, Fence fence, String nonce) {
         String name = children.size() == 1 ? children.get(0).name() : "";
         Matcher version = VERSION.matcher(name);
         if (version.matches()) {
-            Json.requireFormat(Integer.parseInt(version.group(1)), FORMAT, "the fence of '" + path + "'");
+            StoredJson.requireFormat(Integer.parseInt(version.group(1)), FORMAT, "the fence of '" + path + "'");
         }
         Matcher parts = NAME.matcher(name);
         if (!parts.matches()) {
-            throw UNAVAILABLE.because(
-                    "Cannot read the fence of '%s': %s is damaged. Restore it from a backup.", path, fenceFolder(path));
+            throw StoredJson.damaged(
+                    "the fence of '" + path + "' in " + fenceFolder(path), "the folder must hold exactly one claim");
         }
         String owner = new String(Base64.getUrlDecoder().decode(parts.group(3)), UTF_8);
         return new Claim(path, new Fence(Long.parseLong(parts.group(1)), parts.group(2), owner), parts.group(4));

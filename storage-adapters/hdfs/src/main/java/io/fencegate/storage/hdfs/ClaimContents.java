@@ -1,6 +1,7 @@
 package io.fencegate.storage.hdfs;
 
 import io.fencegate.protocol.Json;
+import io.fencegate.protocol.StoredJson;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import java.io.ByteArrayInputStream;
@@ -61,11 +62,11 @@ final class ClaimContents {
 
     private EditKeys read(Hdfs.Node keyFile) {
         try (InputStream json = hdfs.open(keyFile.id(), 0).orElseThrow(() -> Failures.contended(claim.path()))) {
-            return Json.readStored(
+            return StoredJson.read(
                             json.readAllBytes(),
                             KeyFile.class,
                             KeyFile.FORMAT,
-                            "the edit keys of '" + claim.path() + "'")
+                            "the edit keys of '" + claim.path() + "' in " + claim.child(keyFile.name()))
                     .editKeys();
         } catch (IOException e) {
             throw HadoopHdfs.unavailable(e);

@@ -265,10 +265,7 @@ final class HadoopHdfs implements Hdfs {
     }
 
     static ProblemException unavailable(IOException cause) {
-        ProblemException failure = UNAVAILABLE.because("HDFS failed: %s", Text.rootMessage(cause));
-        // These are about one path: its permissions, or a claim that was taken away while its file was written.
-        boolean onePath = cause instanceof AccessControlException || cause instanceof FileNotFoundException;
-        return onePath ? failure.causedBy(cause) : failure.outage(cause);
+        return UNAVAILABLE.because("HDFS failed: %s", Text.rootMessage(cause)).causedBy(cause);
     }
 
     @Override

@@ -3,8 +3,8 @@ package io.fencegate.storage.hdfs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.Json;
 import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.StoredJson;
 import io.fencegate.storage.ContentHeaders;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.FileInfo;
@@ -34,10 +34,10 @@ record HdfsFile(Hdfs.Node node, @Nullable Metadata metadata) {
             }
             Optional<String> json = hdfs.metadata(node.get());
             if (json.isPresent()) {
-                String what = "the metadata of '" + path + "'";
+                String what = "the attribute user.fencegate of '" + path + "'";
                 return Optional.of(new HdfsFile(
                         node.get(),
-                        Json.readStored(json.get().getBytes(UTF_8), Metadata.class, Metadata.FORMAT, what)));
+                        StoredJson.read(json.get().getBytes(UTF_8), Metadata.class, Metadata.FORMAT, what)));
             }
             // Either the file was written without Fencegate, or it has just been replaced.
             Optional<Hdfs.Node> again = hdfs.status(path.value());

@@ -45,6 +45,12 @@ class HdfsStoreTest extends FileStoreContract {
         return HdfsStore.open(root.location(), Duration.ofSeconds(10));
     }
 
+    @Override
+    protected String overwriteState(String json) throws IOException {
+        hdfs().fileSystem().setXAttr(hdfs().path(PATH.value()), "user.fencegate", json.getBytes(UTF_8));
+        return "user.fencegate";
+    }
+
     private DirectStore.InHdfs hdfs() {
         return (DirectStore.InHdfs) direct;
     }

@@ -13,7 +13,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -80,9 +79,8 @@ final class Disk {
     }
 
     static ProblemException unavailable(IOException cause) {
-        ProblemException failure =
-                UNAVAILABLE.because("The storage folder failed: %s. Nothing was written.", Text.rootMessage(cause));
-        // One that names a file, such as a denied permission, says nothing about the other files.
-        return cause instanceof FileSystemException ? failure.causedBy(cause) : failure.outage(cause);
+        return UNAVAILABLE
+                .because("The storage folder failed: %s. Nothing was written.", Text.rootMessage(cause))
+                .causedBy(cause);
     }
 }

@@ -2,9 +2,11 @@ package io.fencegate.storage.local;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
+import io.fencegate.protocol.DamagedStateException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.StoredJson;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -31,16 +33,24 @@ final class PathRecords {
         try (DirectoryStream<Path> leftovers = Files.newDirectoryStream(records.staging)) {
             for (Path leftover : leftovers) {
                 String name = leftover.getFileName().toString();
-                if (name.contains(".")) {
-                    Optional<PathRecord> record = records.read(name.substring(0, name.indexOf('.')));
-                    if (record.isPresent()) {
-                        records.save(record.get());
+                try {
+                    if (name.contains(".")) {
+                        records.settle(name.substring(0, name.indexOf('.')));
                     }
+                    Files.delete(leftover);
+                } catch (DamagedStateException onePath) {
+                    // The path's own requests report it. Its staged file stays, because a repaired record may name it.
                 }
-                Files.delete(leftover);
             }
         }
         return records;
+    }
+
+    private void settle(String hash) throws IOException {
+        Optional<PathRecord> record = read(hash);
+        if (record.isPresent()) {
+            save(record.get());
+        }
     }
 
     /** The record, with its pending write settled. */
@@ -53,8 +63,11 @@ final class PathRecords {
         if (Disk.attributes(file).isEmpty()) {
             return Optional.empty();
         }
-        PathRecord record = Json.readStored(
-                Files.readAllBytes(file), PathRecord.class, PathRecord.FORMAT, "the fence record " + hash);
+        String what = "the fence record " + FilePath.RESERVED + "/fences/" + fences.relativize(file);
+        PathRecord record = StoredJson.read(Files.readAllBytes(file), PathRecord.class, PathRecord.FORMAT, what);
+        if (!Secrets.sha256Hex(record.path()).equals(hash)) {
+            throw StoredJson.damaged(what, "it names another path");
+        }
         PathRecord.Pending pending = record.pending();
         if (pending == null) {
             return Optional.of(record);

@@ -88,14 +88,13 @@ class LocalStoreTest extends FileStoreContract {
         assertThat(root().resolve("_fencegate/staging")).isEmptyDirectory();
     }
 
-    @Test
-    void aRecordOfANewerFormatIsRefusedAndLeftAlone() {
+    @Override
+    protected String overwriteState(String json) {
         String hash = Secrets.sha256Hex(PATH.value());
         String record = "_fencegate/fences/" + hash.substring(0, 2) + "/" + hash + ".json";
-        direct.write(record, "{\"format\":2}");
-
-        assertThatThrownBy(() -> write(PATH, NEW, "x")).hasMessageContaining("format 2");
-        assertThat(direct.text(record)).contains("{\"format\":2}");
+        direct.write(record, json);
+        direct.write("_fencegate/staging/" + hash + ".killed", "");
+        return record;
     }
 
     @Test

@@ -1,7 +1,7 @@
 package io.fencegate.storage.s3;
 
-import io.fencegate.protocol.Json;
 import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.StoredJson;
 import io.fencegate.storage.ContentHeaders;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Stamp;
@@ -38,7 +38,11 @@ final class ObjectMetadata {
             String s3Etag, long size, Instant modified, ContentHeaders headers, Map<String, String> metadata) {
         Map<String, String> fields = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         fields.putAll(metadata);
-        Json.requireFormat(Integer.parseInt(fields.getOrDefault(FORMAT_KEY, "1")), FORMAT, "the object's metadata");
+        String format = fields.getOrDefault(FORMAT_KEY, "1");
+        if (!format.matches("[0-9]{1,9}")) {
+            throw StoredJson.damaged("the object's metadata", FORMAT_KEY + " is not a number");
+        }
+        StoredJson.requireFormat(Integer.parseInt(format), FORMAT, "the object's metadata");
         String writeId = fields.get(WRITE_ID);
         Stamp stamp = writeId == null
                 ? null

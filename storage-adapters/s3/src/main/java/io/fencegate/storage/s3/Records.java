@@ -6,6 +6,7 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.StoredJson;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -52,11 +53,11 @@ final class Records {
     Optional<Version> read(FilePath path) {
         return bucket.get(key(path))
                 .map(document -> new Version(
-                        Json.readStored(
+                        StoredJson.read(
                                 document.text().getBytes(UTF_8),
                                 FenceRecord.class,
                                 FenceRecord.FORMAT,
-                                "the fence record of '" + path + "'"),
+                                "the fence record of '" + path + "' in " + key(path)),
                         document.etag()));
     }
 

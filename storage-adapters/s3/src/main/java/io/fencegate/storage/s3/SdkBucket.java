@@ -265,7 +265,7 @@ final class SdkBucket implements Bucket {
                     : requireNonNullElse(e.awsErrorDetails().errorMessage(), "");
             ProblemException failure =
                     UNAVAILABLE.because("S3 answered %d %s. %s", e.statusCode(), code, Text.oneLine(message));
-            throw e.statusCode() >= 500 ? failure.outage(e) : failure.causedBy(e);
+            throw failure.causedBy(e);
         } catch (SdkException | UncheckedIOException e) {
             String reason = Text.rootMessage(e);
             throw UNAVAILABLE
@@ -274,7 +274,7 @@ final class SdkBucket implements Bucket {
                             reason.startsWith("Unable to load credentials")
                                     ? "No AWS credentials were found. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or use a profile or role."
                                     : "S3 did not answer: " + reason)
-                    .outage(e);
+                    .causedBy(e);
         }
     }
 

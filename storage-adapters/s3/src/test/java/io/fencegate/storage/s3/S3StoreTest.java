@@ -3,7 +3,6 @@ package io.fencegate.storage.s3;
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.FileStore;
@@ -89,12 +88,10 @@ class S3StoreTest extends FileStoreContract {
         assertRefused(BAD_PATH, () -> write(new FilePath(name), OLD, "x"));
     }
 
-    @Test
-    void aRecordOfANewerFormatIsRefusedAndLeftAlone() {
-        direct.write(Records.key(PATH), "{\"format\":2}");
-
-        assertThatThrownBy(() -> write(PATH, NEW, "x")).hasMessageContaining("format 2");
-        assertThat(direct.text(Records.key(PATH))).contains("{\"format\":2}");
+    @Override
+    protected String overwriteState(String json) {
+        direct.write(Records.key(PATH), json);
+        return Records.key(PATH);
     }
 
     @Test

@@ -1,0 +1,12 @@
+package io.fencegate.protocol;
+
+import static io.fencegate.protocol.ProblemCode.DAMAGED;
+
+/** Fencegate's own stored state is damaged, or has a newer format. The message says what to repair. */
+public final class DamagedStateException extends ProblemException {
+    private static final long serialVersionUID = 1;
+
+    DamagedStateException(String message) {
+        super(DAMAGED, message);
+    }
+}

@@ -1,0 +1,39 @@
+package io.fencegate.protocol;
+
+import static io.fencegate.protocol.ProblemCode.LOCK_HELD;
+import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The request breaks a rule, such as that of the fence. It has not applied and never will. */
+public final class RefusedException extends ProblemException {
+    private static final long serialVersionUID = 1;
+
+    private final @Nullable Long fence;
+    private final transient @Nullable List<LeaseInfo> holders;
+
+    RefusedException(ProblemCode code, String message, @Nullable Long fence, @Nullable List<LeaseInfo> holders) {
+        super(code, message);
+        this.fence = fence;
+        this.holders = holders;
+    }
+
+    public static RefusedException staleToken(String message, long fence) {
+        return new RefusedException(STALE_TOKEN, message, fence, null);
+    }
+
+    public static RefusedException lockHeld(String message, List<LeaseInfo> holders) {
+        return new RefusedException(LOCK_HELD, message, null, holders);
+    }
+
+    /** With {@code stale-token}, the number that the path is fenced at. */
+    public @Nullable Long fence() {
+        return fence;
+    }
+
+    /** With {@code lock-held}, some of the leases that are in the way. */
+    public @Nullable List<LeaseInfo> holders() {
+        return holders;
+    }
+}

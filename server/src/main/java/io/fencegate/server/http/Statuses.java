@@ -1,0 +1,55 @@
+package io.fencegate.server.http;
+
+import static io.fencegate.protocol.ProblemCode.BAD_PATH;
+import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
+import static io.fencegate.protocol.ProblemCode.BAD_TOKEN;
+import static io.fencegate.protocol.ProblemCode.DAMAGED;
+import static io.fencegate.protocol.ProblemCode.EDIT_FAILED;
+import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
+import static io.fencegate.protocol.ProblemCode.INTERNAL_ERROR;
+import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
+import static io.fencegate.protocol.ProblemCode.LOCK_HELD;
+import static io.fencegate.protocol.ProblemCode.METHOD_NOT_ALLOWED;
+import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
+import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
+import static io.fencegate.protocol.ProblemCode.OUTCOME_UNKNOWN;
+import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
+import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
+import static io.fencegate.protocol.ProblemCode.RANGE_NOT_SATISFIABLE;
+import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
+import static io.fencegate.protocol.ProblemCode.STORAGE_FULL;
+import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
+import static io.fencegate.protocol.ProblemCode.TOKEN_REQUIRED;
+import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
+import static io.fencegate.protocol.ProblemCode.UNAUTHORIZED;
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static io.fencegate.protocol.ProblemCode.UNKNOWN_ROUTE;
+import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
+
+import io.fencegate.protocol.ProblemCode;
+
+/** The HTTP status of each problem code. */
+final class Statuses {
+    private Statuses() {}
+
+    static int of(ProblemCode code) {
+        return switch (code) {
+            case BAD_REQUEST, BAD_PATH, BAD_TOKEN -> 400;
+            case UNAUTHORIZED -> 401;
+            case FORBIDDEN, NOT_COVERED -> 403;
+            case NOT_FOUND, UNKNOWN_ROUTE -> 404;
+            case METHOD_NOT_ALLOWED -> 405;
+            case STALE_TOKEN, LEASE_ENDED, LOCK_HELD, WRITE_CONFLICT, PATH_CONFLICT -> 409;
+            case PRECONDITION_FAILED -> 412;
+            case TOO_LARGE -> 413;
+            case RANGE_NOT_SATISFIABLE -> 416;
+            case EDIT_FAILED -> 422;
+            // Not 500 or 507: many clients and proxies retry every status from 500 up.
+            case STORE_REFUSED, STORAGE_FULL, DAMAGED -> 424;
+            case TOKEN_REQUIRED -> 428;
+            case INTERNAL_ERROR -> 500;
+            case UNAVAILABLE -> 503;
+            case OUTCOME_UNKNOWN -> 504;
+        };
+    }
+}
