@@ -30,8 +30,10 @@ public record ByteRange(long first, long last, @Nullable String ifRange) {
                 : new BigInteger(digits).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
     }
 
+    /** The last bytes of an empty file are the whole file, and no Content-Range can say that. */
     boolean appliesTo(FileInfo file) {
-        return ifRange == null || Preconditions.lists(ifRange, file);
+        boolean endOfEmptyFile = first < 0 && last > 0 && file.size() == 0;
+        return !endOfEmptyFile && (ifRange == null || Preconditions.lists(ifRange, file));
     }
 
     /** Empty if the file has none of these bytes. */

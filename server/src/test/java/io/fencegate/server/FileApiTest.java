@@ -143,6 +143,20 @@ class FileApiTest extends ServerTestBase {
     }
 
     @Test
+    void theEndOfAnEmptyFileIsTheWholeFileAndHeadIgnoresRanges() {
+        direct.write("empty", "");
+        direct.write("a", "0123456789");
+
+        assertThat(api.get(file("empty"), "Range", "bytes=-1").outcome()).isEqualTo("200");
+        assertThat(api.get(file("empty"), "Range", "bytes=0-").outcome()).isEqualTo("416 range-not-satisfiable");
+        for (String range : List.of("bytes=2-4", "bytes=99-")) {
+            Api.Answer head = api.send("HEAD", file("a"), "", "Range", range).expect(200);
+            assertThat(List.of(head.header("Content-Length"), head.header("Content-Range")))
+                    .containsExactly("10", "");
+        }
+    }
+
+    @Test
     void conditionsDecideReadsAndWrites() {
         String token = api.lock("a");
         assertThat(api.put("a", token, "x", "If-Match", "*").outcome()).isEqualTo("412 precondition-failed");

@@ -56,8 +56,9 @@ public final class FileRoutes {
 
     private void read(Context context, boolean withContent) {
         FileRequest request = new FileRequest(context);
-        Read.Request read =
-                new Read.Request(file(request, Role.READ), withContent, request.conditions(), request.range());
+        // RFC 9110 defines ranges for GET only.
+        Read.Request read = new Read.Request(
+                file(request, Role.READ), withContent, request.conditions(), withContent ? request.range() : null);
         FileResponse.send(context, gateway.read(read, request.optionalToken()));
     }
 
