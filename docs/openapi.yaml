@@ -364,7 +364,7 @@ components:
         title: {type: string}
         status: {type: integer}
         code:
-          enum: [bad-request, bad-path, bad-token, unauthorized, forbidden, not-covered, not-found, unknown-route,
+          enum: [bad-request, bad-path, bad-token, bad-digest, unauthorized, forbidden, not-covered, not-found, unknown-route,
             method-not-allowed, stale-token, lease-ended, lock-held, write-conflict, path-conflict, precondition-failed,
             too-large, range-not-satisfiable, edit-failed, token-required, store-refused, storage-full, damaged,
             internal-error, unavailable, outcome-unknown]

@@ -10,6 +10,7 @@ public enum ProblemCode {
     BAD_REQUEST,
     BAD_PATH,
     BAD_TOKEN,
+    BAD_DIGEST,
     UNAUTHORIZED,
     FORBIDDEN,
     NOT_COVERED,

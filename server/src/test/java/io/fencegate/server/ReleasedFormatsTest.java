@@ -44,11 +44,7 @@ class ReleasedFormatsTest {
             }
         }
         String oldToken = sample.get("token").asText();
-        try (FencegateServer server = FencegateServer.start(new Settings()
-                .listen("127.0.0.1:0")
-                .storage(store.location())
-                .s3Endpoint(kind == DirectStore.Kind.S3 ? store.server() : null)
-                .locks("memory"))) {
+        try (FencegateServer server = EachStore.serve(store)) {
             Api api = new Api(server.uri());
             api.post("/v1/leases/floor", "{'number':" + Api.number(oldToken) + "}")
                     .expect(204);

@@ -4,6 +4,7 @@ import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static java.util.Objects.requireNonNull;
 
 import io.fencegate.gateway.ByteRange;
+import io.fencegate.gateway.ExpectedDigest;
 import io.fencegate.gateway.Preconditions;
 import io.fencegate.protocol.Caller;
 import io.fencegate.protocol.Caller.Role;
@@ -89,7 +90,16 @@ final class FileRequest {
         return declared < 0 && header("Transfer-Encoding") == null ? 0 : declared;
     }
 
+    /** The body, which fails with {@code bad-digest} if the request has a digest that it does not match. */
     Body body() {
+        Body body = uncheckedBody();
+        for (ExpectedDigest digest : DigestHeaders.parse(header("Content-MD5"), header("Content-Digest"))) {
+            body = digest.check(body);
+        }
+        return body;
+    }
+
+    private Body uncheckedBody() {
         InputStream arriving = new ClientStream();
         try {
             return length() >= 0 && length() <= Limits.SMALL_BODY_BYTES

@@ -1,5 +1,6 @@
 package io.fencegate.server.http;
 
+import static io.fencegate.protocol.ProblemCode.BAD_DIGEST;
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static io.fencegate.protocol.ProblemCode.BAD_TOKEN;
@@ -34,7 +35,7 @@ final class Statuses {
 
     static int of(ProblemCode code) {
         return switch (code) {
-            case BAD_REQUEST, BAD_PATH, BAD_TOKEN -> 400;
+            case BAD_REQUEST, BAD_PATH, BAD_TOKEN, BAD_DIGEST -> 400;
             case UNAUTHORIZED -> 401;
             case FORBIDDEN, NOT_COVERED -> 403;
             case NOT_FOUND, UNKNOWN_ROUTE -> 404;
