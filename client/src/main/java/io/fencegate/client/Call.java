@@ -68,7 +68,8 @@ final class Call {
 
     Call body(Content body) {
         content = body;
-        return header("Content-Type", body.type).header("Content-Encoding", body.encoding);
+        headers.putAll(body.headers);
+        return this;
     }
 
     Call timeout(Duration limit) {

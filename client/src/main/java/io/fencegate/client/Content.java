@@ -1,16 +1,25 @@
 package io.fencegate.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import io.fencegate.protocol.ContentHeader;
+import io.fencegate.protocol.Headers;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What to write: bytes, a local file or a stream, and perhaps its Content-Type and Content-Encoding. */
+/** What to write: bytes, a local file or a stream, and perhaps attributes to store with it. A write keeps
+ * those attributes of the old file that it does not set, except the Content-Encoding. An empty value removes one.
+ */
 public final class Content {
     /** Opens the bytes, once for each attempt. */
     @FunctionalInterface
@@ -22,26 +31,19 @@ public final class Content {
     final Source source;
     final long length;
     final boolean repeatable;
-    final @Nullable String type;
-    final @Nullable String encoding;
+    final Map<String, String> headers;
 
     private Content(
-            byte @Nullable [] bytes,
-            Source source,
-            long length,
-            boolean repeatable,
-            @Nullable String type,
-            @Nullable String encoding) {
+            byte @Nullable [] bytes, Source source, long length, boolean repeatable, Map<String, String> headers) {
         this.bytes = bytes;
         this.source = source;
         this.length = length;
         this.repeatable = repeatable;
-        this.type = type;
-        this.encoding = encoding;
+        this.headers = headers;
     }
 
     public static Content of(byte[] bytes) {
-        return new Content(bytes, () -> new ByteArrayInputStream(bytes), bytes.length, true, null, null);
+        return new Content(bytes, () -> new ByteArrayInputStream(bytes), bytes.length, true, Map.of());
     }
 
     /** The text in UTF-8. */
@@ -60,21 +62,52 @@ public final class Content {
 
     /** Bytes that can be opened again for a retry. The length is -1 if it is not known. */
     public static Content of(Source source, long length) {
-        return new Content(null, source, length, true, null, null);
+        return new Content(null, source, length, true, Map.of());
     }
 
     /** A stream, which is closed afterwards. Once any of it has been read, the write cannot be retried. */
     public static Content of(InputStream stream) {
-        return new Content(null, () -> stream, -1, false, null, null);
+        return new Content(null, () -> stream, -1, false, Map.of());
     }
 
-    /** Without this, a write keeps the type of the file that it replaces. */
     public Content withType(String contentType) {
-        return new Content(bytes, source, length, repeatable, contentType, encoding);
+        return with(ContentHeader.TYPE.headerName(), contentType);
     }
 
     public Content withEncoding(@Nullable String contentEncoding) {
-        return new Content(bytes, source, length, repeatable, type, contentEncoding);
+        return with(ContentHeader.ENCODING.headerName(), requireNonNullElse(contentEncoding, ""));
+    }
+
+    public Content withCacheControl(String cacheControl) {
+        return with(ContentHeader.CACHE_CONTROL.headerName(), cacheControl);
+    }
+
+    public Content withDisposition(String contentDisposition) {
+        return with(ContentHeader.DISPOSITION.headerName(), contentDisposition);
+    }
+
+    public Content withLanguage(String contentLanguage) {
+        return with(ContentHeader.LANGUAGE.headerName(), contentLanguage);
+    }
+
+    /** Sets one entry of the file's user metadata. The name is stored in lower case. */
+    public Content withMetadata(String name, String value) {
+        return with(Headers.META_PREFIX + name.toLowerCase(Locale.ROOT), value);
+    }
+
+    /** Has the gateway refuse the write, with {@code bad-digest}, unless the bytes that it receives have this SHA-256. */
+    public Content withSha256(byte[] digest) {
+        return with("Content-Digest", "sha-256=:" + Base64.getEncoder().encodeToString(digest) + ":");
+    }
+
+    /** The JDK's HTTP client would send other characters as question marks. */
+    private Content with(String header, String value) {
+        if (!(header + value).matches("[ -~]*")) {
+            throw new IllegalArgumentException(header + " may hold only printable ASCII characters");
+        }
+        Map<String, String> all = new HashMap<>(headers);
+        all.put(header, value);
+        return new Content(bytes, source, length, repeatable, all);
     }
 
     /** With the type and encoding of that file. */

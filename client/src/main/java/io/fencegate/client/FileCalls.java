@@ -1,7 +1,6 @@
 package io.fencegate.client;
 
 import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
-import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Secrets;
@@ -57,19 +56,15 @@ record FileCalls(Session session, @Nullable Token token) {
         }
     }
 
-    FileVersion put(String path, Content content, Optional<FileVersion> expected) {
-        String keptType = expected.filter(old -> old.contentEncoding() == null)
-                .map(FileVersion::contentType)
-                .orElse("application/octet-stream");
-        String type = requireNonNullElse(content.type, keptType);
+    /** Gives the new ETag. */
+    String put(String path, Content content, Optional<String> expected) {
         Call put = conditional("PUT", path, expected)
                 .header(Headers.IDEMPOTENCY_KEY, Secrets.random())
-                .body(content.withType(type));
-        return new FileVersion(
-                FileVersion.of(session.transport.send(put).headers()).etag(), content.length, type, content.encoding);
+                .body(content);
+        return FileVersion.of(session.transport.send(put).headers()).etag();
     }
 
-    void delete(String path, Optional<FileVersion> expected) {
+    void delete(String path, Optional<String> expected) {
         try {
             session.transport.send(conditional("DELETE", path, expected));
         } catch (OutcomeUnknownException unknown) {
@@ -88,11 +83,9 @@ record FileCalls(Session session, @Nullable Token token) {
         }
     }
 
-    private Call conditional(String method, String path, Optional<FileVersion> expected) {
+    private Call conditional(String method, String path, Optional<String> expected) {
         Call call = Call.onFile(method, path, "").token(token);
-        return expected.isPresent()
-                ? call.header("If-Match", expected.get().etag())
-                : call.header("If-None-Match", "*");
+        return expected.isPresent() ? call.header("If-Match", expected.get()) : call.header("If-None-Match", "*");
     }
 
     byte[] edit(String method, String path, String query, Content content) {

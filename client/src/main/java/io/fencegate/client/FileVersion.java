@@ -1,19 +1,47 @@
 package io.fencegate.client;
 
+import io.fencegate.protocol.ContentHeader;
+import io.fencegate.protocol.Headers;
 import java.net.http.HttpHeaders;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What is known of one version of a file. */
+/**
+ * What is known of one version of a file.
+ *
+ * @param metadata the user's own entries, with names in lower case
+ */
 public record FileVersion(
         String etag,
         long size,
         String contentType,
-        @Nullable String contentEncoding) {
+        @Nullable String contentEncoding,
+        @Nullable String cacheControl,
+        @Nullable String contentDisposition,
+        @Nullable String contentLanguage,
+        Map<String, String> metadata) {
     static FileVersion of(HttpHeaders headers) {
+        Function<ContentHeader, Optional<String>> stored = header -> headers.firstValue(header.headerName());
+        String prefix = Headers.META_PREFIX.toLowerCase(Locale.ROOT);
         return new FileVersion(
                 headers.firstValue("ETag").orElse(""),
                 headers.firstValueAsLong("Content-Length").orElse(-1),
-                headers.firstValue("Content-Type").orElse("application/octet-stream"),
-                headers.firstValue("Content-Encoding").orElse(null));
+                stored.apply(ContentHeader.TYPE).orElse(ContentHeader.DEFAULT_TYPE),
+                stored.apply(ContentHeader.ENCODING).orElse(null),
+                stored.apply(ContentHeader.CACHE_CONTROL)
+                        .filter(value -> !value.equals(ContentHeader.DEFAULT_CACHE_CONTROL))
+                        .orElse(null),
+                stored.apply(ContentHeader.DISPOSITION).orElse(null),
+                stored.apply(ContentHeader.LANGUAGE).orElse(null),
+                headers.map().keySet().stream()
+                        .map(name -> name.toLowerCase(Locale.ROOT))
+                        .filter(name -> name.startsWith(prefix))
+                        .collect(Collectors.toUnmodifiableMap(
+                                name -> name.substring(prefix.length()),
+                                name -> headers.firstValue(name).orElse(""))));
     }
 }

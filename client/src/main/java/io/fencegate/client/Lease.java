@@ -36,11 +36,11 @@ public final class Lease extends Editor implements AutoCloseable {
     private final Runnable closer = this::close;
     private boolean owned;
 
-    /** The version of each path as last seen; empty for no file. A path that is not here is looked up first. */
-    private final Map<String, Optional<FileVersion>> seen =
+    /** The ETag of each path as last seen; empty for no file. A path that is not here is looked up first. */
+    private final Map<String, Optional<String>> seen =
             Collections.synchronizedMap(new LinkedHashMap<>(16, 0.75f, true) {
                 @Override
-                protected boolean removeEldestEntry(Map.Entry<String, Optional<FileVersion>> eldest) {
+                protected boolean removeEldestEntry(Map.Entry<String, Optional<String>> eldest) {
                     return size() > VERSIONS_KEPT;
                 }
             });
@@ -105,21 +105,21 @@ public final class Lease extends Editor implements AutoCloseable {
     /** Reads the whole file. From now on no older lease can change it, or create it. */
     public Optional<FileContent> read(String path) {
         Optional<FileContent> file = whileHeld(() -> files.read(path));
-        seen.put(path, file.map(FileContent::version));
+        seen.put(path, file.map(found -> found.version().etag()));
         return file;
     }
 
     /** As {@link #read}, but streams. Close the result. */
     public Optional<FileStream> open(String path) {
         Optional<FileStream> file = whileHeld(() -> files.open(path));
-        seen.put(path, file.map(FileStream::version));
+        seen.put(path, file.map(found -> found.version().etag()));
         return file;
     }
 
     /** As {@link #read}, but without the bytes. */
     public Optional<FileVersion> stat(String path) {
         Optional<FileVersion> version = whileHeld(() -> files.stat(path));
-        seen.put(path, version);
+        seen.put(path, version.map(FileVersion::etag));
         return version;
     }
 
@@ -142,7 +142,7 @@ public final class Lease extends Editor implements AutoCloseable {
         replace(path, content, lastSeen(path));
     }
 
-    private void replace(String path, Content content, Optional<FileVersion> expected) {
+    private void replace(String path, Content content, Optional<String> expected) {
         seen.put(path, Optional.of(whileHeld(() -> files.put(path, content, expected))));
     }
 
@@ -153,13 +153,13 @@ public final class Lease extends Editor implements AutoCloseable {
         replace(
                 path,
                 old.map(file -> Content.of(bytes).like(file.version())).orElse(Content.of(bytes)),
-                old.map(FileContent::version));
+                old.map(found -> found.version().etag()));
         return bytes;
     }
 
     /** Succeeds if there is no file, too. Fails as {@link #write(String, Content)} does. */
     public void delete(String path) {
-        Optional<FileVersion> expected = lastSeen(path);
+        Optional<String> expected = lastSeen(path);
         whileHeld(() -> {
             files.delete(path, expected);
             return true;
@@ -174,8 +174,8 @@ public final class Lease extends Editor implements AutoCloseable {
         return answer;
     }
 
-    private Optional<FileVersion> lastSeen(String path) {
-        return Optional.ofNullable(seen.get(path)).orElseGet(() -> stat(path));
+    private Optional<String> lastSeen(String path) {
+        return Optional.ofNullable(seen.get(path)).orElseGet(() -> stat(path).map(FileVersion::etag));
     }
 
     private <T> T whileHeld(Supplier<T> request) {

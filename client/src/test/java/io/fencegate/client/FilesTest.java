@@ -20,9 +20,12 @@ import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -190,6 +193,31 @@ class FilesTest extends ClientTestBase {
 
                 assertThat(read).failsWithin(PATIENCE).withThrowableThat().withMessageContaining("broke off");
             }
+        }
+    }
+
+    @Test
+    void attributesAreStoredKeptAndRemoved() throws NoSuchAlgorithmException {
+        byte[] sha256 = MessageDigest.getInstance("SHA-256").digest(new byte[] {'x'});
+        try (Lease lease = fencegate.lock("a").acquire()) {
+            lease.write(
+                    "a",
+                    Content.of("x")
+                            .withType("text/plain")
+                            .withCacheControl("max-age=5")
+                            .withDisposition("inline")
+                            .withLanguage("de")
+                            .withMetadata("Team", "HR")
+                            .withMetadata("run", "1")
+                            .withSha256(sha256));
+            lease.write("a", Content.of("yy").withCacheControl("").withMetadata("run", ""));
+            assertThatThrownBy(() -> lease.write("a", Content.of("z").withSha256(sha256)))
+                    .hasMessageContaining("does not match");
+
+            FileVersion version = lease.stat("a").orElseThrow();
+            assertThat(version)
+                    .isEqualTo(new FileVersion(
+                            version.etag(), 2, "text/plain", null, null, "inline", "de", Map.of("team", "HR")));
         }
     }
 }

@@ -6,6 +6,7 @@ import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 
 import io.fencegate.protocol.Caller;
+import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.Cursors;
 import io.fencegate.protocol.FenceInfo;
 import io.fencegate.protocol.FileListing;
@@ -15,8 +16,8 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.Text;
 import io.fencegate.protocol.Token;
+import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
-import io.fencegate.storage.ContentHeaders;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.Guard;
 import io.fencegate.storage.NewVersion;
@@ -73,13 +74,16 @@ public final class Gateway {
             FilePath path,
             Token token,
             Body body,
-            ContentHeaders headers,
+            AttributeChanges changes,
             Preconditions conditions,
             @Nullable String idempotencyKey) {
         Repeat repeat = idempotencyKey == null ? null : new Repeat(path, token, idempotencyKey, body);
+        // The old Content-Encoding describes the old bytes, so it is the one attribute that a PUT never keeps.
+        AttributeChanges all =
+                AttributeChanges.NONE.with(ContentHeader.ENCODING, "").then(changes);
         NewVersion version = repeat == null
-                ? new NewVersion(body, headers, null, List.of())
-                : new NewVersion(repeat.body(), headers, repeat.receipt(), List.of());
+                ? new NewVersion(body, all, null, List.of())
+                : new NewVersion(repeat.body(), all, repeat.receipt(), List.of());
         Guard guard = gate.guard(token, path, current -> {
             if (repeat != null) {
                 repeat.stopIfWritten(current);

@@ -11,6 +11,9 @@ public final class Headers {
     /** In an answer to HEAD, the start of the error's message, percent-encoded. */
     public static final String DETAIL = "Fencegate-Detail";
 
+    /** Comes before the name of each entry of a file's user metadata. */
+    public static final String META_PREFIX = "Fencegate-Meta-";
+
     /** {@code replica} if a plain read was answered from the replica store. */
     public static final String SOURCE = "Fencegate-Source";
 

@@ -11,7 +11,16 @@ public final class Limits {
     public static final int NAME_BYTES_PER_LEASE = 16 * 1024;
     public static final int OWNER_BYTES = 128;
     public static final int JSON_BYTES = 64 * 1024;
-    public static final int HEADER_VALUE_CHARS = 256;
+    public static final int HEADER_VALUE_CHARS = 1024;
+
+    /** Names and values together. S3 allows 2,048, and Fencegate's own entries take the rest. */
+    public static final int METADATA_BYTES = 1800;
+
+    public static final int METADATA_NAME_CHARS = 128;
+
+    /** Each is a header of the file's answers, and HTTP clients take about a hundred. */
+    public static final int METADATA_ENTRIES = 64;
+
     public static final int EDIT_BYTES = 1 << 20;
     public static final int EDITABLE_FILE_BYTES = 8 << 20;
     public static final int PAGE_SIZE = 1000;

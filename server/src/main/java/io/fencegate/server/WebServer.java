@@ -93,6 +93,7 @@ final class WebServer {
         http.setUriCompliance(UriCompliance.UNSAFE);
         http.setSendServerVersion(false);
         http.setRequestHeaderSize(16 * 1024);
+        http.setMaxResponseHeaderSize(32 * 1024);
         // The header cache changes the case of a Content-Type, and costs each connection tens of kilobytes.
         http.setHeaderCacheCaseSensitive(true);
         http.setHeaderCacheSize(0);

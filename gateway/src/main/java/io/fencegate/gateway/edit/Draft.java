@@ -8,12 +8,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.fencegate.gateway.Preconditions;
 import io.fencegate.protocol.CommitUnknownException;
+import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Text;
+import io.fencegate.storage.AttributeChanges;
+import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
-import io.fencegate.storage.ContentHeaders;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.FileInfo;
@@ -42,7 +44,7 @@ final class Draft {
     private final List<String> newKeys = new ArrayList<>();
     private final List<Step> steps = new ArrayList<>();
     private byte @Nullable [] content;
-    private @Nullable ContentHeaders headers;
+    private AttributeChanges changes = AttributeChanges.NONE;
     private int revision;
     private long answerBytes;
     private long plannedBytes;
@@ -52,7 +54,7 @@ final class Draft {
         this.base = base;
         this.content = content;
         this.plannedBytes = content == null ? 0 : content.length;
-        this.headers = base == null ? null : base.headers();
+
         applied.keys().forEach(key -> keys.put(keyPart(key), key));
     }
 
@@ -104,8 +106,12 @@ final class Draft {
     private void apply(Pending pending) {
         Edit edit = pending.edit;
         edit.conditions().checkChange(edit.path(), base);
-        if (headers != null
-                && !Objects.equals(headers.encoding(), edit.headers().encoding())) {
+        Attributes old = changes.applyTo(base == null ? Attributes.NONE : base.attributes());
+        Attributes next = edit.changes().applyTo(old);
+        if (content != null
+                && !Objects.equals(
+                        old.header(ContentHeader.ENCODING),
+                        edit.changes().applyTo(Attributes.NONE).header(ContentHeader.ENCODING))) {
             throw EDIT_FAILED.because(
                     "'%s' is stored with another Content-Encoding than the edit has. Mixing them would damage it.",
                     edit.path());
@@ -114,11 +120,12 @@ final class Draft {
         if (edited.length > Limits.EDITABLE_FILE_BYTES) {
             throw tooLarge(edit.path());
         }
+        String type = content == null && edit.handler().editsJson()
+                ? "application/json"
+                : requireNonNull((content == null ? next : old).header(ContentHeader.TYPE));
+        changes = changes.then(edit.changes()).with(ContentHeader.TYPE, type);
         content = edited;
         revision++;
-        if (headers == null) {
-            headers = edit.handler().editsJson() ? new ContentHeaders("application/json", null) : edit.headers();
-        }
         if (pending.key != null) {
             keys.put(keyPart(pending.key), pending.key);
             newKeys.add(pending.key);
@@ -135,8 +142,7 @@ final class Draft {
     Optional<NewVersion> version() {
         return revision == 0
                 ? Optional.empty()
-                : Optional.of(new NewVersion(
-                        new Body.Bytes(requireNonNull(content)), requireNonNull(headers), null, newKeys));
+                : Optional.of(new NewVersion(new Body.Bytes(requireNonNull(content)), changes, null, newKeys));
     }
 
     /** The commit is conditional on the version that was read. */

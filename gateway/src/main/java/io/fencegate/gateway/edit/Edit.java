@@ -3,20 +3,20 @@ package io.fencegate.gateway.edit;
 import io.fencegate.gateway.Preconditions;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Token;
+import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
-import io.fencegate.storage.ContentHeaders;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A command to change a file.
  *
- * @param headers those of the request's body
+ * @param changes its Content-Type and Content-Encoding describe the edit's body, so only a new file gets them
  * @param token null to have the gateway take the lease
  */
 public record Edit(
         FilePath path,
         EditHandler handler,
-        ContentHeaders headers,
+        AttributeChanges changes,
         @Nullable Token token,
         Preconditions conditions,
         @Nullable String idempotencyKey) {

@@ -2,12 +2,14 @@ package io.fencegate.gateway.http;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.gateway.ByteRange;
 import io.fencegate.gateway.ExpectedDigest;
 import io.fencegate.gateway.Preconditions;
 import io.fencegate.protocol.Caller;
 import io.fencegate.protocol.Caller.Role;
+import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Limits;
@@ -16,14 +18,19 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Query;
 import io.fencegate.protocol.Token;
 import io.fencegate.protocol.Urls;
+import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
-import io.fencegate.storage.ContentHeaders;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the parts of a request to the gateway. */
@@ -77,11 +84,35 @@ final class FileRequest {
         return ByteRange.parse(header("Range"), header("If-Range")).orElse(null);
     }
 
-    ContentHeaders contentHeaders() {
+    String contentType() {
+        return requireNonNullElse(header("Content-Type"), "");
+    }
+
+    AttributeChanges attributeChanges() {
         if (header("Content-Range") != null) {
             throw BAD_REQUEST.because("A write replaces the whole file, so it cannot have a Content-Range.");
         }
-        return ContentHeaders.of(storable("Content-Type"), storable("Content-Encoding"));
+        Map<ContentHeader, String> headers = new EnumMap<>(ContentHeader.class);
+        for (ContentHeader header : ContentHeader.values()) {
+            storable(header.headerName()).ifPresent(value -> headers.put(header, value));
+        }
+        Map<String, String> metadata = new HashMap<>();
+        for (String name : Collections.list(context.req().getHeaderNames())) {
+            if (name.regionMatches(true, 0, Headers.META_PREFIX, 0, Headers.META_PREFIX.length())) {
+                metadata.put(metadataName(name), storable(name).orElseThrow());
+            }
+        }
+        return new AttributeChanges(headers, metadata);
+    }
+
+    private static String metadataName(String header) {
+        String name = header.substring(Headers.META_PREFIX.length()).toLowerCase(Locale.ROOT);
+        if (name.isEmpty() || name.length() > Limits.METADATA_NAME_CHARS || name.startsWith("fencegate-")) {
+            throw BAD_REQUEST.because(
+                    "The name after %s has 1 to %d characters, and does not start with 'fencegate-'.",
+                    Headers.META_PREFIX, Limits.METADATA_NAME_CHARS);
+        }
+        return name;
     }
 
     /** -1 if the client did not say. */
@@ -115,14 +146,14 @@ final class FileRequest {
         return values.isEmpty() ? null : String.join(", ", values);
     }
 
-    private @Nullable String storable(String name) {
+    private Optional<String> storable(String name) {
         String value = header(name);
         if (value != null
                 && (value.length() > Limits.HEADER_VALUE_CHARS || !value.chars().allMatch(c -> c >= ' ' && c <= '~'))) {
             throw BAD_REQUEST.because(
                     "%s may have at most %d characters, all printable ASCII.", name, Limits.HEADER_VALUE_CHARS);
         }
-        return value;
+        return Optional.ofNullable(value);
     }
 
     private @Nullable Instant date(String name) {

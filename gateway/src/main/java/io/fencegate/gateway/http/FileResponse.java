@@ -4,9 +4,10 @@ import static io.fencegate.protocol.ProblemCode.RANGE_NOT_SATISFIABLE;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
 import io.fencegate.gateway.Read;
+import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Text;
-import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.Attributes;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Span;
 import io.javalin.http.Context;
@@ -16,6 +17,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import org.eclipse.jetty.ee10.servlet.ServletContextResponse;
 import org.eclipse.jetty.http.DateGenerator;
+import org.eclipse.jetty.http.HttpFields;
 
 /** Renders files. */
 final class FileResponse {
@@ -34,6 +36,7 @@ final class FileResponse {
             etag(context, info.etag());
             context.header("Last-Modified", DateGenerator.formatDate(info.modified()))
                     .header("Accept-Ranges", "bytes");
+            caching(context, info.attributes());
             if (read.fromReplica()) {
                 context.header(Headers.SOURCE, "replica");
             }
@@ -48,7 +51,7 @@ final class FileResponse {
                                 "bytes " + span.offset() + "-" + (span.offset() + span.length() - 1) + "/"
                                         + info.size());
             }
-            contentHeaders(context, info.headers());
+            attributes(context, info.attributes());
             context.res().setContentLengthLong(span.length());
             if (content != null) {
                 copy(content, context.res().getOutputStream(), span.length());
@@ -72,14 +75,25 @@ final class FileResponse {
         }
     }
 
-    static void contentHeaders(Context context, ContentHeaders headers) {
-        // The servlet layer would rewrite the type's charset, so it is set underneath.
-        ServletContextResponse.getServletContextResponse(context.res())
+    private static void attributes(Context context, Attributes attributes) {
+        // The servlet layer would rewrite the type's charset, so headers are set underneath.
+        HttpFields.Mutable headers = ServletContextResponse.getServletContextResponse(context.res())
                 .getWrapped()
-                .getHeaders()
-                .put("Content-Type", headers.type());
-        if (headers.encoding() != null) {
-            context.header("Content-Encoding", headers.encoding());
+                .getHeaders();
+        attributes.headers().forEach((header, value) -> headers.put(header.headerName(), value));
+        attributes.metadata().forEach((name, value) -> headers.put(Headers.META_PREFIX + name, value));
+    }
+
+    /** A file's own Cache-Control must not let a cache answer a read that raises a fence, or one with another API key. */
+    private static void caching(Context context, Attributes attributes) {
+        String own = attributes.header(ContentHeader.CACHE_CONTROL);
+        if (own != null) {
+            context.header("Cache-Control", own)
+                    .header(
+                            "Vary",
+                            context.header(Headers.FENCING_TOKEN) != null
+                                    ? "*"
+                                    : "Authorization, " + Headers.FENCING_TOKEN);
         }
     }
 

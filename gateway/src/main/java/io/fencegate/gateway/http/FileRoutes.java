@@ -68,7 +68,7 @@ public final class FileRoutes {
                 file(request, Role.WRITE),
                 request.token(),
                 request.body(),
-                request.contentHeaders(),
+                request.attributeChanges(),
                 request.conditions(),
                 request.idempotencyKey());
         FileResponse.etag(context.status(written.created() ? 201 : 200), written.etag());
@@ -94,7 +94,7 @@ public final class FileRoutes {
     private void patch(Context context) {
         FileRequest request = new FileRequest(context);
         request.query();
-        edit(context, JsonEdit.forMediaType(request.contentHeaders().type()));
+        edit(context, JsonEdit.forMediaType(request.contentType()));
     }
 
     private void edit(Context context, EditHandler handler) {
@@ -102,7 +102,7 @@ public final class FileRoutes {
         Edit edit = new Edit(
                 request.path(FILES, Role.WRITE),
                 handler,
-                request.contentHeaders(),
+                request.attributeChanges(),
                 request.optionalToken(),
                 request.conditions(),
                 request.idempotencyKey());

@@ -12,8 +12,8 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Token;
+import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
-import io.fencegate.storage.ContentHeaders;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
@@ -52,7 +52,7 @@ class EditsTest {
 
     private CompletableFuture<Edit.Result> append(String text, String key) {
         return edits.submit(
-                new Edit(PATH, edits.handler("append"), ContentHeaders.BINARY, null, Preconditions.NONE, key),
+                new Edit(PATH, edits.handler("append"), AttributeChanges.NONE, null, Preconditions.NONE, key),
                 new Body.Bytes(text.getBytes(UTF_8)));
     }
 

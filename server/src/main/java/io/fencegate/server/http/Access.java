@@ -6,6 +6,7 @@ import static io.fencegate.protocol.ProblemCode.UNAUTHORIZED;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.Caller;
+import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import io.javalin.http.Context;
@@ -51,7 +52,7 @@ public final class Access {
         context.header("Content-Security-Policy", "sandbox; default-src 'none'")
                 .header("X-Content-Type-Options", "nosniff")
                 .header("Cross-Origin-Resource-Policy", "same-origin")
-                .header("Cache-Control", "private, no-cache");
+                .header("Cache-Control", ContentHeader.DEFAULT_CACHE_CONTROL);
         if (context.attribute(SlowClients.REFUSAL) instanceof ProblemException refusal) {
             throw refusal;
         }

@@ -13,6 +13,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.Caller;
 import io.fencegate.protocol.CommitUnknownException;
+import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.DamagedStateException;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Json;
@@ -33,6 +34,7 @@ import io.javalin.router.Endpoint;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.server.Request;
@@ -87,7 +89,13 @@ public final class Problems {
         context.res().setContentLengthLong(-1);
         HttpFields.Mutable headers =
                 request.getServletContextResponse().getWrapped().getHeaders();
-        List.of("ETag", "Last-Modified", "Content-Encoding").forEach(headers::remove);
+        // A download that fails early has set the file's headers already.
+        List.of("ETag", "Last-Modified", "Vary").forEach(headers::remove);
+        Stream.of(ContentHeader.values()).map(ContentHeader::headerName).forEach(headers::remove);
+        headers.getFieldNamesCollection().stream()
+                .filter(name -> name.startsWith(Headers.META_PREFIX))
+                .forEach(headers::remove);
+        headers.put("Cache-Control", ContentHeader.DEFAULT_CACHE_CONTROL);
         describe(problem, request, headers);
         context.status(problem.status()).result(Json.bytes(problem));
     }

@@ -13,7 +13,7 @@ public record FileInfo(
         String etag,
         long size,
         Instant modified,
-        ContentHeaders headers,
+        Attributes attributes,
         @Nullable Stamp stamp) {
     public boolean writtenBy(String writeId) {
         return stamp != null && stamp.writeId().equals(writeId);

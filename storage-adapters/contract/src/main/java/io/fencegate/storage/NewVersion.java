@@ -10,9 +10,14 @@ import org.jspecify.annotations.Nullable;
  * @param editKeys added to the path's {@link EditKeys} if, and only if, the write applies
  */
 public record NewVersion(
-        Body body, ContentHeaders headers, @Nullable String receipt, List<String> editKeys) {
+        Body body, AttributeChanges changes, @Nullable String receipt, List<String> editKeys) {
     public static NewVersion of(byte[] bytes) {
-        return new NewVersion(new Body.Bytes(bytes), ContentHeaders.BINARY, null, List.of());
+        return new NewVersion(new Body.Bytes(bytes), AttributeChanges.NONE, null, List.of());
+    }
+
+    /** The attributes of this version, if it replaces that file or, for null, none. */
+    public Attributes attributesAfter(@Nullable FileInfo replaced) {
+        return changes.applyTo(replaced == null ? Attributes.NONE : replaced.attributes());
     }
 
     public Stamp stamp(String writeId, boolean created) {

@@ -11,6 +11,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.DamagedStateException;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
@@ -25,6 +26,7 @@ import java.io.SequenceInputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -160,22 +162,28 @@ public abstract class FileStoreContract {
 
     @Test
     void metadataAndFencesOutliveTheProcess() {
-        ContentHeaders headers = new ContentHeaders("text/CSV; Charset=\"utf-8\"", "gzip");
+        Map<ContentHeader, String> headers =
+                Map.of(ContentHeader.TYPE, "text/CSV; Charset=\"utf-8\"", ContentHeader.ENCODING, "gzip");
+        Map<String, String> metadata = Map.of("team", "HR");
         String etag = store.write(
                         PATH,
                         NEW,
-                        new NewVersion(new Body.Bytes(new byte[3]), headers, "receipt", List.of()),
+                        new NewVersion(
+                                new Body.Bytes(new byte[3]),
+                                new AttributeChanges(headers, metadata),
+                                "receipt",
+                                List.of()),
                         NO_CONDITIONS)
                 .etag();
         reopen();
 
         FileInfo info = store.stat(PATH).orElseThrow();
         assertThat(List.of(
-                        info.headers(),
+                        info.attributes(),
                         info.etag(),
                         info.stamp().receipt(),
                         info.stamp().created()))
-                .containsExactly(headers, etag, "receipt", true);
+                .containsExactly(new Attributes(headers, metadata), etag, "receipt", true);
         assertThat(store.fence(PATH)).contains(NEW);
     }
 
@@ -264,7 +272,7 @@ public abstract class FileStoreContract {
     }
 
     private static NewVersion streamed(InputStream content) {
-        return new NewVersion(new Body.Streamed(content, -1), ContentHeaders.BINARY, null, List.of());
+        return new NewVersion(new Body.Streamed(content, -1), AttributeChanges.NONE, null, List.of());
     }
 
     @ParameterizedTest
@@ -330,7 +338,7 @@ public abstract class FileStoreContract {
     @Test
     void editKeysCommitWithTheirWriteAndOutliveTheFile() {
         Function<String, NewVersion> keyed =
-                key -> new NewVersion(new Body.Bytes(new byte[1]), ContentHeaders.BINARY, null, List.of(key));
+                key -> new NewVersion(new Body.Bytes(new byte[1]), AttributeChanges.NONE, null, List.of(key));
         store.write(PATH, OLD, keyed.apply("first"), NO_CONDITIONS);
         assertRefused(
                 STALE_TOKEN,

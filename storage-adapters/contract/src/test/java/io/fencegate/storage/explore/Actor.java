@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
-import io.fencegate.storage.ContentHeaders;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
@@ -181,7 +181,7 @@ public final class Actor<W> {
     }
 
     static NewVersion version(String receipt, List<String> keys) {
-        return new NewVersion(new Body.Bytes("same bytes".getBytes(UTF_8)), ContentHeaders.BINARY, receipt, keys);
+        return new NewVersion(new Body.Bytes("same bytes".getBytes(UTF_8)), AttributeChanges.NONE, receipt, keys);
     }
 
     private static Guard guard(Consumer<FileInfo> condition) {

@@ -75,11 +75,8 @@ final class HdfsFencing {
             contents.stageKeys(stamp.writeId(), keys.plus(version.editKeys()));
         }
 
-        var metadata = new HdfsFile.Metadata(
-                HdfsFile.Metadata.FORMAT,
-                stamp,
-                version.headers(),
-                before == null ? 0 : before.node().id());
+        var metadata =
+                HdfsFile.Metadata.of(stamp, version.attributesAfter(before == null ? null : before.info()), before);
         return hdfs.create(
                 stagedPath, version.body().open(), before == null ? null : before.node(), Json.text(metadata));
     }

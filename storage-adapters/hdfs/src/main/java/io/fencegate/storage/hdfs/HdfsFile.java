@@ -1,14 +1,17 @@
 package io.fencegate.storage.hdfs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.StoredJson;
-import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Stamp;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +22,26 @@ record HdfsFile(Hdfs.Node node, @Nullable Metadata metadata) {
      *
      * @param replaced the id of the file that this one replaced, or 0
      */
-    record Metadata(int format, Stamp stamp, ContentHeaders headers, long replaced) {
-        static final int FORMAT = 1;
+    record Metadata(
+            int format,
+            Stamp stamp,
+            Map<ContentHeader, String> headers,
+            @Nullable Map<String, String> metadata,
+            long replaced) {
+        static final int FORMAT = 2;
+
+        static Metadata of(Stamp stamp, Attributes attributes, @Nullable HdfsFile replaced) {
+            return new Metadata(
+                    FORMAT,
+                    stamp,
+                    attributes.headers(),
+                    attributes.metadata(),
+                    replaced == null ? 0 : replaced.node().id());
+        }
+
+        Attributes attributes() {
+            return new Attributes(headers, requireNonNullElse(metadata, Map.of()));
+        }
     }
 
     private static final int ATTEMPTS = 16;
@@ -54,13 +75,13 @@ record HdfsFile(Hdfs.Node node, @Nullable Metadata metadata) {
         if (metadata == null) {
             String etag =
                     Secrets.digest(Long.toString(node.id()), node.modified().toString(), Long.toString(node.size()));
-            return new FileInfo(etag, node.size(), node.modified(), ContentHeaders.BINARY, null);
+            return new FileInfo(etag, node.size(), node.modified(), Attributes.NONE, null);
         }
         return new FileInfo(
                 etag(metadata.stamp(), node.size()),
                 node.size(),
                 node.modified(),
-                metadata.headers(),
+                metadata.attributes(),
                 metadata.stamp());
     }
 

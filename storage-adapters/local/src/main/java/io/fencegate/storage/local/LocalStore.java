@@ -8,6 +8,7 @@ import io.fencegate.protocol.FolderLock;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.storage.Attributes;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
@@ -83,24 +84,28 @@ public final class LocalStore implements FileStore {
                 })
                 .orElse(null);
         guard.checkCurrent(before);
+        Attributes attributes = version.attributesAfter(before);
         Stamp stamp = version.stamp(Secrets.random(), before == null);
         try (PathRecords.Staged staged = records.stage(path, stamp.writeId())) {
             files.fill(staged.file(), version.body(), path);
             guard.beforeCommit();
-            return mutexes.with(path, () -> commit(path, unchanged(path, fence, before), version, stamp, staged));
+            var write = new PathRecord.Pending(
+                    PathRecord.Metadata.of(stamp, attributes, Files.size(staged.file())), version.editKeys());
+            return mutexes.with(path, () -> commit(path, unchanged(path, fence, before), write, staged));
         } catch (IOException e) {
             throw Disk.unavailable(e);
         }
     }
 
-    private Written commit(FilePath path, PathRecord record, NewVersion version, Stamp stamp, PathRecords.Staged staged)
+    private Written commit(FilePath path, PathRecord record, PathRecord.Pending write, PathRecords.Staged staged)
             throws IOException {
-        record.editKeys().requireNew(version.editKeys(), path);
-        BasicFileAttributes attributes = Files.readAttributes(staged.file(), BasicFileAttributes.class);
-        PathRecord.Metadata metadata = new PathRecord.Metadata(stamp, version.headers(), attributes.size());
-        staged.announce(record.withPending(new PathRecord.Pending(metadata, version.editKeys())));
+        record.editKeys().requireNew(write.editKeys(), path);
+        BasicFileAttributes file = Files.readAttributes(staged.file(), BasicFileAttributes.class);
+        staged.announce(record.withPending(write));
         Disk.syncCommit(files.install(staged.file(), path), path);
-        return new Written(PathRecord.describe(attributes, metadata).etag(), stamp.created());
+        return new Written(
+                PathRecord.describe(file, write.file()).etag(),
+                write.file().stamp().created());
     }
 
     @Override

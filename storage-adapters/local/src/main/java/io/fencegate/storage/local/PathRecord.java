@@ -1,8 +1,11 @@
 package io.fencegate.storage.local;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Secrets;
-import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.Attributes;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
@@ -10,6 +13,7 @@ import io.fencegate.storage.Stamp;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +29,21 @@ record PathRecord(
         @Nullable Metadata file,
         EditKeys editKeys,
         @Nullable Pending pending) {
-    static final int FORMAT = 1;
+    static final int FORMAT = 2;
 
-    record Metadata(Stamp stamp, ContentHeaders headers, long size) {}
+    record Metadata(
+            Stamp stamp,
+            Map<ContentHeader, String> headers,
+            @Nullable Map<String, String> metadata,
+            long size) {
+        static Metadata of(Stamp stamp, Attributes attributes, long size) {
+            return new Metadata(stamp, attributes.headers(), attributes.metadata(), size);
+        }
+
+        Attributes attributes() {
+            return new Attributes(headers, requireNonNullElse(metadata, Map.of()));
+        }
+    }
 
     record Pending(Metadata file, List<String> editKeys) {}
 
@@ -53,9 +69,9 @@ record PathRecord(
         if (metadata == null || metadata.size() != file.size()) {
             String etag =
                     Secrets.digest(String.valueOf(file.fileKey()), modified.toString(), Long.toString(file.size()));
-            return new FileInfo(etag, file.size(), modified, ContentHeaders.BINARY, null);
+            return new FileInfo(etag, file.size(), modified, Attributes.NONE, null);
         }
         String etag = Secrets.digest(metadata.stamp().writeId(), modified.toString());
-        return new FileInfo(etag, file.size(), modified, metadata.headers(), metadata.stamp());
+        return new FileInfo(etag, file.size(), modified, metadata.attributes(), metadata.stamp());
     }
 }

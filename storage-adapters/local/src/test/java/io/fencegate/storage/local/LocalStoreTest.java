@@ -9,7 +9,7 @@ import com.google.common.jimfs.Jimfs;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.SetupException;
-import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.Attributes;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.Span;
@@ -77,8 +77,7 @@ class LocalStoreTest extends FileStoreContract {
         PathRecords records = PathRecords.recover(root().resolve("_fencegate"));
         PathRecords.Staged staged = records.stage(PATH, "killed");
         Files.writeString(staged.file(), "other");
-        var metadata =
-                new PathRecord.Metadata(new Stamp("killed", false, null), new ContentHeaders("text/plain", null), 5);
+        var metadata = PathRecord.Metadata.of(new Stamp("killed", false, null), Attributes.NONE, 5);
         staged.announce(records.read(PATH).orElseThrow().withPending(new PathRecord.Pending(metadata, List.of("key"))));
 
         store = open(direct);

@@ -1,8 +1,8 @@
 package io.fencegate.storage.s3;
 
 import io.fencegate.protocol.FileListing;
+import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
-import io.fencegate.storage.ContentHeaders;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Stamp;
@@ -62,7 +62,7 @@ interface Bucket extends AutoCloseable {
 
     Optional<Download> open(String key, Span span);
 
-    String createUpload(String key, ContentHeaders headers, Stamp stamp);
+    String createUpload(String key, Attributes attributes, Stamp stamp);
 
     /** Sends the whole body and gives the parts' ETags. */
     List<String> uploadParts(String key, String uploadId, Body body);

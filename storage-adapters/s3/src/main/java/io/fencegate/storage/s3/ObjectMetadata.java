@@ -1,14 +1,16 @@
 package io.fencegate.storage.s3;
 
+import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.StoredJson;
-import io.fencegate.storage.ContentHeaders;
+import io.fencegate.storage.Attributes;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Stamp;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** A {@link Stamp} as S3 user metadata. This is a stored format: see {@code docs/formats.md}. */
 final class ObjectMetadata {
@@ -20,14 +22,12 @@ final class ObjectMetadata {
 
     private ObjectMetadata() {}
 
-    static Map<String, String> of(Stamp stamp) {
-        Map<String, String> metadata = new HashMap<>(Map.of(
-                FORMAT_KEY,
-                Integer.toString(FORMAT),
-                WRITE_ID,
-                stamp.writeId(),
-                CREATED,
-                Boolean.toString(stamp.created())));
+    /** The user's entries, and the stamp. */
+    static Map<String, String> of(Attributes attributes, Stamp stamp) {
+        Map<String, String> metadata = new HashMap<>(attributes.metadata());
+        metadata.put(FORMAT_KEY, Integer.toString(FORMAT));
+        metadata.put(WRITE_ID, stamp.writeId());
+        metadata.put(CREATED, Boolean.toString(stamp.created()));
         if (stamp.receipt() != null) {
             metadata.put(RECEIPT, stamp.receipt());
         }
@@ -35,9 +35,13 @@ final class ObjectMetadata {
     }
 
     static Bucket.StoredObject describe(
-            String s3Etag, long size, Instant modified, ContentHeaders headers, Map<String, String> metadata) {
-        Map<String, String> fields = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        fields.putAll(metadata);
+            String s3Etag,
+            long size,
+            Instant modified,
+            Map<ContentHeader, String> headers,
+            Map<String, String> metadata) {
+        Map<String, String> fields = new HashMap<>();
+        metadata.forEach((name, value) -> fields.put(name.toLowerCase(Locale.ROOT), value));
         String format = fields.getOrDefault(FORMAT_KEY, "1");
         if (!format.matches("[0-9]{1,9}")) {
             throw StoredJson.damaged("the object's metadata", FORMAT_KEY + " is not a number");
@@ -48,7 +52,9 @@ final class ObjectMetadata {
                 ? null
                 : new Stamp(writeId, Boolean.parseBoolean(fields.get(CREATED)), fields.get(RECEIPT));
         String etag = stamp == null ? Secrets.digest(modified.toString(), s3Etag) : etag(stamp, s3Etag);
-        return new Bucket.StoredObject(s3Etag, new FileInfo(etag, size, modified, headers, stamp));
+        List.of(FORMAT_KEY, WRITE_ID, CREATED, RECEIPT).forEach(fields::remove);
+        return new Bucket.StoredObject(
+                s3Etag, new FileInfo(etag, size, modified, new Attributes(headers, fields), stamp));
     }
 
     /** Includes the store's ETag, because some tools keep an object's metadata when they change its bytes. */

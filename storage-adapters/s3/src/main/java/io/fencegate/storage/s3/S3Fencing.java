@@ -122,7 +122,8 @@ final class S3Fencing {
     /** AWS orders uploads by their start, so this must not run before the previous change is settled. */
     private Bucket.Upload stage(
             FilePath path, NewVersion version, Stamp stamp, @Nullable StoredObject current, Guard guard) {
-        String uploadId = bucket.createUpload(path.value(), version.headers(), stamp);
+        String uploadId = bucket.createUpload(
+                path.value(), version.attributesAfter(current == null ? null : current.info()), stamp);
         try {
             List<String> parts = bucket.uploadParts(path.value(), uploadId, version.body());
             guard.beforeCommit();

@@ -7,8 +7,8 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.Threads;
+import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
-import io.fencegate.storage.ContentHeaders;
 import io.fencegate.storage.Stamp;
 import java.time.Instant;
 import java.util.List;
@@ -127,7 +127,7 @@ final class S3Probe {
     }
 
     private Bucket.Upload stage(String text, @Nullable String condition) {
-        String id = bucket.createUpload(key, ContentHeaders.BINARY, new Stamp(text, false, null));
+        String id = bucket.createUpload(key, Attributes.NONE, new Stamp(text, false, null));
         return new Bucket.Upload(id, bucket.uploadParts(key, id, new Body.Bytes(text.getBytes(UTF_8))), condition);
     }
 

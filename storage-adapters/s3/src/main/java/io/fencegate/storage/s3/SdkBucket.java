@@ -4,18 +4,20 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Text;
 import io.fencegate.protocol.Threads;
+import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
-import io.fencegate.storage.ContentHeaders;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Stamp;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -91,7 +93,7 @@ final class SdkBucket implements Bucket {
                     try {
                         var found = clients.retrying()
                                 .headObject(head -> head.bucket(name).key(prefix + key));
-                        ContentHeaders headers = ContentHeaders.of(found.contentType(), found.contentEncoding());
+                        var headers = contentHeaders(found.sdkHttpResponse());
                         return new Head(
                                 ObjectMetadata.describe(
                                         found.eTag(),
@@ -108,6 +110,16 @@ final class SdkBucket implements Bucket {
                     }
                 },
                 Map.of());
+    }
+
+    private static Map<ContentHeader, String> contentHeaders(SdkHttpResponse response) {
+        Map<ContentHeader, String> headers = new EnumMap<>(ContentHeader.class);
+        for (ContentHeader header : ContentHeader.values()) {
+            response.firstMatchingHeader(header.headerName())
+                    .filter(value -> !value.isEmpty())
+                    .ifPresent(value -> headers.put(header, value));
+        }
+        return headers;
     }
 
     private static Instant storeTime(SdkHttpResponse response) {
@@ -130,7 +142,7 @@ final class SdkBucket implements Bucket {
         GetObjectResponse found = stream.response();
         String range = found.contentRange();
         long size = range == null ? found.contentLength() : Long.parseLong(range.substring(range.indexOf('/') + 1));
-        ContentHeaders headers = ContentHeaders.of(found.contentType(), found.contentEncoding());
+        var headers = contentHeaders(found.sdkHttpResponse());
         try {
             StoredObject object =
                     ObjectMetadata.describe(found.eTag(), size, found.lastModified(), headers, found.metadata());
@@ -142,14 +154,17 @@ final class SdkBucket implements Bucket {
     }
 
     @Override
-    public String createUpload(String key, ContentHeaders headers, Stamp stamp) {
+    public String createUpload(String key, Attributes attributes, Stamp stamp) {
         return call(
                 () -> clients.retrying()
                         .createMultipartUpload(create -> create.bucket(name)
                                 .key(prefix + key)
-                                .contentType(headers.type())
-                                .contentEncoding(headers.encoding())
-                                .metadata(ObjectMetadata.of(stamp)))
+                                .contentType(attributes.header(ContentHeader.TYPE))
+                                .contentEncoding(attributes.header(ContentHeader.ENCODING))
+                                .cacheControl(attributes.header(ContentHeader.CACHE_CONTROL))
+                                .contentDisposition(attributes.header(ContentHeader.DISPOSITION))
+                                .contentLanguage(attributes.header(ContentHeader.LANGUAGE))
+                                .metadata(ObjectMetadata.of(attributes, stamp)))
                         .uploadId(),
                 Map.of());
     }
@@ -167,7 +182,7 @@ final class SdkBucket implements Bucket {
                                                 .partNumber(number)
                                                 .contentMD5(part.md5()),
                                         RequestBody.fromContentProvider(
-                                                part::open, part.size(), ContentHeaders.BINARY.type()))
+                                                part::open, part.size(), ContentHeader.DEFAULT_TYPE))
                                 .eTag(),
                         Map.of()));
     }

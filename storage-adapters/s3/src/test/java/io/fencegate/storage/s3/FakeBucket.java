@@ -3,8 +3,8 @@ package io.fencegate.storage.s3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.protocol.FileListing;
+import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
-import io.fencegate.storage.ContentHeaders;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.explore.Port;
@@ -36,9 +36,9 @@ class FakeBucket implements Bucket {
     }
 
     private static StoredObject describe(S3World.Item item) {
-        Map<String, String> metadata = item.stamp() == null ? Map.of() : ObjectMetadata.of(item.stamp());
-        return ObjectMetadata.describe(
-                item.etag(), item.text().length(), Instant.EPOCH, ContentHeaders.BINARY, metadata);
+        Map<String, String> metadata =
+                item.stamp() == null ? Map.of() : ObjectMetadata.of(Attributes.NONE, item.stamp());
+        return ObjectMetadata.describe(item.etag(), item.text().length(), Instant.EPOCH, Map.of(), metadata);
     }
 
     private Optional<S3World.Item> item(String name, String key) {
@@ -71,7 +71,7 @@ class FakeBucket implements Bucket {
     }
 
     @Override
-    public String createUpload(String key, ContentHeaders headers, Stamp stamp) {
+    public String createUpload(String key, Attributes attributes, Stamp stamp) {
         S3World.Staged upload = new S3World.Staged("upload of " + stamp.writeId(), key, stamp, "", false);
         return change(
                 "creates an upload",

@@ -7,8 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.Secrets;
+import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
-import io.fencegate.storage.ContentHeaders;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.explore.EveryStepContract;
 import io.fencegate.storage.explore.Port;
@@ -58,7 +58,7 @@ class MinioEveryStepTest extends EveryStepContract<S3World> {
                             private S3World.Item item;
 
                             @Override
-                            public String createUpload(String key, ContentHeaders headers, Stamp stamp) {
+                            public String createUpload(String key, Attributes attributes, Stamp stamp) {
                                 item = new S3World.Item("same bytes", Secrets.digest("same bytes") + "-1", stamp);
                                 return "no upload";
                             }

@@ -1,0 +1,59 @@
+package io.fencegate.storage;
+
+import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
+
+import io.fencegate.protocol.ContentHeader;
+import io.fencegate.protocol.Limits;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The {@link Attributes} that a change sets. An empty value removes one, and those that are not named stay. */
+public record AttributeChanges(Map<ContentHeader, String> headers, Map<String, String> metadata) {
+    public static final AttributeChanges NONE = new AttributeChanges(Map.of(), Map.of());
+
+    /**
+     * The attributes of the file's next version.
+     *
+     * @throws RefusedException with {@code too-large}, if this adds metadata past the limit
+     */
+    public Attributes applyTo(Attributes old) {
+        Attributes next = new Attributes(merged(old.headers(), headers), merged(old.metadata(), metadata));
+        boolean pastLimit =
+                size(next) > Limits.METADATA_BYTES || next.metadata().size() > Limits.METADATA_ENTRIES;
+        if (pastLimit
+                && (size(next) > size(old)
+                        || next.metadata().size() > old.metadata().size())) {
+            throw TOO_LARGE.because(
+                    "A file's metadata may have at most %d entries, of %d bytes together. Those that it has already count too. Send an empty value to remove one.",
+                    Limits.METADATA_ENTRIES, Limits.METADATA_BYTES);
+        }
+        return next;
+    }
+
+    /** These changes, and then the later ones. */
+    public AttributeChanges then(AttributeChanges later) {
+        return new AttributeChanges(overlaid(headers, later.headers), overlaid(metadata, later.metadata));
+    }
+
+    public AttributeChanges with(ContentHeader header, String value) {
+        return then(new AttributeChanges(Map.of(header, value), Map.of()));
+    }
+
+    private static <K> Map<K, String> overlaid(Map<K, String> below, Map<K, String> above) {
+        Map<K, String> both = new HashMap<>(below);
+        both.putAll(above);
+        return both;
+    }
+
+    private static <K> Map<K, String> merged(Map<K, String> old, Map<K, String> changes) {
+        Map<K, String> next = overlaid(old, changes);
+        changes.keySet().forEach(name -> next.remove(name, ""));
+        return next;
+    }
+
+    private static int size(Attributes attributes) {
+        return attributes.metadata().entrySet().stream()
+                .mapToInt(entry -> entry.getKey().length() + entry.getValue().length())
+                .sum();
+    }
+}
