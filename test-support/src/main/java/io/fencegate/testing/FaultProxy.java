@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -13,13 +14,18 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A TCP proxy that can hold one request and deliver it later, hang, or cut its connections. A request is whatever a
+ * A TCP proxy that can hold one request and deliver it later, hang, cut its connections, or answer HTTP
+ * requests itself. A request is whatever a
  * client sends after it last heard from the server, which fits HTTP, Hadoop RPC and Redis alike.
  */
 public final class FaultProxy implements AutoCloseable {
@@ -50,11 +56,40 @@ public final class FaultProxy implements AutoCloseable {
         }
     }
 
+    /** An HTTP answer that the proxy gives in place of the server, which never sees those requests. */
+    public static final class Canned implements AutoCloseable {
+        private final Pattern which;
+        private final String response;
+        private final List<String> requests = new CopyOnWriteArrayList<>();
+        private volatile int most = Integer.MAX_VALUE;
+
+        private Canned(Pattern which, String response) {
+            this.which = which;
+            this.response = response;
+        }
+
+        public Canned once() {
+            most = 1;
+            return this;
+        }
+
+        /** The heads of the requests that it has answered. */
+        public List<String> requests() {
+            return requests;
+        }
+
+        @Override
+        public void close() {
+            most = 0;
+        }
+    }
+
     private final ServerSocket listener =
             Scratch.unchecked(() -> new ServerSocket(Scratch.port(), 1024, InetAddress.getLoopbackAddress()));
-    private final InetSocketAddress target;
+    private volatile InetSocketAddress target;
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final AtomicInteger requests = new AtomicInteger();
+    private final List<Canned> canned = new CopyOnWriteArrayList<>();
     private volatile @Nullable Hold hold;
     private volatile CountDownLatch awake = new CountDownLatch(0);
 
@@ -91,6 +126,27 @@ public final class FaultProxy implements AutoCloseable {
     public Hold holdNumber(int position) {
         AtomicInteger seen = new AtomicInteger();
         return hold(request -> seen.getAndIncrement() == position);
+    }
+
+    /** Answers the HTTP requests whose head starts with a match of the regex. */
+    public Canned answer(String regex, int status, String body, String... headerLines) {
+        String headers = Stream.of(headerLines).map(line -> line + "\r\n").collect(Collectors.joining());
+        Canned answer = new Canned(
+                Pattern.compile(regex),
+                "HTTP/1.1 " + status + " Canned\r\nConnection: close\r\n" + headers + "Content-Length: " + body.length()
+                        + "\r\n\r\n" + body);
+        canned.add(answer);
+        return answer;
+    }
+
+    public Canned s3Error(String regex, int status, String code) {
+        return answer(
+                regex, status, "<Error><Code>" + code + "</Code><Message>The store's own reason</Message></Error>");
+    }
+
+    /** Sends new connections elsewhere and leaves open ones, as a changed DNS record does. */
+    public void moveTo(URI server) {
+        target = new InetSocketAddress(server.getHost(), server.getPort());
     }
 
     /** Accepts connections and bytes, but passes nothing on until {@link #resume}. */
@@ -147,11 +203,28 @@ public final class FaultProxy implements AutoCloseable {
                 if (serverSpokeLast) {
                     serverSpokeLast = false;
                     requests.incrementAndGet();
+                    if (answeredHere(new String(buffer, 0, count, ISO_8859_1))) {
+                        return;
+                    }
                     holdIfWanted(new String(buffer, 0, Math.min(count, 600), ISO_8859_1));
                 }
                 awake.await(MAX_HOLD_SECONDS, SECONDS);
                 server.getOutputStream().write(buffer, 0, count);
             }
+        }
+
+        private boolean answeredHere(String request) throws IOException {
+            for (Canned answer : canned) {
+                if (answer.requests.size() < answer.most
+                        && answer.which.matcher(request).lookingAt()) {
+                    answer.requests.add(request);
+                    client.getOutputStream().write(answer.response.getBytes(ISO_8859_1));
+                    client.shutdownOutput();
+                    client.getInputStream().transferTo(OutputStream.nullOutputStream());
+                    return true;
+                }
+            }
+            return false;
         }
 
         private void holdIfWanted(String request) throws InterruptedException {

@@ -32,6 +32,12 @@ public final class Failures {
                 path);
     }
 
+    public static ProblemException outcomeUnknown(FilePath path, Exception cause) {
+        return OUTCOME_UNKNOWN
+                .because("%s The cause: %s", outcomeUnknown(path).getMessage(), Text.rootMessage(cause))
+                .causedBy(cause);
+    }
+
     public static ProblemException folderInTheWay(FilePath path) {
         return PATH_CONFLICT.because(
                 "'%s' is a folder with files in it, and this store cannot hold a file of the same name.", path);

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  *
  * <p>An actor stalls by not being picked, and dies by never being picked again: the {@link Promise} is checked in
  * every state, and from every state of the store a newcomer must be able to carry on. Each request may also get no
- * answer, lose its reply, arrive late, run slowly, or be repeated by the client library.
+ * answer, lose its reply, arrive late, run slowly, be throttled or denied, or be repeated by the client library.
  */
 public final class Explorer<W> {
     private static final String SEPARATOR = "; ";
@@ -155,6 +155,11 @@ public final class Explorer<W> {
                 List<Actor<W>> late =
                         Stream.concat(state.late().stream(), Stream.of(actor)).toList();
                 steps.put(name + " is delayed", () -> answer(state, actor, silence.apply(state.world()), late, 1));
+                for (Object no : List.of(Port.THROTTLED, Port.DENIED)) {
+                    steps.put(
+                            name + " is " + no,
+                            () -> answer(state, actor, new Port.Effect<>(state.world(), no), state.late(), 1));
+                }
             }
             if (call.mutates() && call.repeatable()) {
                 steps.put(

@@ -1,7 +1,9 @@
 package io.fencegate.storage.explore;
 
+import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
+import io.fencegate.protocol.ThrottledException;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
@@ -11,6 +13,12 @@ public interface Port<W> {
     record Effect<W>(W world, Object reply) {}
 
     Object FAILURE = "failure";
+
+    /** The server answers "not now", and does nothing. */
+    Object THROTTLED = "throttled";
+
+    /** The server says no for good, and does nothing. */
+    Object DENIED = "denied";
 
     /**
      * One request.
@@ -39,6 +47,12 @@ public interface Port<W> {
     static Object unwrap(Object reply) {
         if (FAILURE.equals(reply)) {
             throw UNAVAILABLE.because("no answer");
+        }
+        if (THROTTLED.equals(reply)) {
+            throw new ThrottledException("slow down");
+        }
+        if (DENIED.equals(reply)) {
+            throw STORE_REFUSED.because("denied");
         }
         return reply;
     }

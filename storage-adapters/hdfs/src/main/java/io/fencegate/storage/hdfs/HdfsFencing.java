@@ -125,7 +125,7 @@ final class HdfsFencing {
             after = HdfsFile.at(path, hdfs).orElse(null);
             undisturbed = next.isPresent() && next.equals(claims.current(path));
         } catch (ProblemException e) {
-            throw Failures.outcomeUnknown(path).causedBy(e);
+            throw Failures.outcomeUnknown(path, e);
         }
         // Anyone can make a file absent, so absence proves a delete only if nobody else has had the claim.
         if (isResult.test(after) && (after != null || undisturbed)) {

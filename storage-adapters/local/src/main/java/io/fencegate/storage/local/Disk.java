@@ -70,7 +70,7 @@ final class Disk {
         try {
             sync(parent(target));
         } catch (IOException e) {
-            throw Failures.outcomeUnknown(path).causedBy(e);
+            throw Failures.outcomeUnknown(path, e);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.fencegate.storage.s3;
 
 import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileInfo;
@@ -16,10 +17,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The S3 requests that the protocol is made of. Keys are relative to the storage prefix.
  *
- * <p>A request that gets no usable answer fails with {@code unavailable}. It may have been carried out, or may be
- * later. {@link #put}, {@link #complete} and {@link #deleteOnce} are sent once; the others may be repeated.
+ * <p>A request that fails with a {@link ThrottledException} or a {@link StoreRefusedException} was not carried out.
+ * After any other {@link TemporaryException} it may have been, or may be later. {@link #put}, {@link #complete} and
+ * {@link #deleteOnce} are sent once; the others may be repeated.
  */
 interface Bucket extends AutoCloseable {
+    /** How often the protocol sends a request that meets temporary failures. */
+    int SENDS = 4;
+
     /** A small text object. */
     record Document(String text, String etag) {}
 
@@ -39,9 +44,12 @@ interface Bucket extends AutoCloseable {
     sealed interface Completion {
         record Done(String s3Etag) implements Completion {}
 
+        /** The store answered with an error, so it is no longer working on this request. */
+        record Failed(ProblemException reason) implements Completion {}
+
         enum NotDone implements Completion {
             NO_SUCH_UPLOAD,
-            /** The condition failed or a part is missing. The upload is still there. */
+            /** The condition failed. The upload may still be there. */
             REJECTED
         }
     }
@@ -49,8 +57,8 @@ interface Bucket extends AutoCloseable {
     enum Deletion {
         DONE,
         CONDITION_FAILED,
-        /** The signature had expired, or the caller may not delete. */
-        DENIED
+        /** The signature had expired. */
+        EXPIRED
     }
 
     Optional<Document> get(String key);
@@ -82,6 +90,9 @@ interface Bucket extends AutoCloseable {
 
     /** Lets the store's clock move on. */
     void pause(Duration duration);
+
+    /** Waits before a retry, for longer after each failure in a row. It never fails, so it is safe inside a commit. */
+    void backOff(int failures);
 
     @Override
     void close();

@@ -1,14 +1,17 @@
 package io.fencegate.storage.s3;
 
-import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import software.amazon.awssdk.http.HttpExecuteRequest;
 import software.amazon.awssdk.http.HttpExecuteResponse;
 import software.amazon.awssdk.http.SdkHttpMethod;
@@ -17,6 +20,8 @@ import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 
 /** A presigned DELETE, sent once on a connection of its own. The SDK would sign by this machine's clock, and retry. */
 final class ExpiringDelete {
+    private static final int ERROR_BYTES = 8192;
+
     private ExpiringDelete() {}
 
     static Bucket.Deletion send(
@@ -48,18 +53,31 @@ final class ExpiringDelete {
                             .request(signed.copy(request -> request.putHeader("Connection", "close")))
                             .build())
                     .call();
+            String error = "";
             if (response.responseBody().isPresent()) {
-                response.responseBody().get().close();
+                try (InputStream body = response.responseBody().get()) {
+                    error = new String(body.readNBytes(ERROR_BYTES), UTF_8);
+                }
             }
-            int status = response.httpResponse().statusCode();
-            return switch (status) {
-                case 200, 204 -> Bucket.Deletion.DONE;
-                case 404, 409, 412 -> Bucket.Deletion.CONDITION_FAILED;
-                case 400, 403 -> Bucket.Deletion.DENIED;
-                default -> throw UNAVAILABLE.because("S3 answered %d to a DELETE.", status);
-            };
+            return outcome(response.httpResponse().statusCode(), element("Code", error), element("Message", error));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static Bucket.Deletion outcome(int status, String code, String message) {
+        if (status == 403 && message.contains("Request has expired")) {
+            return Bucket.Deletion.EXPIRED;
+        }
+        return switch (status) {
+            case 200, 204 -> Bucket.Deletion.DONE;
+            case 404, 409, 412 -> Bucket.Deletion.CONDITION_FAILED;
+            default -> throw S3Errors.of(status, code, message);
+        };
+    }
+
+    private static String element(String name, String xml) {
+        Matcher text = Pattern.compile("<" + name + ">([^<]*)<").matcher(xml);
+        return text.find() ? text.group(1) : "";
     }
 }

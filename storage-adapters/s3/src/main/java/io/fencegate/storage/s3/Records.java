@@ -6,7 +6,9 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.StoredJson;
+import io.fencegate.protocol.ThrottledException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -17,7 +19,6 @@ import org.slf4j.LoggerFactory;
 /** Reads and swaps {@link FenceRecord}s. A record changes only by conditional PUT, and is never deleted. */
 final class Records {
     private static final Logger LOG = LoggerFactory.getLogger(Records.class);
-    private static final int SENDS = 3;
 
     /** A record, and the ETag that the next swap must name. The ETag is null for a record that is not yet stored. */
     record Version(FenceRecord record, @Nullable String etag) {
@@ -61,12 +62,16 @@ final class Records {
                         document.etag()));
     }
 
-    /** Replaces exactly the version {@code base}. Never fails: what cannot be found out is {@code UNKNOWN}. */
+    /**
+     * Replaces exactly the version {@code base}. What cannot be found out is {@code UNKNOWN}. If this throws, the store
+     * has turned every send away, so the new record was never stored.
+     */
     Swap swap(FilePath path, Version base, FenceRecord next) {
         FenceRecord record = next.withNonce(nonces.get());
         String text = Json.text(record);
         boolean unanswered = false;
-        for (int send = 0; send < SENDS; send++) {
+        for (int send = 1; ; send++) {
+            ProblemException turnedAway = null;
             try {
                 Optional<String> etag = bucket.put(key(path), text, base.etag());
                 if (etag.isPresent()) {
@@ -83,11 +88,19 @@ final class Records {
                 if (!Objects.equals(found.etag(), base.etag())) {
                     return Swap.NotWon.UNKNOWN;
                 }
+            } catch (ThrottledException | StoreRefusedException notDone) {
+                turnedAway = notDone;
             } catch (ProblemException noAnswer) {
                 LOG.warn("No answer to a swap of the fence record of '{}': {}", path, noAnswer.getMessage());
                 unanswered = true;
             }
+            if (send == Bucket.SENDS || turnedAway instanceof StoreRefusedException) {
+                if (turnedAway == null || unanswered) {
+                    return Swap.NotWon.UNKNOWN;
+                }
+                throw turnedAway;
+            }
+            bucket.backOff(send);
         }
-        return Swap.NotWon.UNKNOWN;
     }
 }

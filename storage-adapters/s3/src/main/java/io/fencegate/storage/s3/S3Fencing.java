@@ -4,9 +4,13 @@ import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
 import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
+import static java.util.Objects.requireNonNullElse;
 
+import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.TemporaryException;
+import io.fencegate.protocol.ThrottledException;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
@@ -136,33 +140,45 @@ final class S3Fencing {
 
     private String commit(FilePath path, Version base, FenceRecord.Write write) {
         guesses.forget(path);
-        Swap swap = records.swap(path, base, base.record().withWrite(write));
-        if (swap == Swap.NotWon.LOST) {
+        Swap swap;
+        try {
+            swap = records.swap(path, base, base.record().withWrite(write));
+            if (swap == Swap.NotWon.LOST) {
+                throw refusal(path, base);
+            }
+        } catch (ProblemException notRecorded) {
             discard(path, write.upload().id());
-            throw refusal(path, base);
+            throw notRecorded;
         }
-        ProblemException unknown = Failures.outcomeUnknown(path);
-        for (int attempt = 0; attempt < FINISH_ATTEMPTS; attempt++) {
+        if (!(swap instanceof Swap.Won won)) {
+            // An upload that may not be recorded must be neither completed nor aborted.
+            return afterCommit(path, () -> settler.landed(path, write.writeId()))
+                    .orElseThrow(() -> Failures.outcomeUnknown(path));
+        }
+        Settler.Ending ending = afterCommit(path, () -> settler.finish(path, write));
+        if (ending instanceof Settler.Ending.Applied applied) {
+            guesses.remember(path, won.version().settled(true));
+            return applied.s3Etag();
+        }
+        // A successor may have finished the upload and overwritten it, but not without changing the record.
+        if (!afterCommit(path, () -> records.read(path)).equals(Optional.of(won.version()))) {
+            throw Failures.outcomeUnknown(path);
+        }
+        throw requireNonNullElse(((Settler.Ending.Gone) ending).reason(), Failures.writeConflict(path));
+    }
+
+    /** Once a write may be recorded, a step that keeps failing leaves its outcome unknown. */
+    private <T> T afterCommit(FilePath path, Supplier<T> step) {
+        for (int attempt = 1; ; attempt++) {
             try {
-                if (!(swap instanceof Swap.Won won)) {
-                    // An upload that may not be recorded must be neither completed nor aborted.
-                    return settler.landed(path, write.writeId()).orElseThrow(() -> unknown);
-                }
-                Optional<String> s3Etag = settler.finish(path, write);
-                if (s3Etag.isPresent()) {
-                    guesses.remember(path, won.version().settled(true));
-                    return s3Etag.get();
-                }
-                // A successor may have finished the upload and overwritten it, but not without changing the record.
-                throw records.read(path).equals(Optional.of(won.version())) ? Failures.writeConflict(path) : unknown;
+                return step.get();
             } catch (ProblemException e) {
-                if (!e.is(UNAVAILABLE)) {
-                    throw e;
+                if (!(e instanceof TemporaryException) || attempt == FINISH_ATTEMPTS) {
+                    throw Failures.outcomeUnknown(path, e);
                 }
-                unknown.addSuppressed(e);
+                bucket.backOff(attempt);
             }
         }
-        throw unknown;
     }
 
     void delete(FilePath path, Fence fence, Guard guard) {
@@ -178,24 +194,50 @@ final class S3Fencing {
         }
         guesses.forget(path);
         Instant deadline = head.storeTime().plus(Settler.DELETE_VALIDITY);
-        if (!(records.swap(path, base, base.record().withDelete(deadline)) instanceof Swap.Won)) {
+        if (!(records.swap(path, base, base.record().withDelete(deadline)) instanceof Swap.Won won)) {
             // Only this gateway could send the DELETE. It does not, so the refusal is certain.
             throw refusal(path, base);
         }
-        Bucket.Deletion deletion;
         try {
-            deletion = bucket.deleteOnce(path.value(), current.s3Etag(), head.storeTime(), Settler.DELETE_VALIDITY);
-        } catch (ProblemException noAnswer) {
-            throw Failures.outcomeUnknown(path).causedBy(noAnswer);
+            Bucket.Deletion deletion = sendDelete(path, current, head.storeTime());
+            if (deletion == Bucket.Deletion.CONDITION_FAILED) {
+                throw refusal(path, base);
+            }
+            if (deletion == Bucket.Deletion.EXPIRED) {
+                fence(path).ifPresent(standing -> standing.admit(fence, path));
+                throw UNAVAILABLE.because(
+                        "The delete of '%s' reached the store too late. Nothing was deleted. Try again.", path);
+            }
+        } catch (CommitUnknownException mayStillArrive) {
+            throw mayStillArrive;
+        } catch (ProblemException spent) {
+            withdrawDelete(path, won.version());
+            throw spent;
         }
-        if (deletion == Bucket.Deletion.CONDITION_FAILED) {
-            throw refusal(path, base);
+    }
+
+    /** An answer that says "not done" spends that DELETE, so another may follow. At most one is ever under way. */
+    private Bucket.Deletion sendDelete(FilePath path, StoredObject object, Instant signedAt) {
+        for (int send = 1; ; send++) {
+            try {
+                return bucket.deleteOnce(path.value(), object.s3Etag(), signedAt, Settler.DELETE_VALIDITY);
+            } catch (ThrottledException notDone) {
+                if (send == Bucket.SENDS) {
+                    throw notDone;
+                }
+                bucket.backOff(send);
+            } catch (TemporaryException noAnswer) {
+                throw Failures.outcomeUnknown(path, noAnswer);
+            }
         }
-        if (deletion == Bucket.Deletion.DENIED) {
-            fence(path).ifPresent(standing -> standing.admit(fence, path));
-            throw UNAVAILABLE.because(
-                    "The store denied the delete of '%s': it came too late, or s3:DeleteObject is not allowed. Nothing was deleted.",
-                    path);
+    }
+
+    /** Spares the next writer the wait for a deadline that no request can meet any more. */
+    private void withdrawDelete(FilePath path, Version recorded) {
+        try {
+            records.swap(path, recorded, recorded.record().settled(false));
+        } catch (ProblemException e) {
+            LOG.warn("The next change to '{}' waits for the deadline of a refused delete: {}", path, e.getMessage());
         }
     }
 

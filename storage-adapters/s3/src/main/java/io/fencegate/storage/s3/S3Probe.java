@@ -1,11 +1,12 @@
 package io.fencegate.storage.s3;
 
-import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.Threads;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
@@ -41,7 +42,7 @@ final class S3Probe {
         this.passed = passed;
     }
 
-    /** Fails with {@code unavailable} if a check does. Says whether a file hides the files below it. */
+    /** Fails with {@code store-refused} if a check does. Says whether a file hides the files below it. */
     boolean run() {
         bucket.list(key, "", 1);
         passed.accept("the bucket can be listed");
@@ -97,7 +98,9 @@ final class S3Probe {
                 "an upload whose condition fails is not applied");
 
         Bucket.Upload upload = stage("uploaded", etag());
-        bucket.complete(key, upload);
+        if (bucket.complete(key, upload) instanceof Bucket.Completion.Failed failed) {
+            throw failed.reason();
+        }
         Bucket.StoredObject object = bucket.head(key).object();
         check(
                 holds("uploaded") && object != null && object.info().writtenBy("uploaded"),
@@ -105,6 +108,7 @@ final class S3Probe {
 
         // The same bytes as before bring the same ETag back, so the replay's condition holds again.
         bucket.put(key, "fourth", etag());
+        // Stores answer a replay with 200, 404, 409 or 412. Only what the object then holds counts.
         bucket.complete(key, upload);
         check(holds("fourth"), "a replayed CompleteMultipartUpload does not apply again");
     }
@@ -112,7 +116,7 @@ final class S3Probe {
     private boolean hidesNestedKeys() {
         try {
             bucket.put(nestedKey, "nested", null);
-        } catch (ProblemException refused) {
+        } catch (StoreRefusedException refused) {
             return true;
         }
         return bucket.list(key, "", 2).size() < 2;
@@ -120,9 +124,13 @@ final class S3Probe {
 
     private void expiringDeletes() {
         Instant now = bucket.head(key).storeTime();
-        bucket.deleteOnce(key, etag(), now.minus(Settler.DELETE_VALIDITY).minusSeconds(2), Settler.DELETE_VALIDITY);
+        try {
+            bucket.deleteOnce(key, etag(), now.minus(Settler.DELETE_VALIDITY).minusSeconds(2), Settler.DELETE_VALIDITY);
+        } catch (StoreRefusedException inOtherWords) {
+            LOG.debug("The store refused an expired signature", inOtherWords);
+        }
         check(holds("fourth"), "a DELETE with an expired signature fails");
-        remove(key);
+        bucket.deleteOnce(key, etag(), bucket.head(key).storeTime(), Settler.DELETE_VALIDITY);
         check(bucket.get(key).isEmpty(), "a DELETE with a fresh signature succeeds");
     }
 
@@ -160,6 +168,6 @@ final class S3Probe {
     }
 
     private static ProblemException unsafe(String behaviour) {
-        return UNAVAILABLE.because("the store cannot be fenced. It fails this check: %s.", behaviour);
+        return STORE_REFUSED.because("the store cannot be fenced. It fails this check: %s.", behaviour);
     }
 }

@@ -1,19 +1,18 @@
 package io.fencegate.storage.s3;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static io.fencegate.storage.s3.S3Errors.call;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
+import io.fencegate.protocol.Backoff;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.Text;
 import io.fencegate.protocol.Threads;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Stamp;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
@@ -21,12 +20,10 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.ResponseInputStream;
-import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.SdkHttpResponse;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
@@ -88,28 +85,22 @@ final class SdkBucket implements Bucket {
 
     @Override
     public Head head(String key) {
-        return call(
-                () -> {
-                    try {
-                        var found = clients.retrying()
-                                .headObject(head -> head.bucket(name).key(prefix + key));
-                        var headers = contentHeaders(found.sdkHttpResponse());
-                        return new Head(
-                                ObjectMetadata.describe(
-                                        found.eTag(),
-                                        found.contentLength(),
-                                        found.lastModified(),
-                                        headers,
-                                        found.metadata()),
-                                storeTime(found.sdkHttpResponse()));
-                    } catch (S3Exception e) {
-                        if (e.statusCode() != 404) {
-                            throw e;
-                        }
-                        return new Head(null, storeTime(e.awsErrorDetails().sdkHttpResponse()));
-                    }
-                },
-                Map.of());
+        return call(() -> {
+            try {
+                var found =
+                        clients.retrying().headObject(head -> head.bucket(name).key(prefix + key));
+                var headers = contentHeaders(found.sdkHttpResponse());
+                return new Head(
+                        ObjectMetadata.describe(
+                                found.eTag(), found.contentLength(), found.lastModified(), headers, found.metadata()),
+                        storeTime(found.sdkHttpResponse()));
+            } catch (S3Exception e) {
+                if (e.statusCode() != 404) {
+                    throw e;
+                }
+                return new Head(null, storeTime(e.awsErrorDetails().sdkHttpResponse()));
+            }
+        });
     }
 
     private static Map<ContentHeader, String> contentHeaders(SdkHttpResponse response) {
@@ -155,36 +146,31 @@ final class SdkBucket implements Bucket {
 
     @Override
     public String createUpload(String key, Attributes attributes, Stamp stamp) {
-        return call(
-                () -> clients.retrying()
-                        .createMultipartUpload(create -> create.bucket(name)
-                                .key(prefix + key)
-                                .contentType(attributes.header(ContentHeader.TYPE))
-                                .contentEncoding(attributes.header(ContentHeader.ENCODING))
-                                .cacheControl(attributes.header(ContentHeader.CACHE_CONTROL))
-                                .contentDisposition(attributes.header(ContentHeader.DISPOSITION))
-                                .contentLanguage(attributes.header(ContentHeader.LANGUAGE))
-                                .metadata(ObjectMetadata.of(attributes, stamp)))
-                        .uploadId(),
-                Map.of());
+        return call(() -> clients.retrying()
+                .createMultipartUpload(create -> create.bucket(name)
+                        .key(prefix + key)
+                        .contentType(attributes.header(ContentHeader.TYPE))
+                        .contentEncoding(attributes.header(ContentHeader.ENCODING))
+                        .cacheControl(attributes.header(ContentHeader.CACHE_CONTROL))
+                        .contentDisposition(attributes.header(ContentHeader.DISPOSITION))
+                        .contentLanguage(attributes.header(ContentHeader.LANGUAGE))
+                        .metadata(ObjectMetadata.of(attributes, stamp)))
+                .uploadId());
     }
 
     @Override
     public List<String> uploadParts(String key, String uploadId, Body body) {
         return parts.upload(
                 body,
-                (number, part) -> call(
-                        () -> clients.retrying()
-                                .uploadPart(
-                                        upload -> upload.bucket(name)
-                                                .key(prefix + key)
-                                                .uploadId(uploadId)
-                                                .partNumber(number)
-                                                .contentMD5(part.md5()),
-                                        RequestBody.fromContentProvider(
-                                                part::open, part.size(), ContentHeader.DEFAULT_TYPE))
-                                .eTag(),
-                        Map.of()));
+                (number, part) -> call(() -> clients.retrying()
+                        .uploadPart(
+                                upload -> upload.bucket(name)
+                                        .key(prefix + key)
+                                        .uploadId(uploadId)
+                                        .partNumber(number)
+                                        .contentMD5(part.md5()),
+                                RequestBody.fromContentProvider(part::open, part.size(), ContentHeader.DEFAULT_TYPE))
+                        .eTag()));
     }
 
     @Override
@@ -195,20 +181,31 @@ final class SdkBucket implements Bucket {
                         .eTag(upload.partEtags().get(i))
                         .build())
                 .toList();
-        return call(
-                () -> new Completion.Done(clients.once()
-                        .completeMultipartUpload(complete -> complete.bucket(name)
-                                .key(prefix + key)
-                                .uploadId(upload.id())
-                                .multipartUpload(list -> list.parts(completed))
-                                .ifMatch(upload.condition())
-                                .ifNoneMatch(upload.condition() == null ? "*" : null))
-                        .eTag()),
-                Map.of(
-                        "NoSuchUpload", Completion.NotDone.NO_SUCH_UPLOAD,
-                        "PreconditionFailed", Completion.NotDone.REJECTED,
-                        "InvalidPart", Completion.NotDone.REJECTED,
-                        "NoSuchKey", Completion.NotDone.REJECTED));
+        try {
+            return call(
+                    () -> new Completion.Done(clients.once()
+                            .completeMultipartUpload(complete -> complete.bucket(name)
+                                    .key(prefix + key)
+                                    .uploadId(upload.id())
+                                    .multipartUpload(list -> list.parts(completed))
+                                    .ifMatch(upload.condition())
+                                    .ifNoneMatch(upload.condition() == null ? "*" : null))
+                            .eTag()),
+                    Map.of(
+                            "NoSuchUpload",
+                            Completion.NotDone.NO_SUCH_UPLOAD,
+                            "PreconditionFailed",
+                            Completion.NotDone.REJECTED,
+                            "ConditionalRequestConflict",
+                            Completion.NotDone.REJECTED,
+                            "NoSuchKey",
+                            Completion.NotDone.REJECTED));
+        } catch (ProblemException failure) {
+            if (!S3Errors.isAnswer(failure)) {
+                throw failure;
+            }
+            return new Completion.Failed(failure);
+        }
     }
 
     @Override
@@ -236,26 +233,24 @@ final class SdkBucket implements Bucket {
 
     @Override
     public Deletion deleteOnce(String key, String etag, Instant signedAt, Duration validFor) {
-        return call(() -> ExpiringDelete.send(clients, name, prefix + key, etag, signedAt, validFor), Map.of());
+        return call(() -> ExpiringDelete.send(clients, name, prefix + key, etag, signedAt, validFor));
     }
 
     @Override
     public List<FileListing.Entry> list(String keyPrefix, String after, int limit) {
-        return call(
-                () -> clients
-                        .retrying()
-                        .listObjectsV2Paginator(list -> list.bucket(name)
-                                .prefix(prefix + keyPrefix)
-                                .startAfter(after.isEmpty() ? null : prefix + after)
-                                .maxKeys(Math.min(limit, 1000))
-                                .encodingType(EncodingType.URL))
-                        .contents()
-                        .stream()
-                        .limit(limit)
-                        .map(object -> new FileListing.Entry(
-                                object.key().substring(prefix.length()), object.size(), object.lastModified()))
-                        .toList(),
-                Map.of());
+        return call(() -> clients
+                .retrying()
+                .listObjectsV2Paginator(list -> list.bucket(name)
+                        .prefix(prefix + keyPrefix)
+                        .startAfter(after.isEmpty() ? null : prefix + after)
+                        .maxKeys(Math.min(limit, 1000))
+                        .encodingType(EncodingType.URL))
+                .contents()
+                .stream()
+                .limit(limit)
+                .map(object -> new FileListing.Entry(
+                        object.key().substring(prefix.length()), object.size(), object.lastModified()))
+                .toList());
     }
 
     @Override
@@ -263,34 +258,9 @@ final class SdkBucket implements Bucket {
         Threads.sleep(duration);
     }
 
-    /** Makes the request. {@code answers} holds the S3 error codes that are answers rather than failures. */
-    private static <T> T call(Supplier<T> request, Map<String, T> answers) {
-        try {
-            return request.get();
-        } catch (AwsServiceException e) {
-            String code = e.awsErrorDetails() == null
-                    ? ""
-                    : requireNonNullElse(e.awsErrorDetails().errorCode(), "");
-            T answer = answers.get(e.statusCode() == 412 ? "PreconditionFailed" : code);
-            if (answer != null) {
-                return answer;
-            }
-            String message = e.awsErrorDetails() == null
-                    ? ""
-                    : requireNonNullElse(e.awsErrorDetails().errorMessage(), "");
-            ProblemException failure =
-                    UNAVAILABLE.because("S3 answered %d %s. %s", e.statusCode(), code, Text.oneLine(message));
-            throw failure.causedBy(e);
-        } catch (SdkException | UncheckedIOException e) {
-            String reason = Text.rootMessage(e);
-            throw UNAVAILABLE
-                    .because(
-                            "%s",
-                            reason.startsWith("Unable to load credentials")
-                                    ? "No AWS credentials were found. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or use a profile or role."
-                                    : "S3 did not answer: " + reason)
-                    .causedBy(e);
-        }
+    @Override
+    public void backOff(int failures) {
+        LockSupport.parkNanos(Backoff.after(failures).toNanos());
     }
 
     @Override

@@ -3,9 +3,12 @@ package io.fencegate.storage.s3;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.TemporaryException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Brings a recorded change to its end, so that it can have no later effect. Anyone may, any number of times. */
 final class Settler {
@@ -17,6 +20,14 @@ final class Settler {
 
     private static final Duration POLL = Duration.ofMillis(250);
     private static final int POLLS = 60;
+
+    /** How a recorded upload ended. */
+    sealed interface Ending {
+        record Applied(String s3Etag) implements Ending {}
+
+        /** It never applied, or has been overwritten. There is a reason if the store failed to complete it. */
+        record Gone(@Nullable ProblemException reason) implements Ending {}
+    }
 
     private final Bucket bucket;
 
@@ -32,26 +43,32 @@ final class Settler {
             outwait(path, deadline);
         }
         return seen.settled(write != null
-                && (landed(path, write.writeId()).isPresent()
-                        || finish(path, write).isPresent()));
+                && (landed(path, write.writeId()).isPresent() || finish(path, write) instanceof Ending.Applied));
     }
 
-    /**
-     * Completes the upload if it can be completed. Gives the object's ETag if the write applied. Otherwise the upload
-     * is gone for good, and either never applied or has been overwritten.
-     */
-    Optional<String> finish(FilePath path, FenceRecord.Write write) {
+    /** Completes the upload if it can be completed. One that cannot is aborted and confirmed gone, so it blocks nobody. */
+    Ending finish(FilePath path, FenceRecord.Write write) {
         Bucket.Completion completion = bucket.complete(path.value(), write.upload());
-        if (completion instanceof Bucket.Completion.Done done) {
-            return Optional.of(done.s3Etag());
+        for (int send = 1; send < Bucket.SENDS && failure(completion) instanceof TemporaryException; send++) {
+            bucket.backOff(send);
+            completion = bucket.complete(path.value(), write.upload());
         }
-        if (completion == Bucket.Completion.NotDone.REJECTED) {
+        if (completion instanceof Bucket.Completion.Done done) {
+            return new Ending.Applied(done.s3Etag());
+        }
+        if (completion != Bucket.Completion.NotDone.NO_SUCH_UPLOAD) {
             bucket.abort(path.value(), write.upload().id());
             if (bucket.uploadExists(path.value(), write.upload().id())) {
                 throw UNAVAILABLE.because("The store is still working on an earlier write to '%s'. Try again.", path);
             }
         }
-        return landed(path, write.writeId());
+        return landed(path, write.writeId())
+                .<Ending>map(Ending.Applied::new)
+                .orElse(new Ending.Gone(failure(completion)));
+    }
+
+    private static @Nullable ProblemException failure(Bucket.Completion completion) {
+        return completion instanceof Bucket.Completion.Failed failed ? failed.reason() : null;
     }
 
     /** The object's ETag, if that write made it. */

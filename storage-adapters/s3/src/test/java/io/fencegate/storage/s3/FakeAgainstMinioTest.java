@@ -38,7 +38,7 @@ class FakeAgainstMinioTest {
                             "complete REJECTED",
                             "complete NO_SUCH_UPLOAD",
                             "delete DONE",
-                            "delete DENIED");
+                            "delete EXPIRED");
         }
     }
 

@@ -3,6 +3,8 @@ package io.fencegate.storage.s3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.StoreRefusedException;
+import io.fencegate.protocol.ThrottledException;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.Span;
@@ -96,12 +98,16 @@ class FakeBucket implements Bucket {
 
     @Override
     public Completion complete(String key, Upload upload) {
-        return change(
-                "completes " + upload.id(),
-                world -> world.complete(key, upload),
-                world -> world.aws() && world.upload(upload.id()).isPresent()
-                        ? world.withRunning(new S3World.RunningComplete(key, upload), true)
-                        : world);
+        try {
+            return change(
+                    "completes " + upload.id(),
+                    world -> world.complete(key, upload),
+                    world -> world.aws() && world.upload(upload.id()).isPresent()
+                            ? world.withRunning(new S3World.RunningComplete(key, upload), true)
+                            : world);
+        } catch (ThrottledException | StoreRefusedException answer) {
+            return new Completion.Failed(answer);
+        }
     }
 
     @Override
@@ -121,7 +127,7 @@ class FakeBucket implements Bucket {
                 world -> world.seconds() <= signedAt.plus(validFor).getEpochSecond();
         return change(
                 "deletes",
-                world -> valid.test(world) ? world.delete(key, etag, operation) : new Effect<>(world, Deletion.DENIED),
+                world -> valid.test(world) ? world.delete(key, etag, operation) : new Effect<>(world, Deletion.EXPIRED),
                 world -> valid.test(world)
                         ? world.withRunning(new S3World.RunningDelete(key, etag, operation, world.seconds()), true)
                         : world);
@@ -149,6 +155,9 @@ class FakeBucket implements Bucket {
                 world -> new Effect<>(world.seconds() > since ? world : world.tick(), true),
                 null));
     }
+
+    @Override
+    public void backOff(int failures) {}
 
     @Override
     public void close() {}
