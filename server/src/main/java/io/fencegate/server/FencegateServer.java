@@ -10,6 +10,7 @@ import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.Threads;
 import io.fencegate.server.http.Access;
 import io.fencegate.server.http.Dashboard;
@@ -125,11 +126,25 @@ public final class FencegateServer implements AutoCloseable {
         FileStore replica = settings.replica == null
                 ? null
                 : shielded("replica", Stores.replica(settings.replica, settings.replicaS3Endpoint, timeout), downloads);
+        if (replica != null) {
+            checkReplica(replica);
+        }
         Edits edits = new Edits(
                 store.withoutDownloadLimit(), leases, settings.editHandlers, Edits.PATIENCE, metrics::editBatch);
         parts.push(edits);
         health.watch("storage", store.health());
         routes.add(new FileRoutes(new Gateway(store, replica, leases), edits)::addTo);
+    }
+
+    /** A replica that is down must not keep the gateway from starting. One that is set up wrongly would never help. */
+    private static void checkReplica(FileStore replica) {
+        try {
+            replica.ping();
+        } catch (TemporaryException e) {
+            LOG.warn("The replica does not answer yet: {}", e.getMessage());
+        } catch (ProblemException e) {
+            throw new SetupException("Cannot use the replica", e);
+        }
     }
 
     private ShieldedFileStore shielded(String name, FileStore store, Compartment downloads) {

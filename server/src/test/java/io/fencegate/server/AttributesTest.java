@@ -30,7 +30,7 @@ class AttributesTest {
         try (FencegateServer server = EachStore.serve(kind.fresh())) {
             Api api = new Api(server.uri());
             String token = api.lock("a");
-            String type = "text/csv";
+            String type = "multipart/form-data; boundary=x";
             String name = "attachment; filename=\"a b.json\"";
             api.put(
                             "a",

@@ -4,6 +4,8 @@ import static org.awaitility.Awaitility.await;
 
 import java.net.URI;
 import java.time.Duration;
+import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -13,23 +15,36 @@ import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.sts.StsClient;
+import software.amazon.awssdk.services.sts.model.Credentials;
 
 /** One MinIO for the whole JVM. Its credentials are those in the tests' {@code AWS_*} variables. */
 public final class Minio {
+    public static final String KMS_KEY = "test-key";
+
     private static final class Shared {
-        static final URI ENDPOINT = start();
+        static final URI ENDPOINT = start(Map.of());
         static final S3Client CLIENT = client(ENDPOINT);
     }
 
     private Minio() {}
 
-    private static URI start() {
-        Map<String, String> environment = Map.of(
-                "MINIO_ROOT_USER", System.getenv("AWS_ACCESS_KEY_ID"),
-                "MINIO_ROOT_PASSWORD", System.getenv("AWS_SECRET_ACCESS_KEY"),
-                "MINIO_UPDATE", "off",
-                "MINIO_BROWSER", "off",
-                "MINIO_API_REQUESTS_MAX", "1024");
+    /** Starts another MinIO, with more variables in its environment. */
+    public static URI start(Map<String, String> more) {
+        Map<String, String> environment = new HashMap<>(Map.of(
+                "MINIO_KMS_SECRET_KEY",
+                KMS_KEY + ":" + Base64.getEncoder().encodeToString(new byte[32]),
+                "MINIO_ROOT_USER",
+                System.getenv("AWS_ACCESS_KEY_ID"),
+                "MINIO_ROOT_PASSWORD",
+                System.getenv("AWS_SECRET_ACCESS_KEY"),
+                "MINIO_UPDATE",
+                "off",
+                "MINIO_BROWSER",
+                "off",
+                "MINIO_API_REQUESTS_MAX",
+                "1024"));
+        environment.putAll(more);
         String address;
         if (Containers.AVAILABLE) {
             ImageFromDockerfile image = new ImageFromDockerfile("fencegate-minio", false)
@@ -75,5 +90,15 @@ public final class Minio {
         String name = Scratch.unique("bucket");
         client().createBucket(create -> create.bucket(name));
         return name;
+    }
+
+    /** Temporary credentials, which can do only what the policy allows. */
+    public static Credentials assumeRole(String policy) {
+        try (StsClient sts = StsClient.builder().endpointOverride(endpoint()).build()) {
+            return sts.assumeRole(role -> role.roleArn("arn:minio:iam:::role/test")
+                            .roleSessionName("test")
+                            .policy(policy))
+                    .credentials();
+        }
     }
 }

@@ -1,8 +1,8 @@
 package io.fencegate.storage.hdfs;
 
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
+import static io.fencegate.protocol.ProblemCode.DAMAGED;
 import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
-import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
@@ -31,10 +31,16 @@ public final class HdfsStore implements FileStore {
     private static final int OPEN_ATTEMPTS = 16;
 
     private final Hdfs hdfs;
+    private final boolean replica;
     private final Claims claims;
     private final HdfsFencing fencing;
 
     HdfsStore(Hdfs hdfs, Supplier<String> ids) {
+        this(hdfs, ids, false);
+    }
+
+    private HdfsStore(Hdfs hdfs, Supplier<String> ids, boolean replica) {
+        this.replica = replica;
         this.hdfs = hdfs;
         this.claims = new Claims(hdfs, ids);
         this.fencing = new HdfsFencing(hdfs, claims, ids);
@@ -46,7 +52,7 @@ public final class HdfsStore implements FileStore {
      * @throws SetupException if the NameNode cannot be reached or the folder cannot be written
      */
     public static HdfsStore open(String location, Duration timeout) {
-        HdfsStore store = openReplica(location, timeout);
+        HdfsStore store = new HdfsStore(HadoopHdfs.connect(location, timeout), Secrets::random);
         try {
             if (!store.hdfs.mkdirs(FilePath.RESERVED)) {
                 throw PATH_CONFLICT.because("it is not a folder");
@@ -60,7 +66,7 @@ public final class HdfsStore implements FileStore {
 
     /** Connects without writing anything. */
     public static HdfsStore openReplica(String location, Duration timeout) {
-        return new HdfsStore(HadoopHdfs.connect(location, timeout), Secrets::random);
+        return new HdfsStore(HadoopHdfs.connect(location, timeout), Secrets::random, true);
     }
 
     private static FilePath valid(FilePath path) {
@@ -140,8 +146,8 @@ public final class HdfsStore implements FileStore {
 
     @Override
     public void ping() {
-        if (hdfs.status(FilePath.RESERVED).isEmpty()) {
-            throw UNAVAILABLE.because("The storage folder has lost its %s folder.", FilePath.RESERVED);
+        if (hdfs.status(replica ? "" : FilePath.RESERVED).isEmpty()) {
+            throw DAMAGED.because("The storage folder, or the %s folder in it, is missing.", FilePath.RESERVED);
         }
     }
 

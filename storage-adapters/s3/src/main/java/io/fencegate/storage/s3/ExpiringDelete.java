@@ -31,7 +31,7 @@ final class ExpiringDelete {
                 .getUrl(object -> object.bucket(bucket).key(key))
                 .toString());
         SdkHttpRequest signed = AwsV4HttpSigner.create()
-                .sign(sign -> sign.identity(clients.credentials().resolveCredentials())
+                .sign(sign -> sign.identity(clients.credentials())
                         .request(SdkHttpRequest.builder()
                                 .method(SdkHttpMethod.DELETE)
                                 .uri(url)

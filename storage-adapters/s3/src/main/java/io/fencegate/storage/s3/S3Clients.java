@@ -1,58 +1,52 @@
 package io.fencegate.storage.s3;
 
-import io.fencegate.protocol.SetupException;
-import java.net.URI;
+import io.fencegate.protocol.FilePath;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.core.SdkResponse;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
-import software.amazon.awssdk.core.exception.SdkClientException;
+import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.http.SdkHttpClient;
+import software.amazon.awssdk.http.SdkHttpResponse;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.regions.providers.AwsProfileRegionProvider;
 import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
-import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
 import software.amazon.awssdk.regions.providers.SystemSettingsRegionProvider;
 import software.amazon.awssdk.retries.api.RetryStrategy;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 
-/** SDK clients for one store, with the usual AWS credentials and region. */
+/** SDK clients for one bucket, in its own region, with the usual AWS credentials. */
 final class S3Clients implements AutoCloseable {
     private static final int CONNECTIONS = 1024;
 
-    private final DefaultCredentialsProvider credentials =
-            DefaultCredentialsProvider.builder().build();
-    private final Region region;
-    private final SdkHttpClient pooled;
-    private final SdkHttpClient unpooled;
-    private final S3Client retrying;
-    private final S3Client once;
-
-    S3Clients(@Nullable URI endpoint, Duration timeout) {
-        region = region(endpoint);
-        pooled = new DropAfterPreconditionFailed(http(timeout));
-        unpooled = http(timeout);
-        retrying = client(endpoint, AwsRetryStrategy.standardRetryStrategy());
-        once = client(endpoint, AwsRetryStrategy.doNotRetry());
+    private record Connection(Region region, boolean minio, S3Client retrying, S3Client once) {
+        void close() {
+            retrying.close();
+            once.close();
+        }
     }
 
-    private static Region region(@Nullable URI endpoint) {
-        try {
-            return endpoint == null
-                    ? new DefaultAwsRegionProviderChain().getRegion()
-                    : new AwsRegionProviderChain(
-                                    new SystemSettingsRegionProvider(),
-                                    new AwsProfileRegionProvider(),
-                                    () -> Region.US_EAST_1)
-                            .getRegion();
-        } catch (SdkClientException noRegion) {
-            throw new SetupException(
-                    "No AWS region is configured. Set AWS_REGION, or give --s3-endpoint for another store.");
-        }
+    private final S3Location location;
+    private final S3Credentials credentials = new S3Credentials();
+    private final SdkHttpClient pooled;
+    private final SdkHttpClient unpooled;
+
+    /** Made by the first request that the store answers, because a replica may be down when the gateway starts. */
+    private final AtomicReference<@Nullable Connection> connection = new AtomicReference<>();
+
+    S3Clients(S3Location location, Duration timeout) {
+        this.location = location;
+        pooled = new DropAfterPreconditionFailed(http(timeout));
+        unpooled = http(timeout);
     }
 
     private static SdkHttpClient http(Duration timeout) {
@@ -65,29 +59,81 @@ final class S3Clients implements AutoCloseable {
                 .build();
     }
 
-    private S3Client client(@Nullable URI endpoint, RetryStrategy retries) {
+    private Connection connection() {
+        Connection known = connection.get();
+        if (known != null) {
+            return known;
+        }
+        Connection made = connect();
+        Connection quicker = connection.compareAndExchange(null, made);
+        if (quicker == null) {
+            return made;
+        }
+        made.close();
+        return quicker;
+    }
+
+    private Connection connect() {
+        Region configured = new AwsRegionProviderChain(
+                        new SystemSettingsRegionProvider(), new AwsProfileRegionProvider(), () -> Region.US_EAST_1)
+                .getRegion();
+        Region region = ask(configured, s3 -> s3.headBucket(head -> head.bucket(location.bucket())))
+                .firstMatchingHeader("x-amz-bucket-region")
+                .map(Region::of)
+                .orElse(configured);
+        // A proxy may rewrite the Server header, but not the header in which MinIO says that a key is absent.
+        boolean minio = ask(
+                        region,
+                        s3 -> s3.headObject(head ->
+                                head.bucket(location.bucket()).key(location.prefix() + FilePath.RESERVED + "/ping")))
+                .firstMatchingHeader("X-Minio-Error-Code")
+                .isPresent();
+        return new Connection(
+                region,
+                minio,
+                client(
+                        region,
+                        AwsRetryStrategy.standardRetryStrategy(),
+                        minio ? List.of(new HeadersInQuery()) : List.of()),
+                client(region, AwsRetryStrategy.doNotRetry(), List.of()));
+    }
+
+    /** The headers of the store's answer. A redirect or a refusal has those that matter here too. */
+    private SdkHttpResponse ask(Region region, Function<S3Client, SdkResponse> request) {
+        try (S3Client s3 = client(region, AwsRetryStrategy.standardRetryStrategy(), List.of())) {
+            return request.apply(s3).sdkHttpResponse();
+        } catch (S3Exception e) {
+            if (e.statusCode() >= 500 || e.isThrottlingException()) {
+                throw e;
+            }
+            return e.awsErrorDetails().sdkHttpResponse();
+        }
+    }
+
+    private S3Client client(Region region, RetryStrategy retries, List<ExecutionInterceptor> interceptors) {
         return S3Client.builder()
                 .region(region)
-                .endpointOverride(endpoint)
-                .credentialsProvider(credentials)
+                .endpointOverride(location.endpoint())
+                .credentialsProvider(credentials::resolve)
                 .httpClient(pooled)
                 // Other stores reject the SDK's newer checksums. Content-MD5 protects what is uploaded.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
-                .serviceConfiguration(
-                        s3 -> s3.pathStyleAccessEnabled(endpoint != null).chunkedEncodingEnabled(false))
-                .overrideConfiguration(overrides -> overrides.retryStrategy(retries))
+                .serviceConfiguration(s3 ->
+                        s3.pathStyleAccessEnabled(location.endpoint() != null).chunkedEncodingEnabled(false))
+                .overrideConfiguration(
+                        overrides -> overrides.retryStrategy(retries).executionInterceptors(interceptors))
                 .build();
     }
 
     /** For requests that are safe to repeat. */
     S3Client retrying() {
-        return retrying;
+        return connection().retrying();
     }
 
     /** For conditional requests, where a hidden repeat could fail against its own first attempt. */
     S3Client once() {
-        return once;
+        return connection().once();
     }
 
     /** For requests that close their connection, and so never meet a dead one. It repeats nothing. */
@@ -95,18 +141,21 @@ final class S3Clients implements AutoCloseable {
         return unpooled;
     }
 
-    AwsCredentialsProvider credentials() {
-        return credentials;
+    AwsCredentials credentials() {
+        return credentials.resolve();
     }
 
     Region region() {
-        return region;
+        return connection().region();
+    }
+
+    boolean isMinio() {
+        return connection().minio();
     }
 
     @Override
     public void close() {
-        retrying.close();
-        once.close();
+        Optional.ofNullable(connection.get()).ifPresent(Connection::close);
         pooled.close();
         unpooled.close();
         credentials.close();

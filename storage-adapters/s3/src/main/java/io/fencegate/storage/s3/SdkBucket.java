@@ -45,7 +45,7 @@ final class SdkBucket implements Bucket {
     }
 
     static SdkBucket connect(S3Location location, Duration timeout) {
-        return new SdkBucket(new S3Clients(location.endpoint(), timeout), location);
+        return new SdkBucket(new S3Clients(location, timeout), location);
     }
 
     @Override
