@@ -89,10 +89,11 @@ final class BareS3 {
         }
     }
 
-    /** The six requests of a fenced read-modify-write, with no lock, no gateway and no HTTP hop. */
-    void updateWithSixRequests(String path, UnaryOperator<byte[]> change) {
+    /** The seven requests of a fenced read-modify-write, with no lock, no gateway and no HTTP hop. */
+    void updateWithSevenRequests(String path, UnaryOperator<byte[]> change) {
         swapRecord(path);
         var current = get(path);
+        s3.headObject(head -> head.bucket(bucket).key("data/" + path));
         String upload = s3.createMultipartUpload(create -> create.bucket(bucket).key("data/" + path))
                 .uploadId();
         List<CompletedPart> parts = List.of(part(path, upload, 1, change.apply(current.asByteArray())));

@@ -102,11 +102,11 @@ record FileBenchmarks(Report report) {
                                     SMALL_FILE,
                                     path -> rig.fencegate.update(path, FileBenchmarks::plusOne)),
                             counting(
-                                    "The same six requests, bare SDK",
+                                    "The same seven requests, bare SDK",
                                     store,
                                     CLIENTS,
                                     SMALL_FILE,
-                                    path -> checked.updateWithSixRequests(path, FileBenchmarks::plusOne)),
+                                    path -> checked.updateWithSevenRequests(path, FileBenchmarks::plusOne)),
                             counting("Redisson + S3, unfenced", store, CLIENTS, SMALL_FILE, underRedisson(rig, s3))));
         }
     }

@@ -21,6 +21,12 @@ public final class Failures {
                 "Another write to '%s' got in between. Nothing was written. Read the file again.", path);
     }
 
+    public static ProblemException attributesChanged(FilePath path) {
+        return WRITE_CONFLICT.because(
+                "The attributes or protections of '%s' changed during the upload. Nothing was written. Send it again.",
+                path);
+    }
+
     public static ProblemException contended(FilePath path) {
         return UNAVAILABLE.because(
                 "Too many requests are working on '%s' at once. Nothing was written. Try again.", path);

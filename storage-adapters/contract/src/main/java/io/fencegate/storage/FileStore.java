@@ -1,5 +1,6 @@
 package io.fencegate.storage;
 
+import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import java.util.List;
@@ -12,7 +13,7 @@ import java.util.Optional;
  * fence ever takes effect there, however long its process was stalled and at whatever point.
  *
  * <p>Every failure is a {@link io.fencegate.protocol.ProblemException}. A change that returns is whole and durable.
- * One that fails with {@code outcome-unknown} may have applied, or may yet. With any other code it never will.
+ * One that fails with a {@link CommitUnknownException} may have applied, or may yet. With any other type it never will.
  */
 public interface FileStore extends AutoCloseable {
     /**
@@ -36,6 +37,11 @@ public interface FileStore extends AutoCloseable {
     /**
      * Raises the fence and replaces or creates the file. The file that the guard accepted is the one replaced: if
      * another change under the same fence gets in between, one of the two fails with {@code write-conflict}.
+     *
+     * <p>The new version keeps the {@link Attributes} that it does not set, and all of the store's own protections:
+     * encryption, tags, storage class, owner, group, permissions, ACL, redundancy and extended attributes. A new file
+     * gets those that a direct create in its folder would give it. If one cannot be given, the write fails with {@code
+     * store-refused}. The exception is the owner, which is kept only where this process may set it.
      */
     Written write(FilePath path, Fence fence, NewVersion version, Guard guard);
 

@@ -20,6 +20,7 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.testing.DirectStore;
 import java.io.ByteArrayInputStream;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
@@ -57,6 +58,15 @@ public abstract class FileStoreContract {
     protected abstract DirectStore.Kind kind();
 
     protected abstract FileStore open(DirectStore root);
+
+    /** Gives {@link #PATH} protections that are not the default, with the store's own client. */
+    protected abstract void protect() throws IOException;
+
+    /** The protections of {@link #PATH}, as the store's own client shows them. */
+    protected abstract Object protections() throws IOException;
+
+    /** Changes one protection of {@link #PATH}, and neither its bytes nor its ETag. */
+    protected abstract void tighten() throws IOException;
 
     /** Replaces a JSON document that the store keeps about {@link #PATH}, and gives the name under which it is found. */
     protected abstract String overwriteState(String json) throws IOException;
@@ -271,7 +281,7 @@ public abstract class FileStoreContract {
         assertThat(direct.text(PATH.value())).contains("first");
     }
 
-    private static NewVersion streamed(InputStream content) {
+    protected static NewVersion streamed(InputStream content) {
         return new NewVersion(new Body.Streamed(content, -1), AttributeChanges.NONE, null, List.of());
     }
 
@@ -415,5 +425,49 @@ public abstract class FileStoreContract {
                 .isInstanceOf(DamagedStateException.class)
                 .hasMessageContaining("format 99");
         assertThatThrownBy(() -> store.delete(PATH, NEW, NO_CONDITIONS)).hasMessageContaining("Upgrade");
+    }
+
+    @Test
+    void aWriteKeepsTheStoresOwnProtections() throws IOException {
+        direct.write(PATH.value(), "old");
+        Object standard = protections();
+        protect();
+        Object wanted = protections();
+
+        write(PATH, OLD, "small");
+        assertThat(protections()).isNotEqualTo(standard).isEqualTo(wanted);
+
+        store.write(PATH, OLD, streamed(new ByteArrayInputStream("streamed".getBytes(UTF_8))), NO_CONDITIONS);
+        assertThat(protections()).isEqualTo(wanted);
+        assertThat(read(PATH, Span.ALL)).isEqualTo("streamed");
+    }
+
+    @Test
+    void protectionsThatChangeAfterAReadAreKept() throws IOException {
+        write(PATH, OLD, "first");
+        store.raise(PATH, NEW);
+        read(PATH, Span.ALL);
+        tighten();
+        Object wanted = protections();
+
+        write(PATH, NEW, "second");
+
+        assertThat(protections()).isEqualTo(wanted);
+    }
+
+    @Test
+    void protectionsThatChangeDuringAnUploadRefuseIt() {
+        write(PATH, OLD, "first");
+        InputStream slow = new FilterInputStream(InputStream.nullInputStream()) {
+            @Override
+            public int read(byte[] buffer, int offset, int length) throws IOException {
+                tighten();
+                return -1;
+            }
+        };
+
+        assertRefused(WRITE_CONFLICT, () -> store.write(PATH, OLD, streamed(slow), NO_CONDITIONS));
+
+        assertThat(direct.text(PATH.value())).contains("first");
     }
 }

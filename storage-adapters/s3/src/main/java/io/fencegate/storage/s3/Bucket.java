@@ -2,7 +2,6 @@ package io.fencegate.storage.s3;
 
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Span;
@@ -11,6 +10,7 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +29,7 @@ interface Bucket extends AutoCloseable {
     record Document(String text, String etag) {}
 
     /** {@code s3Etag} is the store's own, which conditions compare. It repeats when content does. */
-    record StoredObject(String s3Etag, FileInfo info) {}
+    record StoredObject(String s3Etag, FileInfo info, Map<String, String> protectionHeaders) {}
 
     /** The object, if there is one, and the time by the store's clock. */
     record Head(@Nullable StoredObject object, Instant storeTime) {}
@@ -70,7 +70,10 @@ interface Bucket extends AutoCloseable {
 
     Optional<Download> open(String key, Span span);
 
-    String createUpload(String key, Attributes attributes, Stamp stamp);
+    /** The headers that give a new upload this object's encryption, storage class, tags, ACL and Object Lock. */
+    Map<String, String> protections(String key, StoredObject object, Instant storeTime);
+
+    String createUpload(String key, Replacement replacement, Stamp stamp);
 
     /** Sends the whole body and gives the parts' ETags. */
     List<String> uploadParts(String key, String uploadId, Body body);

@@ -39,7 +39,8 @@ final class ObjectMetadata {
             long size,
             Instant modified,
             Map<ContentHeader, String> headers,
-            Map<String, String> metadata) {
+            Map<String, String> metadata,
+            Map<String, String> protectionHeaders) {
         Map<String, String> fields = new HashMap<>();
         metadata.forEach((name, value) -> fields.put(name.toLowerCase(Locale.ROOT), value));
         String format = fields.getOrDefault(FORMAT_KEY, "1");
@@ -54,7 +55,7 @@ final class ObjectMetadata {
         String etag = stamp == null ? Secrets.digest(modified.toString(), s3Etag) : etag(stamp, s3Etag);
         List.of(FORMAT_KEY, WRITE_ID, CREATED, RECEIPT).forEach(fields::remove);
         return new Bucket.StoredObject(
-                s3Etag, new FileInfo(etag, size, modified, new Attributes(headers, fields), stamp));
+                s3Etag, new FileInfo(etag, size, modified, new Attributes(headers, fields), stamp), protectionHeaders);
     }
 
     /** Includes the store's ETag, because some tools keep an object's metadata when they change its bytes. */

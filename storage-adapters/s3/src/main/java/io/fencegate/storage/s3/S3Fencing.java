@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.ThrottledException;
 import io.fencegate.storage.Body;
@@ -45,15 +46,15 @@ final class S3Fencing {
 
     private final Bucket bucket;
     private final KeyRules keyRules;
-    private final Guesses guesses;
+    private final FenceRecordCache cache = new FenceRecordCache();
     private final Supplier<String> ids;
     private final Records records;
     private final Settler settler;
 
-    S3Fencing(Bucket bucket, KeyRules keyRules, Guesses guesses, Supplier<String> ids) {
+    S3Fencing(Bucket bucket, KeyRules keyRules, Supplier<String> ids) {
         this.bucket = bucket;
         this.keyRules = keyRules;
-        this.guesses = guesses;
+
         this.ids = ids;
         this.records = new Records(bucket, ids);
         this.settler = new Settler(bucket);
@@ -61,17 +62,16 @@ final class S3Fencing {
 
     /** Gives a version of the record that has this fence and no unsettled change. */
     Version raise(FilePath path, Fence fence) {
-        Guesses.Guess guess = guesses.get(path);
-        Version known = guess == null ? null : guess.version();
+        Version known = cache.get(path);
         boolean guessing = known != null && known.record().fence().number() < fence.number();
         for (int attempt = 0; attempt < RAISE_ATTEMPTS; attempt++, guessing = false) {
             Version base = known != null && guessing ? known : readAndSettle(path, fence, known);
             if (base.etag() != null && base.record().fence().number() == fence.number()) {
-                return guesses.remember(path, base);
+                return cache.remember(path, base);
             }
             Swap swap = records.swap(path, base, base.record().withFence(fence));
             if (swap instanceof Swap.Won won) {
-                return guesses.remember(path, won.version());
+                return cache.remember(path, won.version());
             }
             if (swap == Swap.NotWon.UNKNOWN && attempt > 0) {
                 throw UNAVAILABLE.because(
@@ -92,54 +92,69 @@ final class S3Fencing {
     }
 
     Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
-        Guesses.Guess guess = guesses.get(path);
-        if (guess != null
-                && guess.read()
-                && guess.version().record().fence().equals(fence)
-                && version.body() instanceof Body.Bytes) {
+        Version known = cache.get(path);
+        if (known != null && known.record().fence().equals(fence) && version.body() instanceof Body.Bytes) {
             try {
-                return write(path, guess.version(), guess.object(), version, guard);
-            } catch (ProblemException refused) {
+                return write(path, known, version, guard);
+            } catch (RefusedException refused) {
                 if (!refused.is(PRECONDITION_FAILED, WRITE_CONFLICT, PATH_CONFLICT)) {
                     throw refused;
                 }
-                // The guess may be what was wrong. Look, and try again.
+                // The cached record may be what was wrong. Look, and try again.
             }
         }
-        Version base = raise(path, fence);
-        return write(path, base, bucket.head(path.value()).object(), version, guard);
+        return write(path, raise(path, fence), version, guard);
     }
 
-    private Written write(
-            FilePath path, Version base, @Nullable StoredObject current, NewVersion version, Guard guard) {
+    private Written write(FilePath path, Version base, NewVersion version, Guard guard) {
+        // No cache can stand in for this: new tags or a new ACL change neither the record nor the ETag.
+        Bucket.Head head = bucket.head(path.value());
+        StoredObject current = head.object();
         guard.checkCurrent(current == null ? null : current.info());
         base.record().editKeys().requireNew(version.editKeys(), path);
         if (current == null) {
             keyRules.requireRoom(path, bucket);
         }
         Stamp stamp = version.stamp(ids.get(), current == null);
-        Bucket.Upload upload = stage(path, version, stamp, current, guard);
+        Bucket.Upload upload = stage(path, version, stamp, head, guard);
         String s3Etag = commit(path, base, new FenceRecord.Write(stamp.writeId(), upload, version.editKeys()));
         return new Written(ObjectMetadata.etag(stamp, s3Etag), stamp.created());
     }
 
     /** AWS orders uploads by their start, so this must not run before the previous change is settled. */
-    private Bucket.Upload stage(
-            FilePath path, NewVersion version, Stamp stamp, @Nullable StoredObject current, Guard guard) {
-        String uploadId = bucket.createUpload(
-                path.value(), version.attributesAfter(current == null ? null : current.info()), stamp);
+    private Bucket.Upload stage(FilePath path, NewVersion version, Stamp stamp, Bucket.Head head, Guard guard) {
+        Replacement replacement = Replacement.of(path, head, version.changes(), bucket);
+        String uploadId = bucket.createUpload(path.value(), replacement, stamp);
         try {
             List<String> parts = bucket.uploadParts(path.value(), uploadId, version.body());
+            if (version.body() instanceof Body.Streamed) {
+                requireStillValid(path, version, head, replacement);
+            }
             guard.beforeCommit();
-            return new Bucket.Upload(uploadId, parts, current == null ? null : current.s3Etag());
+            return new Bucket.Upload(
+                    uploadId,
+                    parts,
+                    head.object() == null ? null : head.object().s3Etag());
         } catch (RuntimeException e) {
             discard(path, uploadId);
             throw e;
         }
     }
 
+    /** A body can stream for hours, so what was looked up before it is looked up again. */
+    private void requireStillValid(FilePath path, NewVersion version, Bucket.Head before, Replacement staged) {
+        if (before.object() == null) {
+            keyRules.requireRoom(path, bucket);
+            return;
+        }
+        Bucket.Head now = new Bucket.Head(bucket.head(path.value()).object(), before.storeTime());
+        if (!Replacement.of(path, now, version.changes(), bucket).equals(staged)) {
+            throw Failures.attributesChanged(path);
+        }
+    }
+
     private String commit(FilePath path, Version base, FenceRecord.Write write) {
-        guesses.forget(path);
+        cache.forget(path);
         Swap swap;
         try {
             swap = records.swap(path, base, base.record().withWrite(write));
@@ -157,7 +172,7 @@ final class S3Fencing {
         }
         Settler.Ending ending = afterCommit(path, () -> settler.finish(path, write));
         if (ending instanceof Settler.Ending.Applied applied) {
-            guesses.remember(path, won.version().settled(true));
+            cache.remember(path, won.version().settled(true));
             return applied.s3Etag();
         }
         // A successor may have finished the upload and overwritten it, but not without changing the record.
@@ -192,7 +207,7 @@ final class S3Fencing {
             fence(path).ifPresent(standing -> standing.admit(fence, path));
             return;
         }
-        guesses.forget(path);
+        cache.forget(path);
         Instant deadline = head.storeTime().plus(Settler.DELETE_VALIDITY);
         if (!(records.swap(path, base, base.record().withDelete(deadline)) instanceof Swap.Won won)) {
             // Only this gateway could send the DELETE. It does not, so the refusal is certain.

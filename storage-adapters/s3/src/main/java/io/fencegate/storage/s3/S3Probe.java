@@ -8,7 +8,6 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.Threads;
-import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.Stamp;
 import java.time.Instant;
@@ -135,7 +134,7 @@ final class S3Probe {
     }
 
     private Bucket.Upload stage(String text, @Nullable String condition) {
-        String id = bucket.createUpload(key, Attributes.NONE, new Stamp(text, false, null));
+        String id = bucket.createUpload(key, Replacement.NONE, new Stamp(text, false, null));
         return new Bucket.Upload(id, bucket.uploadParts(key, id, new Body.Bytes(text.getBytes(UTF_8))), condition);
     }
 

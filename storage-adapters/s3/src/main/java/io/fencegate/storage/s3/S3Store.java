@@ -31,13 +31,13 @@ public final class S3Store implements FileStore {
 
     private final Bucket bucket;
     private final KeyRules keyRules;
-    private final Guesses guesses = new Guesses();
+
     private final S3Fencing fencing;
 
     S3Store(Bucket bucket, KeyRules keyRules, Supplier<String> ids) {
         this.bucket = bucket;
         this.keyRules = keyRules;
-        this.fencing = new S3Fencing(bucket, keyRules, guesses, ids);
+        this.fencing = new S3Fencing(bucket, keyRules, ids);
     }
 
     /**
@@ -79,22 +79,14 @@ public final class S3Store implements FileStore {
     @Override
     public Optional<FileInfo> stat(FilePath path) {
         keyRules.requireValid(path);
-        Guesses.Guess before = guesses.get(path);
-        Bucket.StoredObject object = bucket.head(path.value()).object();
-        guesses.rememberRead(path, before, object);
-        return Optional.ofNullable(object).map(Bucket.StoredObject::info);
+        return Optional.ofNullable(bucket.head(path.value()).object()).map(Bucket.StoredObject::info);
     }
 
     @Override
     public Optional<OpenFile> open(FilePath path, Span span) {
         keyRules.requireValid(path);
-        Guesses.Guess before = guesses.get(path);
-        Optional<Bucket.Download> download = bucket.open(path.value(), span);
-        if (span.equals(Span.ALL)) {
-            guesses.rememberRead(
-                    path, before, download.map(Bucket.Download::object).orElse(null));
-        }
-        return download.map(found -> new OpenFile(found.object().info(), found.content()));
+        return bucket.open(path.value(), span)
+                .map(found -> new OpenFile(found.object().info(), found.content()));
     }
 
     @Override

@@ -92,7 +92,12 @@ final class SdkBucket implements Bucket {
                 var headers = contentHeaders(found.sdkHttpResponse());
                 return new Head(
                         ObjectMetadata.describe(
-                                found.eTag(), found.contentLength(), found.lastModified(), headers, found.metadata()),
+                                found.eTag(),
+                                found.contentLength(),
+                                found.lastModified(),
+                                headers,
+                                found.metadata(),
+                                ObjectProtections.shownBy(found.sdkHttpResponse())),
                         storeTime(found.sdkHttpResponse()));
             } catch (S3Exception e) {
                 if (e.statusCode() != 404) {
@@ -135,8 +140,13 @@ final class SdkBucket implements Bucket {
         long size = range == null ? found.contentLength() : Long.parseLong(range.substring(range.indexOf('/') + 1));
         var headers = contentHeaders(found.sdkHttpResponse());
         try {
-            StoredObject object =
-                    ObjectMetadata.describe(found.eTag(), size, found.lastModified(), headers, found.metadata());
+            StoredObject object = ObjectMetadata.describe(
+                    found.eTag(),
+                    size,
+                    found.lastModified(),
+                    headers,
+                    found.metadata(),
+                    ObjectProtections.shownBy(found.sdkHttpResponse()));
             return new Download(object, new AbortingStream(stream, found.contentLength()));
         } catch (RuntimeException e) {
             stream.abort();
@@ -145,16 +155,23 @@ final class SdkBucket implements Bucket {
     }
 
     @Override
-    public String createUpload(String key, Attributes attributes, Stamp stamp) {
+    public Map<String, String> protections(String key, StoredObject object, Instant storeTime) {
+        return new ObjectProtections(clients, name).read(prefix + key, object.protectionHeaders(), storeTime);
+    }
+
+    @Override
+    public String createUpload(String key, Replacement replacement, Stamp stamp) {
+        Attributes attributes = replacement.attributes();
         return call(() -> clients.retrying()
                 .createMultipartUpload(create -> create.bucket(name)
                         .key(prefix + key)
-                        .contentType(attributes.header(ContentHeader.TYPE))
-                        .contentEncoding(attributes.header(ContentHeader.ENCODING))
-                        .cacheControl(attributes.header(ContentHeader.CACHE_CONTROL))
-                        .contentDisposition(attributes.header(ContentHeader.DISPOSITION))
-                        .contentLanguage(attributes.header(ContentHeader.LANGUAGE))
-                        .metadata(ObjectMetadata.of(attributes, stamp)))
+                        .metadata(ObjectMetadata.of(attributes, stamp))
+                        .overrideConfiguration(request -> {
+                            attributes
+                                    .headers()
+                                    .forEach((header, value) -> request.putHeader(header.headerName(), value));
+                            replacement.protections().forEach(request::putHeader);
+                        }))
                 .uploadId());
     }
 

@@ -2,7 +2,6 @@ package io.fencegate.storage.s3;
 
 import static io.fencegate.storage.explore.Actor.Op.WRITE;
 
-import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.explore.EveryStepContract;
 import io.fencegate.storage.explore.Port;
@@ -30,7 +29,7 @@ class AwsEveryStepTest extends EveryStepContract<S3World> {
                                 if (early == null) {
                                     early = super.createUpload(
                                             Subject.PATH.value(),
-                                            Attributes.NONE,
+                                            Replacement.NONE,
                                             new Stamp(ids.get(), false, port.operation()));
                                 }
                                 return super.get(key);
@@ -38,7 +37,7 @@ class AwsEveryStepTest extends EveryStepContract<S3World> {
 
                             /** Takes the early upload's place in the order of starts. */
                             @Override
-                            public String createUpload(String key, Attributes attributes, Stamp stamp) {
+                            public String createUpload(String key, Replacement replacement, Stamp stamp) {
                                 String id = early;
                                 return change(
                                         "names its upload",

@@ -3,7 +3,6 @@ package io.fencegate.storage.s3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.explore.Port;
@@ -58,7 +57,7 @@ class FakeAgainstMinioTest {
                     : uploads.get(uploads.size() - 1 - random.nextInt(Math.min(2, uploads.size())));
             switch (kind) {
                 case 0, 1 -> {
-                    String id = bucket.createUpload(key, Attributes.NONE, new Stamp("write" + step, false, null));
+                    String id = bucket.createUpload(key, Replacement.NONE, new Stamp("write" + step, false, null));
                     uploads.add(new Bucket.Upload(
                             id, bucket.uploadParts(key, id, new Body.Bytes(text.getBytes(UTF_8))), condition));
                 }

@@ -40,7 +40,7 @@ class FakeBucket implements Bucket {
     private static StoredObject describe(S3World.Item item) {
         Map<String, String> metadata =
                 item.stamp() == null ? Map.of() : ObjectMetadata.of(Attributes.NONE, item.stamp());
-        return ObjectMetadata.describe(item.etag(), item.text().length(), Instant.EPOCH, Map.of(), metadata);
+        return ObjectMetadata.describe(item.etag(), item.text().length(), Instant.EPOCH, Map.of(), metadata, Map.of());
     }
 
     private Optional<S3World.Item> item(String name, String key) {
@@ -73,7 +73,12 @@ class FakeBucket implements Bucket {
     }
 
     @Override
-    public String createUpload(String key, Attributes attributes, Stamp stamp) {
+    public Map<String, String> protections(String key, StoredObject object, Instant storeTime) {
+        return Map.of();
+    }
+
+    @Override
+    public String createUpload(String key, Replacement replacement, Stamp stamp) {
         S3World.Staged upload = new S3World.Staged("upload of " + stamp.writeId(), key, stamp, "", false);
         return change(
                 "creates an upload",

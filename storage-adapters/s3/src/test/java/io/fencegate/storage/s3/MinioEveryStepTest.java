@@ -7,7 +7,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.Secrets;
-import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.explore.EveryStepContract;
@@ -58,7 +57,7 @@ class MinioEveryStepTest extends EveryStepContract<S3World> {
                             private S3World.Item item;
 
                             @Override
-                            public String createUpload(String key, Attributes attributes, Stamp stamp) {
+                            public String createUpload(String key, Replacement replacement, Stamp stamp) {
                                 item = new S3World.Item("same bytes", Secrets.digest("same bytes") + "-1", stamp);
                                 return "no upload";
                             }

@@ -2,6 +2,7 @@ package io.fencegate.storage.s3;
 
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fencegate.protocol.FilePath;
@@ -15,12 +16,21 @@ import io.fencegate.testing.Minio;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
+import software.amazon.awssdk.services.s3.model.StorageClass;
 
 class S3StoreTest extends FileStoreContract {
+    private static final String KEY = "data/" + PATH;
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     @Override
@@ -34,7 +44,7 @@ class S3StoreTest extends FileStoreContract {
     }
 
     @Test
-    void aWarmReadModifyWriteTakesSixRequests() throws IOException {
+    void aWarmReadModifyWriteTakesSevenRequests() throws IOException {
         try (FaultProxy proxy = new FaultProxy(Minio.endpoint())) {
             store.close();
             store = S3Store.open(S3Location.parse(direct.location(), proxy.http()), TIMEOUT, check -> {});
@@ -44,7 +54,7 @@ class S3StoreTest extends FileStoreContract {
             store.raise(PATH, NEW);
             write(PATH, NEW, read(PATH, Span.ALL) + " second");
 
-            assertThat(proxy.requests() - before).isEqualTo(6);
+            assertThat(proxy.requests() - before).isEqualTo(7);
             assertThat(direct.text(PATH.value())).contains("first second");
         }
     }
@@ -67,7 +77,7 @@ class S3StoreTest extends FileStoreContract {
 
     @Test
     void theProbeAndARefusedWriteLeaveNothingBehind() {
-        String bucket = URI.create(direct.location()).getHost();
+        String bucket = bucket();
         assertRefused(
                 STALE_TOKEN,
                 () -> store.write(
@@ -86,6 +96,57 @@ class S3StoreTest extends FileStoreContract {
     @ValueSource(strings = {"a/xl.meta", "a__XLDIR__", "a\\..\\b", "a/ .. /b"})
     void namesThatMinioReservesAreBadPaths(String name) {
         assertRefused(BAD_PATH, () -> write(new FilePath(name), OLD, "x"));
+    }
+
+    String bucket() {
+        return URI.create(direct.location()).getHost();
+    }
+
+    @Override
+    protected void protect() {
+        Minio.client()
+                .putObject(
+                        put -> put.bucket(bucket())
+                                .key(KEY)
+                                .serverSideEncryption(ServerSideEncryption.AWS_KMS)
+                                .ssekmsKeyId(Minio.KMS_KEY)
+                                .ssekmsEncryptionContext(
+                                        Base64.getEncoder().encodeToString("{\"team\":\"hr\"}".getBytes(UTF_8)))
+                                .tagging("class=top%20secret&a%2Bb=c%3Dd%2F&empty=")
+                                .storageClass(StorageClass.REDUCED_REDUNDANCY)
+                                .metadata(Map.of("team", "HR"))
+                                .contentType("text/csv")
+                                .cacheControl("no-store")
+                                .expires(Instant.parse("2040-01-01T00:00:00Z"))
+                                .overrideConfiguration(raw -> raw.putRawQueryParameter("x-amz-meta-author", "Ünal 日本")),
+                        RequestBody.fromString("old"));
+    }
+
+    @Override
+    protected Object protections() {
+        Map<String, Object> shown = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        shown.putAll(Minio.client()
+                .headObject(head -> head.bucket(bucket()).key(KEY))
+                .sdkHttpResponse()
+                .headers());
+        shown.keySet()
+                .removeIf(
+                        name -> name.matches(
+                                "(?i)date|etag|last-modified|content-length|x-ratelimit.*|x-amz-(request-id|version-id|meta-fencegate-.*)"));
+        shown.put(
+                "tags",
+                Set.copyOf(Minio.client()
+                        .getObjectTagging(get -> get.bucket(bucket()).key(KEY))
+                        .tagSet()));
+        return shown;
+    }
+
+    @Override
+    protected void tighten() {
+        Minio.client()
+                .putObjectTagging(put -> put.bucket(bucket())
+                        .key(KEY)
+                        .tagging(tags -> tags.tagSet(tag -> tag.key("pii").value("yes"))));
     }
 
     @Override

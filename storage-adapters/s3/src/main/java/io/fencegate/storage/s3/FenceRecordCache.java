@@ -1,0 +1,32 @@
+package io.fencegate.storage.s3;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.fencegate.protocol.FilePath;
+import org.jspecify.annotations.Nullable;
+
+/** The settled record that this gateway last saw of each path. It may be outdated, so it is used only where a swap then confirms it. */
+final class FenceRecordCache {
+    private static final int MAX_BYTES = 8 << 20;
+
+    private final Cache<FilePath, Records.Version> cache = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumWeight(MAX_BYTES)
+            .weigher((FilePath path, Records.Version version) -> 768
+                    + 4 * path.value().length()
+                    + 80 * version.record().editKeys().keys().size())
+            .build();
+
+    Records.@Nullable Version get(FilePath path) {
+        return cache.getIfPresent(path);
+    }
+
+    Records.Version remember(FilePath path, Records.Version settled) {
+        cache.put(path, settled);
+        return settled;
+    }
+
+    void forget(FilePath path) {
+        cache.invalidate(path);
+    }
+}

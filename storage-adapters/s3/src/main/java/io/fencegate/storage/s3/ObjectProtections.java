@@ -1,0 +1,156 @@
+package io.fencegate.storage.s3;
+
+import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
+import static io.fencegate.storage.s3.S3Errors.call;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fencegate.protocol.StoreRefusedException;
+import io.fencegate.protocol.Urls;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import software.amazon.awssdk.http.SdkHttpResponse;
+import software.amazon.awssdk.services.s3.model.DefaultRetention;
+import software.amazon.awssdk.services.s3.model.GetObjectAclResponse;
+import software.amazon.awssdk.services.s3.model.Grant;
+import software.amazon.awssdk.services.s3.model.ObjectLockConfiguration;
+import software.amazon.awssdk.services.s3.model.ObjectLockRule;
+import software.amazon.awssdk.services.s3.model.Permission;
+import software.amazon.awssdk.services.s3.model.Tag;
+
+/**
+ * Reads what S3 itself knows of an object: encryption, storage class, tags, ACL and Object Lock. The request that
+ * creates an object fixes these, so the result is the headers with which a replacing upload asks for them again.
+ */
+record ObjectProtections(S3Clients clients, String bucket) {
+    private static final String TAG_COUNT = "x-amz-tagging-count";
+    private static final String LOCK_MODE = "x-amz-object-lock-mode";
+    private static final String RETAIN_UNTIL = "x-amz-object-lock-retain-until-date";
+    private static final String LEGAL_HOLD = "x-amz-object-lock-legal-hold";
+    private static final List<String> IN_HEAD = List.of(
+            "x-amz-server-side-encryption",
+            "x-amz-server-side-encryption-aws-kms-key-id",
+            "x-amz-server-side-encryption-context",
+            "x-amz-server-side-encryption-bucket-key-enabled",
+            "x-amz-storage-class",
+            "x-amz-website-redirect-location",
+            "Expires",
+            TAG_COUNT,
+            LOCK_MODE,
+            RETAIN_UNTIL,
+            LEGAL_HOLD);
+
+    /** The headers of an answer to HEAD that {@link #read} needs. */
+    static Map<String, String> shownBy(SdkHttpResponse head) {
+        Map<String, String> shown = new HashMap<>();
+        IN_HEAD.forEach(name -> head.firstMatchingHeader(name).ifPresent(value -> shown.put(name, value)));
+        return shown;
+    }
+
+    /** Fails with {@code store-refused} if the gateway may not read one of them, because it could not keep it. */
+    Map<String, String> read(String key, Map<String, String> shown, Instant storeTime) {
+        Map<String, String> headers = new HashMap<>(shown);
+        // AWS leaves the count out for a caller who may not read tags. MinIO always sends it, and has no ACLs.
+        if (headers.remove(TAG_COUNT) != null || !clients.isMinio()) {
+            addTags(key, headers);
+        }
+        if (!clients.isMinio()) {
+            addGrants(key, headers);
+        }
+        headers.remove(LEGAL_HOLD, "OFF");
+        String mode = headers.remove(LOCK_MODE);
+        String until = headers.remove(RETAIN_UNTIL);
+        if (mode != null && until != null && Instant.parse(until).isAfter(storeTime)) {
+            addRetention(mode, Instant.parse(until), storeTime, headers);
+        }
+        return headers;
+    }
+
+    private void addTags(String key, Map<String, String> headers) {
+        List<Tag> tags = lookUp(
+                        "s3:GetObjectTagging",
+                        () -> clients.retrying()
+                                .getObjectTagging(get -> get.bucket(bucket).key(key))
+                                .tagSet())
+                .orElse(List.of());
+        if (!tags.isEmpty()) {
+            headers.put(
+                    "x-amz-tagging",
+                    tags.stream()
+                            .map(tag -> Urls.encode(tag.key()) + "=" + Urls.encode(requireNonNullElse(tag.value(), "")))
+                            .sorted()
+                            .collect(Collectors.joining("&")));
+        }
+    }
+
+    /** The default ACL is not sent, because a bucket with ACLs turned off refuses any. */
+    private void addGrants(String key, Map<String, String> headers) {
+        lookUp(
+                        "s3:GetObjectAcl",
+                        () -> clients.retrying()
+                                .getObjectAcl(get -> get.bucket(bucket).key(key)))
+                .filter(acl -> !acl.grants().stream().allMatch(grant -> isOwnersFullControl(grant, acl)))
+                .ifPresent(acl -> acl.grants()
+                        .forEach(grant -> headers.merge(
+                                "x-amz-grant-"
+                                        + grant.permissionAsString()
+                                                .toLowerCase(Locale.ROOT)
+                                                .replace('_', '-'),
+                                grant.grantee().uri() != null
+                                        ? "uri=\"" + grant.grantee().uri() + '"'
+                                        : "id=\"" + grant.grantee().id() + '"',
+                                (first, next) -> first + ", " + next)));
+    }
+
+    private static boolean isOwnersFullControl(Grant grant, GetObjectAclResponse acl) {
+        String owner = acl.owner() == null ? "" : requireNonNullElse(acl.owner().id(), "");
+        return grant.permission() == Permission.FULL_CONTROL
+                && grant.grantee().uri() == null
+                && requireNonNullElse(grant.grantee().id(), "").equals(owner);
+    }
+
+    /** A retention that is asked for replaces the bucket's default, so the stronger of the two is asked for. */
+    private void addRetention(String mode, Instant until, Instant storeTime, Map<String, String> headers) {
+        Optional<DefaultRetention> standard = lookUp(
+                        "s3:GetBucketObjectLockConfiguration",
+                        () -> clients.retrying()
+                                .getObjectLockConfiguration(get -> get.bucket(bucket))
+                                .objectLockConfiguration())
+                .map(ObjectLockConfiguration::rule)
+                .map(ObjectLockRule::defaultRetention);
+        Instant standardUntil = standard.map(rule -> storeTime
+                        .atOffset(ZoneOffset.UTC)
+                        .plusYears(requireNonNullElse(rule.years(), 0))
+                        .plusDays(requireNonNullElse(rule.days(), 0))
+                        .toInstant())
+                .orElse(until);
+        headers.put(
+                LOCK_MODE,
+                standard.map(DefaultRetention::modeAsString)
+                        .filter("COMPLIANCE"::equals)
+                        .orElse(mode));
+        headers.put(RETAIN_UNTIL, Collections.max(List.of(until, standardUntil)).toString());
+    }
+
+    /** Empty if the store has no such feature, or the object has just gone, which the commit will notice. */
+    private static <T> Optional<T> lookUp(String permission, Supplier<T> request) {
+        try {
+            return call(
+                    () -> Optional.ofNullable(request.get()),
+                    Map.of("NotImplemented", Optional.empty(), "NoSuchKey", Optional.empty()));
+        } catch (StoreRefusedException e) {
+            throw STORE_REFUSED
+                    .because(
+                            "A write keeps the object's protections, and needs %s to read them. %s",
+                            permission, e.getMessage())
+                    .causedBy(e);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package io.fencegate.storage.s3;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.StoreRefusedException;
+import io.fencegate.storage.Fence;
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.FileStoreContract;
+import io.fencegate.storage.NewVersion;
+import io.fencegate.testing.FaultProxy;
+import io.fencegate.testing.Minio;
+import io.fencegate.testing.Scratch;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.PutObjectRequest;
+
+class ObjectProtectionsTest {
+    private static final FilePath PATH = new FilePath("file");
+
+    private final String bucket = Scratch.unique("locked");
+
+    @AutoClose
+    private final FaultProxy proxy = new FaultProxy(Minio.endpoint());
+
+    @BeforeEach
+    void createBucket() {
+        Minio.client().createBucket(create -> create.bucket(bucket).objectLockEnabledForBucket(true));
+    }
+
+    private void put(Consumer<PutObjectRequest.Builder> options) {
+        Minio.client()
+                .putObject(
+                        put -> options.accept(put.bucket(bucket)
+                                .key("file")
+                                .contentMD5(Part.of(new byte[1]).md5())),
+                        RequestBody.fromBytes(new byte[1]));
+    }
+
+    private HeadObjectResponse replace() {
+        try (FileStore store =
+                S3Store.open(new S3Location(bucket, "", proxy.http()), Duration.ofSeconds(10), check -> {})) {
+            store.write(PATH, new Fence(1, "lease", ""), NewVersion.of(new byte[2]), FileStoreContract.NO_CONDITIONS);
+        }
+        return Minio.client().headObject(head -> head.bucket(bucket).key("file"));
+    }
+
+    @Test
+    void aHoldAndARetentionAreKeptAndTheBucketsDefaultIsNotUndercut() {
+        Instant until = Instant.now().plus(Duration.ofDays(2)).truncatedTo(ChronoUnit.SECONDS);
+        put(put ->
+                put.objectLockLegalHoldStatus("ON").objectLockMode("GOVERNANCE").objectLockRetainUntilDate(until));
+
+        HeadObjectResponse kept = replace();
+        assertThat(List.of(
+                        kept.contentLength(),
+                        kept.objectLockLegalHoldStatusAsString(),
+                        kept.objectLockModeAsString(),
+                        kept.objectLockRetainUntilDate()))
+                .containsExactly(2L, "ON", "GOVERNANCE", until);
+
+        Minio.client()
+                .putObjectLockConfiguration(put -> put.bucket(bucket)
+                        .objectLockConfiguration(lock -> lock.objectLockEnabled("Enabled")
+                                .rule(rule -> rule.defaultRetention(
+                                        standard -> standard.mode("COMPLIANCE").days(30)))));
+        HeadObjectResponse stronger = replace();
+        assertThat(stronger.objectLockModeAsString()).isEqualTo("COMPLIANCE");
+        assertThat(stronger.objectLockRetainUntilDate()).isAfter(until.plus(Duration.ofDays(27)));
+    }
+
+    @Test
+    void metadataThatDescribesTheOldBytesIsNotCarriedOver() {
+        put(put -> put.metadata(Map.of("md5chksum", "k7iFrf4NoInN9jSQT9WfcQ==", "mtime", "1")));
+        assertThat(replace().metadata()).containsEntry("mtime", "1").doesNotContainKey("md5chksum");
+
+        put(put -> put.metadata(Map.of("x-amz-key-v2", "wrapped")));
+        assertThatThrownBy(this::replace)
+                .isInstanceOf(StoreRefusedException.class)
+                .hasMessageContaining("encrypted by its client");
+    }
+
+    /** MinIO has no ACLs, so the proxy hides that it is MinIO and answers for them. */
+    @Test
+    void onOtherStoresTheAclIsKeptAndOneThatCannotBeReadRefusesTheWrite() {
+        put(put -> {});
+        proxy.answer("HEAD \\S+/ping ", 404, "");
+        String grant = "<Grant><Grantee>%s</Grantee><Permission>%s</Permission></Grant>";
+        String acl = "<AccessControlPolicy><Owner><ID>me</ID></Owner><AccessControlList>"
+                + grant.formatted("<ID>me</ID>", "FULL_CONTROL") + "%s</AccessControlList></AccessControlPolicy>";
+        FaultProxy.Canned create = proxy.s3Error("POST \\S+/file\\?uploads", 400, "Seen");
+
+        for (String more :
+                List.of("", grant.formatted("<URI>all</URI>", "READ") + grant.formatted("<ID>you</ID>", "READ"))) {
+            proxy.answer("GET \\S+\\?acl", 200, acl.formatted(more)).once();
+            assertThatThrownBy(this::replace).hasMessageContaining("Seen");
+        }
+        assertThat(create.requests().get(0)).doesNotContain("x-amz-grant");
+        assertThat(create.requests().get(1))
+                .contains("x-amz-grant-full-control: id=\"me\"\r\n", "x-amz-grant-read: uri=\"all\", id=\"you\"\r\n");
+
+        proxy.s3Error("GET \\S+\\?tagging", 403, "AccessDenied");
+        assertThatThrownBy(this::replace)
+                .isInstanceOf(StoreRefusedException.class)
+                .hasMessageContaining("s3:GetObjectTagging");
+    }
+}
