@@ -4,7 +4,6 @@ import io.fencegate.protocol.Json;
 import io.fencegate.protocol.StoredJson;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -61,7 +60,8 @@ final class ClaimContents {
     }
 
     private EditKeys read(Hdfs.Node keyFile) {
-        try (InputStream json = hdfs.open(keyFile.id(), 0).orElseThrow(() -> Failures.contended(claim.path()))) {
+        try (InputStream json = hdfs.open(claim.child(keyFile.name()), keyFile, 0)
+                .orElseThrow(() -> Failures.contended(claim.path()))) {
             return StoredJson.read(
                             json.readAllBytes(),
                             KeyFile.class,
@@ -69,7 +69,7 @@ final class ClaimContents {
                             "the edit keys of '" + claim.path() + "' in " + claim.child(keyFile.name()))
                     .editKeys();
         } catch (IOException e) {
-            throw HadoopHdfs.unavailable(e);
+            throw HdfsErrors.of(e);
         }
     }
 
@@ -89,10 +89,6 @@ final class ClaimContents {
     }
 
     void stageKeys(String writeId, EditKeys keys) {
-        hdfs.create(
-                claim.child(KEYS + "." + writeId),
-                new ByteArrayInputStream(Json.bytes(new KeyFile(KeyFile.FORMAT, keys))),
-                null,
-                null);
+        hdfs.create(claim.child(KEYS + "." + writeId), Json.bytes(new KeyFile(KeyFile.FORMAT, keys)));
     }
 }

@@ -1,60 +1,41 @@
 package io.fencegate.storage.hdfs;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static io.fencegate.storage.hdfs.HdfsErrors.ifPresent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
-import io.fencegate.protocol.Text;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.CreateFlag;
-import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
-import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Options;
-import org.apache.hadoop.fs.ParentNotDirectoryException;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
-import org.apache.hadoop.fs.permission.AclUtil;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.hdfs.client.HdfsDataInputStream;
 import org.apache.hadoop.hdfs.protocol.DirectoryListing;
+import org.apache.hadoop.hdfs.protocol.HdfsConstants;
 import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
-import org.apache.hadoop.ipc.RemoteException;
-import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.security.UserGroupInformation;
-import org.jspecify.annotations.Nullable;
 
 /** {@link Hdfs} on the Hadoop client. */
 final class HadoopHdfs implements Hdfs {
     private static final Pattern LOCATION = Pattern.compile("(hdfs://[^/]*)(/.*?)?/*");
-    private static final String ATTRIBUTE = "user.fencegate";
-    private static final int OWNER_WRITE = 0b010_000_000;
-    private static final int BUFFER_BYTES = 64 * 1024;
-    private static final int ATTRIBUTES_KEPT = 4096;
-
-    /** A file's attribute is set before the file is put in place, and never changes. */
-    private final Cache<Node, String> attributes = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumSize(ATTRIBUTES_KEPT)
-            .build();
+    static final String ATTRIBUTE = "user.fencegate";
 
     private final DistributedFileSystem fs;
     private final String root;
@@ -89,10 +70,6 @@ final class HadoopHdfs implements Hdfs {
         return new Path(null, null, root + "/" + path);
     }
 
-    private static Path byId(long id) {
-        return new Path("/.reserved/.inodes/" + id);
-    }
-
     @Override
     public Optional<Node> status(String path) {
         return ifPresent(() -> node(
@@ -101,14 +78,23 @@ final class HadoopHdfs implements Hdfs {
     }
 
     private static Node node(HdfsFileStatus status, String name) {
-        Access access = new Access(status.getPermission().toShort(), status.getGroup(), ((FileStatus) status).hasAcl());
         return new Node(
                 name,
                 status.getFileId(),
                 status.isDirectory(),
                 status.getLen(),
                 Instant.ofEpochMilli(status.getModificationTime()),
-                access);
+                new Access(
+                        status.getPermission().toShort(),
+                        status.getOwner(),
+                        status.getGroup(),
+                        ((FileStatus) status).hasAcl(),
+                        ((FileStatus) status).isEncrypted()),
+                new Layout(
+                        status.getReplication(),
+                        status.getBlockSize(),
+                        status.getErasureCodingPolicy(),
+                        status.getStoragePolicy()));
     }
 
     @Override
@@ -155,73 +141,71 @@ final class HadoopHdfs implements Hdfs {
     }
 
     @Override
-    public long create(String path, InputStream content, @Nullable Node like, @Nullable String metadata) {
-        Path file = absolute(path);
-        // Setting an attribute needs write permission, which a read-only file loses only afterwards.
-        FsPermission permission = like == null
-                ? FsPermission.getFileDefault()
-                : new FsPermission((short) (like.access().permission() | OWNER_WRITE));
-        // Without SYNC_BLOCK a closed file may still be only in the DataNodes' memory.
-        EnumSet<CreateFlag> flags = EnumSet.of(CreateFlag.CREATE, CreateFlag.SYNC_BLOCK);
-        try (FSDataOutputStream out = fs.createNonRecursive(
-                file,
-                permission,
-                flags,
-                BUFFER_BYTES,
-                fs.getDefaultReplication(file),
-                fs.getDefaultBlockSize(file),
-                null)) {
-            if (metadata != null) {
-                fs.setXAttr(file, ATTRIBUTE, metadata.getBytes(UTF_8));
-            }
-            if (like != null) {
-                copyAccess(like, file);
-            }
-            return content.transferTo(out);
+    public Protections protections(String path, Node node) {
+        return ifPresent(() -> node.folder()
+                        ? Protections.ofNewFile(fs, absolute(path), node)
+                        : Protections.ofFile(fs, absolute(path), node))
+                .orElseThrow(
+                        () -> UNAVAILABLE.because("'%s' has just been removed. Nothing was written. Try again.", path));
+    }
+
+    @Override
+    public long create(String path, InputStream content, Protections protections, String metadata) {
+        try {
+            return new ProtectedFile(fs, absolute(path), protections).write(content, metadata);
         } catch (IOException e) {
-            throw unavailable(e);
-        }
-    }
-
-    private void copyAccess(Node like, Path file) throws IOException {
-        Access wanted = like.access();
-        Access actual = node((HdfsFileStatus) fs.getFileStatus(file), "").access();
-        FsPermission permission = new FsPermission(wanted.permission());
-        if (!wanted.group().equals(actual.group())) {
-            fs.setOwner(file, null, wanted.group());
-        }
-        if (wanted.hasAcl()) {
-            fs.setAcl(
-                    file,
-                    AclUtil.getAclFromPermAndEntries(
-                            permission, fs.getAclStatus(byId(like.id())).getEntries()));
-        } else if (actual.hasAcl()) {
-            fs.removeAcl(file);
-        }
-        if (wanted.permission() != actual.permission() || actual.hasAcl()) {
-            fs.setPermission(file, permission);
+            throw HdfsErrors.of(e);
         }
     }
 
     @Override
-    public Optional<String> metadata(Node file) {
-        String known = attributes.getIfPresent(file);
-        if (known != null) {
-            return Optional.of(known);
+    public void create(String path, byte[] content) {
+        try (FSDataOutputStream out = fs.createFile(absolute(path))
+                .overwrite(false)
+                .syncBlock()
+                .replicate()
+                .build()) {
+            out.write(content);
+        } catch (IOException e) {
+            throw HdfsErrors.of(e);
         }
-        Optional<String> json =
-                ifPresent(() -> fs.getXAttrs(byId(file.id())).get(ATTRIBUTE)).map(bytes -> new String(bytes, UTF_8));
-        json.ifPresent(found -> attributes.put(file, found));
-        return json;
     }
 
     @Override
-    public Optional<InputStream> open(long id, long offset) {
-        return ifPresent(() -> {
-            FSDataInputStream content = fs.open(byId(id));
+    public Optional<String> metadata(String path) {
+        return ifPresent(() -> fs.getXAttrs(absolute(path)).get(ATTRIBUTE)).map(bytes -> new String(bytes, UTF_8));
+    }
+
+    @Override
+    public Optional<InputStream> open(String path, Node file, long offset) {
+        BooleanSupplier stillInPlace =
+                () -> status(path).filter(now -> now.id() == file.id()).isPresent();
+        try {
+            return Optional.of(
+                    offset == file.size()
+                            ? InputStream.nullInputStream()
+                            : started(path, offset, file.size(), stillInPlace));
+        } catch (IOException e) {
+            if (stillInPlace.getAsBoolean()) {
+                throw HdfsErrors.of(e);
+            }
+            return Optional.empty();
+        }
+    }
+
+    /** Reads the first byte, so that a file of one block can no longer break off once it is open. */
+    private InputStream started(String path, long offset, long size, BooleanSupplier stillInPlace) throws IOException {
+        HdfsDataInputStream content = (HdfsDataInputStream) fs.open(absolute(path));
+        try {
             content.seek(offset);
-            return content;
-        });
+            PushbackInputStream stream =
+                    new PushbackInputStream(new OneVersionStream(content, size - offset, stillInPlace));
+            stream.unread(stream.read());
+            return stream;
+        } catch (IOException | RuntimeException e) {
+            content.close();
+            throw e;
+        }
     }
 
     @Override
@@ -230,42 +214,22 @@ final class HadoopHdfs implements Hdfs {
     }
 
     @Override
-    public boolean deleteEmptyFolder(long id) {
+    public void seal(String folder) {
+        setPermission(folder, SEALED);
         try {
-            fs.delete(byId(id), false);
+            // A superuser is bound only by a quota, and only a superuser may set one. It counts the folder too.
+            HdfsErrors.ifAllowed(() -> fs.setQuota(absolute(folder), 2, HdfsConstants.QUOTA_DONT_SET));
+        } catch (IOException e) {
+            throw HdfsErrors.of(e);
+        }
+    }
+
+    @Override
+    public void setPermission(String folder, short permission) {
+        ifPresent(() -> {
+            fs.setPermission(absolute(folder), new FsPermission(permission));
             return true;
-        } catch (PathIsNotEmptyDirectoryException filled) {
-            return false;
-        } catch (IOException e) {
-            throw unavailable(e);
-        }
-    }
-
-    private interface Call<T> {
-        @Nullable
-        T run() throws IOException;
-    }
-
-    /** Empty if the NameNode answers that the namespace does not have the shape that the call needs. */
-    private static <T> Optional<T> ifPresent(Call<T> call) {
-        try {
-            return Optional.ofNullable(call.run());
-        } catch (IOException e) {
-            IOException answer = e instanceof RemoteException remote ? remote.unwrapRemoteException() : e;
-            if (answer instanceof FileNotFoundException
-                    || answer instanceof FileAlreadyExistsException
-                    || answer instanceof ParentNotDirectoryException
-                    // HDFS reports a file above the path as a missing permission to enter it.
-                    || (answer instanceof AccessControlException
-                            && String.valueOf(answer.getMessage()).contains("is not a directory"))) {
-                return Optional.empty();
-            }
-            throw unavailable(e);
-        }
-    }
-
-    static ProblemException unavailable(IOException cause) {
-        return UNAVAILABLE.because("HDFS failed: %s", Text.rootMessage(cause)).causedBy(cause);
+        });
     }
 
     @Override
@@ -273,7 +237,7 @@ final class HadoopHdfs implements Hdfs {
         try {
             fs.close();
         } catch (IOException e) {
-            throw unavailable(e);
+            throw HdfsErrors.of(e);
         }
     }
 }

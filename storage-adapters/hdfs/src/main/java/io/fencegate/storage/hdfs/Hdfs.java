@@ -5,18 +5,27 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.hadoop.hdfs.protocol.ErasureCodingPolicy;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The HDFS calls that the protocol is made of. Paths are relative to the storage root.
  *
- * <p>A call that gets no usable answer fails with {@code unavailable}. It may have been carried out, or may be later.
+ * <p>A call that fails may have been carried out, or may be later. No call goes by inode id: once a snapshot holds a
+ * replaced file, its id leads to the file's successor.
  */
 interface Hdfs extends AutoCloseable {
     /** A file or folder. Its id is never given to another one. */
-    record Node(String name, long id, boolean folder, long size, Instant modified, Access access) {}
+    record Node(String name, long id, boolean folder, long size, Instant modified, Access access, Layout layout) {}
 
-    record Access(short permission, String group, boolean hasAcl) {}
+    record Access(short permission, String owner, String group, boolean hasAcl, boolean encrypted) {}
+
+    /** How a file's blocks are stored. A storage policy of 0 is the cluster's default. */
+    record Layout(
+            short replication, long blockSize, @Nullable ErasureCodingPolicy erasureCoding, byte storagePolicy) {}
+
+    /** The permission of a folder after {@link #seal}. */
+    short SEALED = 0b1_101_101_101;
 
     Optional<Node> status(String path);
 
@@ -35,20 +44,29 @@ interface Hdfs extends AutoCloseable {
      */
     boolean rename(String source, String target, boolean overwrite);
 
-    /** Writes and closes a new file, with the access rights of {@code like}, and gives its size. Fails if the parent is missing. */
-    long create(String path, InputStream content, @Nullable Node like, @Nullable String metadata);
+    /** Those of a file, or for a folder those that a new file in it gets. */
+    Protections protections(String path, Node node);
 
-    /** Empty if the file has none, and perhaps if it is gone. */
-    Optional<String> metadata(Node file);
+    /** Writes and closes a new file, and gives its size. Fails if the parent is missing. */
+    long create(String path, InputStream content, Protections protections, String metadata);
 
-    /** Reads that very file, whatever replaces it. Empty if it is gone. */
-    Optional<InputStream> open(long id, long offset);
+    /** The same, for a small file of Fencegate's own. */
+    void create(String path, byte[] content);
+
+    /** Fencegate's attribute on whichever file is there now. */
+    Optional<String> metadata(String path);
+
+    /** Reads that very file: the stream fails before it would give a byte of another. Empty if it is no longer there. */
+    Optional<InputStream> open(String path, Node file, long offset);
 
     /** Succeeds if there is nothing to delete. */
     void delete(String path);
 
-    /** False if the folder is not empty. Going by id means that a file of the same name is never taken. */
-    boolean deleteEmptyFolder(long id);
+    /** Closes a folder that has one child to any further ones, also against a gateway that is a superuser. */
+    void seal(String folder);
+
+    /** Succeeds if there is no such folder. */
+    void setPermission(String folder, short permission);
 
     @Override
     void close();

@@ -5,6 +5,8 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
+import io.fencegate.storage.Body;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
@@ -12,7 +14,6 @@ import io.fencegate.storage.Guard;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.Written;
-import java.io.InputStream;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -30,25 +31,30 @@ import org.slf4j.LoggerFactory;
 final class HdfsFencing {
     private static final Logger LOG = LoggerFactory.getLogger(HdfsFencing.class);
 
+    private static final String PLACEHOLDER = "deleted";
+
     private final Hdfs hdfs;
     private final Supplier<String> ids;
     private final Claims claims;
+    private final FileLookup files;
     private final Folders folders;
 
-    HdfsFencing(Hdfs hdfs, Claims claims, Supplier<String> ids) {
+    HdfsFencing(Hdfs hdfs, Claims claims, FileLookup files, Supplier<String> ids) {
+        this.files = files;
         this.hdfs = hdfs;
         this.ids = ids;
         this.claims = claims;
-        this.folders = new Folders(hdfs);
+        this.folders = new Folders(hdfs, ids);
     }
 
     Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
         ClaimContents contents = claims.takeForChange(path, fence);
         Claim claim = contents.claim();
-        HdfsFile before = HdfsFile.at(path, hdfs).orElse(null);
+        HdfsFile before = files.at(path).orElse(null);
         guard.checkCurrent(before == null ? null : before.info());
         Stamp stamp = version.stamp(ids.get(), before == null);
-        String stagedPath = claim.child("staged." + stamp.writeId());
+        String stagedName = "staged." + stamp.writeId();
+        String stagedPath = claim.child(stagedName);
         long size;
         try {
             size = stage(contents, stagedPath, before, version, stamp);
@@ -58,35 +64,54 @@ final class HdfsFencing {
             }
         } catch (ProblemException e) {
             discard(stagedPath);
-            throw e.is(UNAVAILABLE) ? claims.refusal(claim, e) : e;
+            throw explained(claim, e);
         }
-        if (!commit(stagedPath, path.value())) {
-            settle(claim, before, after -> after != null && after.info().writtenBy(stamp.writeId()));
-        }
+        commit(path, stagedPath, path.value())
+                .ifPresent(failure -> settle(
+                        claim,
+                        stagedName,
+                        before,
+                        failure,
+                        after -> after != null && after.info().writtenBy(stamp.writeId())));
         return new Written(HdfsFile.etag(stamp, size), stamp.created());
     }
 
     private long stage(
             ClaimContents contents, String stagedPath, @Nullable HdfsFile before, NewVersion version, Stamp stamp) {
-        contents.clear(before);
-        if (!version.editKeys().isEmpty()) {
-            EditKeys keys = contents.editKeys(before);
-            keys.requireNew(version.editKeys(), contents.claim().path());
-            contents.stageKeys(stamp.writeId(), keys.plus(version.editKeys()));
-        }
-
+        FilePath path = contents.claim().path();
         var metadata =
                 HdfsFile.Metadata.of(stamp, version.attributesAfter(before == null ? null : before.info()), before);
-        return hdfs.create(
-                stagedPath, version.body().open(), before == null ? null : before.node(), Json.text(metadata));
+        EditKeys keys = version.editKeys().isEmpty() ? EditKeys.NONE : contents.editKeys(before);
+        keys.requireNew(version.editKeys(), path);
+        contents.clear(before);
+        if (!version.editKeys().isEmpty()) {
+            contents.stageKeys(stamp.writeId(), keys.plus(version.editKeys()));
+        }
+        Protections protections = protections(path, before);
+        long size = hdfs.create(stagedPath, version.body().open(), protections, Json.text(metadata));
+        // A body can stream for hours.
+        if (version.body() instanceof Body.Streamed
+                && !protections.equals(protections(path, files.at(path).orElse(null)))) {
+            throw Failures.attributesChanged(path);
+        }
+        return size;
+    }
+
+    private Protections protections(FilePath path, @Nullable HdfsFile replaced) {
+        return replaced == null ? folders.protectionsOfNewFile(path) : hdfs.protections(path.value(), replaced.node());
+    }
+
+    /** A claim that was taken away makes the calls inside it fail in many ways. */
+    private ProblemException explained(Claim claim, ProblemException failure) {
+        return failure instanceof RefusedException ? failure : claims.refusal(claim, failure);
     }
 
     void delete(FilePath path, Fence fence, Guard guard) {
         ClaimContents contents = claims.takeForChange(path, fence);
         Claim claim = contents.claim();
-        HdfsFile before = HdfsFile.at(path, hdfs).orElse(null);
+        HdfsFile before = files.at(path).orElse(null);
         guard.checkCurrent(before == null ? null : before.info());
-        String placeholder = claim.child("deleted");
+        String placeholder = claim.child(PLACEHOLDER);
         try {
             contents.clear(before);
             guard.beforeCommit();
@@ -94,35 +119,43 @@ final class HdfsFencing {
                 return;
             }
             // Only a file can overwrite a file, so a folder that takes the name is never removed.
-            hdfs.create(placeholder, InputStream.nullInputStream(), null, null);
+            hdfs.create(placeholder, new byte[0]);
         } catch (ProblemException e) {
-            throw e.is(UNAVAILABLE) ? claims.refusal(claim, e) : e;
+            throw explained(claim, e);
         }
-        if (commit(path.value(), placeholder)) {
-            discard(placeholder);
-        } else {
-            settle(claim, before, Objects::isNull);
-        }
+        commit(path, path.value(), placeholder)
+                .ifPresentOrElse(
+                        failure -> settle(claim, PLACEHOLDER, before, failure, Objects::isNull),
+                        () -> discard(placeholder));
     }
 
-    /** True if the rename surely applied. Anything else proves nothing yet. */
-    private boolean commit(String source, String target) {
+    /** Empty if the rename surely applied. Otherwise gives the failure to report if it turns out that it did not. */
+    private Optional<ProblemException> commit(FilePath path, String source, String target) {
         try {
-            return hdfs.rename(source, target, true);
-        } catch (ProblemException noAnswer) {
-            LOG.warn("No answer to a commit: {}", noAnswer.getMessage());
-            return false;
+            return hdfs.rename(source, target, true)
+                    ? Optional.empty()
+                    : Optional.of(UNAVAILABLE.because(
+                            "HDFS did not carry out the change to '%s'. Nothing was written. Try again.", path));
+        } catch (ProblemException failure) {
+            return Optional.of(failure);
         }
     }
 
     /** Revokes a commit that was not confirmed, then looks at the file. Returns only if the change applied. */
-    private void settle(Claim claim, @Nullable HdfsFile before, Predicate<@Nullable HdfsFile> isResult) {
+    private void settle(
+            Claim claim,
+            String leftover,
+            @Nullable HdfsFile before,
+            ProblemException failure,
+            Predicate<@Nullable HdfsFile> isResult) {
         FilePath path = claim.path();
         HdfsFile after;
+        Optional<Claim> next;
         boolean undisturbed;
         try {
-            Optional<Claim> next = claims.replace(claim, claim.fence());
-            after = HdfsFile.at(path, hdfs).orElse(null);
+            next = claims.replace(claim, claim.fence());
+
+            after = files.at(path).orElse(null);
             undisturbed = next.isPresent() && next.equals(claims.current(path));
         } catch (ProblemException e) {
             throw Failures.outcomeUnknown(path, e);
@@ -132,9 +165,11 @@ final class HdfsFencing {
             return;
         }
         if (undisturbed) {
-            folders.makeRoom(path);
-            throw UNAVAILABLE.because(
-                    "HDFS did not carry out the change to '%s'. Nothing was written. Try again.", path);
+            discard(next.orElseThrow().child(leftover));
+            if (before == null) {
+                folders.makeRoom(path);
+            }
+            throw failure;
         }
         if (before != null && after != null && after.isOrReplaced(before)) {
             throw claims.refusal(claim, Failures.writeConflict(path));

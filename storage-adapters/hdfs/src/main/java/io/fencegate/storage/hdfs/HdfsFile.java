@@ -1,18 +1,13 @@
 package io.fencegate.storage.hdfs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.ContentHeader;
-import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Secrets;
-import io.fencegate.protocol.StoredJson;
 import io.fencegate.storage.Attributes;
-import io.fencegate.storage.Failures;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Stamp;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A file as of one instant, with the metadata that was renamed into place with it. */
@@ -42,32 +37,6 @@ record HdfsFile(Hdfs.Node node, @Nullable Metadata metadata) {
         Attributes attributes() {
             return new Attributes(headers, requireNonNullElse(metadata, Map.of()));
         }
-    }
-
-    private static final int ATTEMPTS = 16;
-
-    /** Status and attribute are two calls. Asking by id keeps them about one file. */
-    static Optional<HdfsFile> at(FilePath path, Hdfs hdfs) {
-        Optional<Hdfs.Node> node = hdfs.status(path.value());
-        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            if (node.isEmpty() || node.get().folder()) {
-                return Optional.empty();
-            }
-            Optional<String> json = hdfs.metadata(node.get());
-            if (json.isPresent()) {
-                String what = "the attribute user.fencegate of '" + path + "'";
-                return Optional.of(new HdfsFile(
-                        node.get(),
-                        StoredJson.read(json.get().getBytes(UTF_8), Metadata.class, Metadata.FORMAT, what)));
-            }
-            // Either the file was written without Fencegate, or it has just been replaced.
-            Optional<Hdfs.Node> again = hdfs.status(path.value());
-            if (again.isPresent() && again.get().id() == node.get().id()) {
-                return Optional.of(new HdfsFile(again.get(), null));
-            }
-            node = again;
-        }
-        throw Failures.contended(path);
     }
 
     FileInfo info() {

@@ -3,12 +3,15 @@ package io.fencegate.storage.hdfs;
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 import static io.fencegate.protocol.ProblemCode.DAMAGED;
 import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
+import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.StoreRefusedException;
+import io.fencegate.protocol.TemporaryException;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
@@ -18,6 +21,7 @@ import io.fencegate.storage.Guard;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
+import io.fencegate.storage.StateFolder;
 import io.fencegate.storage.TreeListing;
 import io.fencegate.storage.Written;
 import java.io.InputStream;
@@ -33,6 +37,7 @@ public final class HdfsStore implements FileStore {
     private final Hdfs hdfs;
     private final boolean replica;
     private final Claims claims;
+    private final FileLookup files;
     private final HdfsFencing fencing;
 
     HdfsStore(Hdfs hdfs, Supplier<String> ids) {
@@ -43,7 +48,8 @@ public final class HdfsStore implements FileStore {
         this.replica = replica;
         this.hdfs = hdfs;
         this.claims = new Claims(hdfs, ids);
-        this.fencing = new HdfsFencing(hdfs, claims, ids);
+        this.files = new FileLookup(hdfs);
+        this.fencing = new HdfsFencing(hdfs, claims, files, ids);
     }
 
     /**
@@ -57,10 +63,28 @@ public final class HdfsStore implements FileStore {
             if (!store.hdfs.mkdirs(FilePath.RESERVED)) {
                 throw PATH_CONFLICT.because("it is not a folder");
             }
+            store.hideState();
             return store;
         } catch (ProblemException e) {
             store.close();
             throw new SetupException("Cannot use " + location, e);
+        }
+    }
+
+    /** Staged and deleted files pass through the state folder, where the folders that they belong to cannot guard them. */
+    private void hideState() {
+        int mode = hdfs.status(FilePath.RESERVED).orElseThrow().access().permission();
+        int wanted = StateFolder.forWritersOnly(mode);
+        try {
+            if (mode != wanted) {
+                hdfs.setPermission(FilePath.RESERVED, (short) wanted);
+            }
+        } catch (StoreRefusedException e) {
+            throw STORE_REFUSED
+                    .because(
+                            "others could read staged files, so %s needs the mode %o. %s",
+                            FilePath.RESERVED, wanted, e.getMessage())
+                    .causedBy(e);
         }
     }
 
@@ -97,17 +121,17 @@ public final class HdfsStore implements FileStore {
 
     @Override
     public Optional<FileInfo> stat(FilePath path) {
-        return HdfsFile.at(valid(path), hdfs).map(HdfsFile::info);
+        return files.at(valid(path)).map(HdfsFile::info);
     }
 
     @Override
     public Optional<OpenFile> open(FilePath path, Span span) {
         for (int attempt = 0; attempt < OPEN_ATTEMPTS; attempt++) {
-            HdfsFile file = HdfsFile.at(valid(path), hdfs).orElse(null);
+            HdfsFile file = files.at(valid(path)).orElse(null);
             if (file == null || span.offset() > file.node().size()) {
                 return Optional.empty();
             }
-            Optional<InputStream> content = hdfs.open(file.node().id(), span.offset());
+            Optional<InputStream> content = hdfs.open(path.value(), file.node(), span.offset());
             if (content.isPresent()) {
                 return Optional.of(new OpenFile(file.info(), span.limit(content.get())));
             }
@@ -127,8 +151,12 @@ public final class HdfsStore implements FileStore {
 
     @Override
     public EditKeys editKeys(FilePath path, Fence fence) {
-        return claims.contents(claims.raise(valid(path), fence))
-                .editKeys(HdfsFile.at(path, hdfs).orElse(null));
+        Claim claim = claims.raise(valid(path), fence);
+        try {
+            return claims.contents(claim).editKeys(files.at(path).orElse(null));
+        } catch (TemporaryException e) {
+            throw claims.refusal(claim, e);
+        }
     }
 
     @Override

@@ -63,7 +63,8 @@ class FakeHdfs implements Hdfs {
                     inode.folder(),
                     inode.content().length(),
                     Instant.EPOCH,
-                    new Access((short) 0, "", false));
+                    new Access((short) 0, "", "", false, false),
+                    null);
         }
     }
 
@@ -103,6 +104,10 @@ class FakeHdfs implements Hdfs {
 
     @Override
     public Optional<Node> status(String path) {
+        if (path.isEmpty()) {
+            return Optional.of(
+                    new Node("", 0, true, 0, Instant.EPOCH, new Access((short) 0, "", "", false, false), null));
+        }
         return port.read(
                 "gets a status",
                 tree -> Optional.of(path).filter(tree.inodes()::containsKey).map(tree::node));
@@ -158,7 +163,17 @@ class FakeHdfs implements Hdfs {
     }
 
     @Override
-    public long create(String path, InputStream content, Node like, String metadata) {
+    public Protections protections(String path, Node node) {
+        return null;
+    }
+
+    @Override
+    public void create(String path, byte[] content) {
+        create(path, new ByteArrayInputStream(content), null, null);
+    }
+
+    @Override
+    public long create(String path, InputStream content, Protections protections, String metadata) {
         long id = id(ids.get());
         String text = new String(Scratch.unchecked(content::readAllBytes), UTF_8);
         change(
@@ -177,19 +192,19 @@ class FakeHdfs implements Hdfs {
     }
 
     @Override
-    public Optional<String> metadata(Node file) {
+    public Optional<String> metadata(String path) {
         return port.read(
                 "gets metadata",
-                tree -> tree.pathOf(file.id())
-                        .map(path -> tree.inodes().get(path).metadata()));
+                tree -> Optional.ofNullable(tree.inodes().get(path)).map(Inode::metadata));
     }
 
     @Override
-    public Optional<InputStream> open(long id, long offset) {
+    public Optional<InputStream> open(String path, Node file, long offset) {
         return port.read(
                         "opens",
-                        tree -> tree.pathOf(id)
-                                .map(path -> tree.inodes().get(path).content()))
+                        tree -> Optional.ofNullable(tree.inodes().get(path))
+                                .filter(inode -> inode.id() == file.id())
+                                .map(Inode::content))
                 .map(text -> new ByteArrayInputStream(text.getBytes(UTF_8)));
     }
 
@@ -199,8 +214,13 @@ class FakeHdfs implements Hdfs {
     }
 
     @Override
-    public boolean deleteEmptyFolder(long id) {
-        throw new AssertionError("No explored case has a folder at the file's path");
+    public void seal(String folder) {
+        throw new AssertionError("No explored case has a folder at the file's path. See HdfsSnapshotTest.");
+    }
+
+    @Override
+    public void setPermission(String folder, short permission) {
+        seal(folder);
     }
 
     @Override

@@ -64,7 +64,7 @@ class HdfsEveryStepTest extends EveryStepContract<Tree> {
         return new HdfsStore(
                 new FakeHdfs(port, ids) {
                     @Override
-                    public long create(String path, InputStream content, Node like, String metadata) {
+                    public long create(String path, InputStream content, Protections like, String metadata) {
                         return super.create(outside.apply(path), content, like, metadata);
                     }
 
@@ -118,7 +118,10 @@ class HdfsEveryStepTest extends EveryStepContract<Tree> {
             try {
                 switch (kind) {
                     case 0 -> answers.add(name + hdfs.mkdirs(path));
-                    case 1 -> answers.add(name + hdfs.create(path, InputStream.nullInputStream(), null, null));
+                    case 1 -> {
+                        hdfs.create(path, new byte[0]);
+                        answers.add(name + true);
+                    }
                     case 2 -> hdfs.delete(path);
                     default -> answers.add(name + hdfs.rename(path, other, random.nextBoolean()));
                 }

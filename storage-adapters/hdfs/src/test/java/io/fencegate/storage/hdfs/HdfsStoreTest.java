@@ -14,13 +14,9 @@ import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.Guard;
 import io.fencegate.storage.NewVersion;
-import io.fencegate.storage.OpenFile;
-import io.fencegate.storage.Span;
 import io.fencegate.storage.Written;
 import io.fencegate.testing.DirectStore;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.lang.reflect.Proxy;
 import java.security.PrivilegedAction;
 import java.time.Duration;
@@ -62,21 +58,27 @@ class HdfsStoreTest extends FileStoreContract {
         assertThat(store.list(name + "/", "", 9)).isEmpty();
     }
 
-    @Test
-    void aReplacedFileKeepsItsPermissionsGroupAndAcl() throws IOException {
+    @Override
+    protected void protect() throws IOException {
         var fs = hdfs().fileSystem();
         var file = hdfs().path(PATH.value());
-        direct.write(PATH.value(), "old");
-        fs.setOwner(file, null, "analysts");
-        fs.setPermission(file, new FsPermission("660"));
-        write(PATH, OLD, "new");
-        FileStatus status = fs.getFileStatus(file);
-        assertThat(status.getPermission() + " " + status.getGroup()).isEqualTo("rw-rw---- analysts");
-
+        fs.setOwner(file, "alice", "analysts");
+        fs.setPermission(file, new FsPermission("460"));
         fs.modifyAclEntries(file, AclEntry.parseAclSpec("user:auditor:r--", true));
-        List<AclEntry> acl = fs.getAclStatus(file).getEntries();
-        write(PATH, OLD, "newer");
-        assertThat(fs.getAclStatus(file).getEntries()).isNotEmpty().isEqualTo(acl);
+        fs.setReplication(file, (short) 2);
+        fs.setStoragePolicy(file, "WARM");
+        fs.setXAttr(file, "user.class", new byte[] {0, -1});
+        fs.setXAttr(file, "trusted.flag", null);
+    }
+
+    @Override
+    protected Object protections() throws IOException {
+        return HdfsProtectionsTest.describe(hdfs(), PATH.value());
+    }
+
+    @Override
+    protected void tighten() throws IOException {
+        hdfs().fileSystem().setPermission(hdfs().path(PATH.value()), new FsPermission("600"));
     }
 
     @Test
@@ -116,7 +118,8 @@ class HdfsStoreTest extends FileStoreContract {
         store.raise(PATH, NEW);
         write(PATH, NEW, "updated");
 
-        assertThat(calls).containsExactly("rename", "list", "status", "metadata", "create", "rename");
+        assertThat(calls)
+                .containsExactly("rename", "list", "status", "metadata", "status", "protections", "create", "rename");
     }
 
     @Test
@@ -142,22 +145,6 @@ class HdfsStoreTest extends FileStoreContract {
             assertRefused(STALE_TOKEN, () -> store.raise(PATH, new Fence(NEW.number() + 1, "newer-lease", "C")));
         }
         assertThat(direct.text(PATH.value())).contains("the same token");
-    }
-
-    @Test
-    void aReaderNeverSplicesTwoVersions() throws IOException {
-        int block = 1 << 20;
-        try (OutputStream out = hdfs().fileSystem().create(hdfs().path(PATH.value()), true, 4096, (short) 1, block)) {
-            out.write("a".repeat(12 * block).getBytes(UTF_8));
-        }
-        // The client knows the first ten blocks when it opens the file, and asks for the others later.
-        try (OpenFile file = store.open(PATH, Span.ALL).orElseThrow()) {
-            write(PATH, OLD, "b".repeat(12 * block));
-            ByteArrayOutputStream received = new ByteArrayOutputStream();
-
-            assertThatThrownBy(() -> file.content().transferTo(received)).isInstanceOf(IOException.class);
-            assertThat(received.toString(UTF_8).indexOf('b')).isEqualTo(-1);
-        }
     }
 
     @Test

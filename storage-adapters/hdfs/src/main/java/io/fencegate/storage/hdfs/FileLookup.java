@@ -1,0 +1,56 @@
+package io.fencegate.storage.hdfs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.StoredJson;
+import io.fencegate.storage.Failures;
+import java.util.Optional;
+
+/** Finds the file at a path, with its own metadata and no other file's. */
+final class FileLookup {
+    private static final int ATTEMPTS = 16;
+    private static final int FILES_KEPT = 1024;
+
+    /** A file's attribute is set before the file is put in place, and never changes. */
+    private final Cache<Hdfs.Node, HdfsFile> known = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumSize(FILES_KEPT)
+            .build();
+
+    private final Hdfs hdfs;
+
+    FileLookup(Hdfs hdfs) {
+        this.hdfs = hdfs;
+    }
+
+    /** Status and attribute are two calls. They are about one file if the path has the same inode before and after. */
+    Optional<HdfsFile> at(FilePath path) {
+        Hdfs.Node node = hdfs.status(path.value()).orElse(null);
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            if (node == null || node.folder()) {
+                return Optional.empty();
+            }
+            HdfsFile cached = known.getIfPresent(node);
+            if (cached != null) {
+                return Optional.of(cached);
+            }
+            Optional<String> json = hdfs.metadata(path.value());
+            long id = node.id();
+            node = hdfs.status(path.value()).orElse(null);
+            if (node != null && node.id() == id) {
+                String what = "the attribute " + HadoopHdfs.ATTRIBUTE + " of '" + path + "'";
+                HdfsFile file = new HdfsFile(
+                        node,
+                        json.map(text -> StoredJson.read(
+                                        text.getBytes(UTF_8), HdfsFile.Metadata.class, HdfsFile.Metadata.FORMAT, what))
+                                .orElse(null));
+                known.put(node, file);
+                return Optional.of(file);
+            }
+        }
+        throw Failures.contended(path);
+    }
+}
