@@ -17,6 +17,10 @@
       <groupId>io.fencegate</groupId>
       <artifactId>fencegate-storage-contract</artifactId>
     </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+    </dependency>
   </dependencies>
 
   <profiles>

@@ -22,7 +22,7 @@ class ModuleRulesTest {
             client..         |
             spring..         | io.fencegate.client org.springframework.. org.aopalliance..
             storage          |
-            storage.local..  | io.fencegate.storage
+            storage.local..  | io.fencegate.storage com.sun.jna..
             storage.s3..     | io.fencegate.storage software.amazon.. com.github.benmanes..
             storage.hdfs..   | io.fencegate.storage org.apache.hadoop.. com.github.benmanes..
             locks..          | io.javalin.. org.eclipse.jetty.. jakarta.. redis.clients.. org.sqlite.. com.azure.. io.fencegate.storage.s3

@@ -43,7 +43,7 @@ public final class Text {
         }
         String message = root.getMessage();
         // The message of these is often only a file name.
-        if (message == null || root instanceof FileSystemException) {
+        if (message == null || (root instanceof FileSystemException onFile && onFile.getReason() == null)) {
             message = root.getClass().getSimpleName() + (message == null ? "" : " " + message);
         }
         return oneLine(message.lines().findFirst().orElse(""));

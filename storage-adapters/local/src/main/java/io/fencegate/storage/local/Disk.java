@@ -1,10 +1,13 @@
 package io.fencegate.storage.local;
 
+import static io.fencegate.protocol.ProblemCode.STORAGE_FULL;
+import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Text;
 import io.fencegate.storage.Failures;
@@ -13,16 +16,22 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Durable file operations. */
 final class Disk {
     private static final int BUFFER_BYTES = 64 * 1024;
+
+    private static final Pattern FULL = Pattern.compile("(No space left on device|quota exceeded)$");
+    private static final Pattern REFUSED = Pattern.compile(
+            "(Permission denied|Operation not permitted|Operation not supported|Read-only file system|File name too long|File too large|cross-device link)$");
 
     private Disk() {}
 
@@ -78,9 +87,13 @@ final class Disk {
         return requireNonNull(file.getParent());
     }
 
-    static ProblemException unavailable(IOException cause) {
-        return UNAVAILABLE
-                .because("The storage folder failed: %s. Nothing was written.", Text.rootMessage(cause))
+    /** Java gives the C library's text, and no error number. */
+    static ProblemException failure(IOException cause) {
+        String reason = Text.rootMessage(cause);
+        boolean refused = cause instanceof AccessDeniedException
+                || REFUSED.matcher(reason).find();
+        ProblemCode code = FULL.matcher(reason).find() ? STORAGE_FULL : refused ? STORE_REFUSED : UNAVAILABLE;
+        return code.because("The storage folder failed: %s. Nothing was written.", reason)
                 .causedBy(cause);
     }
 }

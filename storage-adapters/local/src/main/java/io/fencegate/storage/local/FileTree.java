@@ -6,12 +6,10 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.storage.Body;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.TreeListing;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -19,10 +17,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.PosixFileAttributeView;
-import java.nio.file.attribute.PosixFileAttributes;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
@@ -174,21 +169,16 @@ final class FileTree {
         Files.delete(folder);
     }
 
-    /** Writes the staged file. It has the permissions and group of the file it replaces before it has any content. */
-    void fill(Path staged, Body body, FilePath replaced) throws IOException {
-        try (FileChannel channel = FileChannel.open(staged, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-            PosixFileAttributeView access = Files.getFileAttributeView(staged, PosixFileAttributeView.class);
-            if (access != null && stat(replaced).isPresent()) {
-                PosixFileAttributes old =
-                        Files.readAttributes(root.resolve(replaced.value()), PosixFileAttributes.class, NOFOLLOW_LINKS);
-                access.setPermissions(old.permissions());
-                if (!old.group().equals(access.readAttributes().group())) {
-                    access.setGroup(old.group());
-                }
-            }
-            Disk.append(channel, body.open());
-            channel.force(true);
+    /** Those of the file at the path or, if there is none, those that a direct create would give it. */
+    Protections protections(FilePath path) throws IOException {
+        if (stat(path).isPresent()) {
+            return Protections.ofFile(root.resolve(path.value()));
         }
+        int folders = Math.min(existing(path).size(), path.ancestors().size());
+        return Protections.ofNewFile(
+                folders == 0
+                        ? root
+                        : root.resolve(path.ancestors().get(folders - 1).value()));
     }
 
     void forEachChild(String folder, Predicate<String> wanted, Consumer<TreeListing.Child> visitor) {
@@ -213,7 +203,7 @@ final class FileTree {
         } catch (NoSuchFileException | NotDirectoryException | AccessDeniedException nothingToServe) {
             // It was removed meanwhile, or is closed to this process, as lost+found is.
         } catch (IOException e) {
-            throw Disk.unavailable(e);
+            throw Disk.failure(e);
         }
     }
 

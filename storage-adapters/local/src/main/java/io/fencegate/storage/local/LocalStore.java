@@ -9,6 +9,7 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.storage.Attributes;
+import io.fencegate.storage.Body;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
@@ -87,13 +88,18 @@ public final class LocalStore implements FileStore {
         Attributes attributes = version.attributesAfter(before);
         Stamp stamp = version.stamp(Secrets.random(), before == null);
         try (PathRecords.Staged staged = records.stage(path, stamp.writeId())) {
-            files.fill(staged.file(), version.body(), path);
+            Protections protections = files.protections(path);
+            staged.fill(version.body(), protections);
+            // A body can stream for hours.
+            if (version.body() instanceof Body.Streamed && !protections.equals(files.protections(path))) {
+                throw Failures.attributesChanged(path);
+            }
             guard.beforeCommit();
             var write = new PathRecord.Pending(
                     PathRecord.Metadata.of(stamp, attributes, Files.size(staged.file())), version.editKeys());
             return mutexes.with(path, () -> commit(path, unchanged(path, fence, before), write, staged));
         } catch (IOException e) {
-            throw Disk.unavailable(e);
+            throw Disk.failure(e);
         }
     }
 

@@ -37,7 +37,7 @@ final class PathMutexes {
         try {
             return step.run();
         } catch (IOException e) {
-            throw Disk.unavailable(e);
+            throw Disk.failure(e);
         } finally {
             lock.unlock();
         }

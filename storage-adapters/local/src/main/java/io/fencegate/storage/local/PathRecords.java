@@ -1,18 +1,21 @@
 package io.fencegate.storage.local;
 
-import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static io.fencegate.protocol.ProblemCode.DAMAGED;
 
 import io.fencegate.protocol.DamagedStateException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.StoredJson;
+import io.fencegate.storage.Body;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 
 /** The records and staged files under {@code _fencegate/}. Callers hold the path's mutex to read or save a record. */
@@ -30,6 +33,7 @@ final class PathRecords {
         PathRecords records = new PathRecords(state);
         Disk.createFolders(records.fences);
         Disk.createFolders(records.staging);
+        Protections.prepareStaging(records.staging);
         try (DirectoryStream<Path> leftovers = Files.newDirectoryStream(records.staging)) {
             for (Path leftover : leftovers) {
                 String name = leftover.getFileName().toString();
@@ -98,7 +102,7 @@ final class PathRecords {
 
     void requirePresent() {
         if (!Files.isDirectory(fences)) {
-            throw UNAVAILABLE.because("The storage folder has lost its %s folder.", FilePath.RESERVED);
+            throw DAMAGED.because("The storage folder has lost its %s folder.", FilePath.RESERVED);
         }
     }
 
@@ -121,6 +125,16 @@ final class PathRecords {
 
         Path file() {
             return file;
+        }
+
+        /** Writes the file, which has its protections before it has any content. */
+        void fill(Body body, Protections protections) throws IOException {
+            try (FileChannel channel =
+                    FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+                protections.applyTo(file);
+                Disk.append(channel, body.open());
+                channel.force(true);
+            }
         }
 
         /** Saves the record that has this write pending. From here on the file's absence says that it applied. */

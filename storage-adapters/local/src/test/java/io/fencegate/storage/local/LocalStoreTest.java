@@ -14,6 +14,7 @@ import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Stamp;
+import io.fencegate.testing.Child;
 import io.fencegate.testing.DirectStore;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -59,15 +60,70 @@ class LocalStoreTest extends FileStoreContract {
         assertThat(outside.resolve("secret")).hasContent("outside");
     }
 
+    /** Python's {@code os} module stands in for setfacl and getfattr. Only root can give a file away. */
+    private String python(String path, String code) {
+        String prelude = """
+                import os, struct, sys
+                path = sys.argv[1]
+                def acl(*entries): return struct.pack('<I', 2) + b''.join(struct.pack('<HHi', *entry) for entry in entries)
+                def give_away(): os.geteuid() or os.chown(path, 4321, 8765)
+                auditor = acl((1, 7, -1), (2, 5, 1234), (4, 5, -1), (16, 7, -1), (32, 0, -1))
+                """;
+        return Child.start("python3", "-c", prelude + code, root().resolve(path).toString())
+                .succeed();
+    }
+
+    private String describe(String path) {
+        return python(
+                path,
+                "s = os.stat(path); print(oct(s.st_mode), s.st_uid, s.st_gid, [(n, os.getxattr(path, n)) for n in sorted(os.listxattr(path))])");
+    }
+
+    @Override
+    protected void protect() {
+        python(
+                PATH.value(),
+                "os.setxattr(path, 'user.class', b'\\0\\xff'); os.setxattr(path, 'system.posix_acl_access', auditor); os.chmod(path, 0o550); give_away()");
+    }
+
+    @Override
+    protected Object protections() {
+        return describe(PATH.value());
+    }
+
+    @Override
+    protected void tighten() throws IOException {
+        Files.setPosixFilePermissions(root().resolve(PATH.value()), PosixFilePermissions.fromString("rw-------"));
+    }
+
     @Test
-    void aReplacedFileKeepsItsPermissions() throws IOException {
-        direct.write("private", "old");
-        Files.setPosixFilePermissions(root().resolve("private"), PosixFilePermissions.fromString("r--r-----"));
+    void aNewFileGetsWhatADirectCreateInItsFolderGives() throws IOException {
+        List<String> folders = List.of("hr/", "hr/new/folders/", "plain/", "private/", "");
+        for (String folder : List.of("hr", "plain", "private")) {
+            Files.createDirectory(root().resolve(folder));
+        }
+        python("hr", "give_away(); os.chmod(path, 0o2770); os.setxattr(path, 'system.posix_acl_default', auditor)");
+        python("private", "os.setxattr(path, 'system.posix_acl_default', acl((1, 7, -1), (4, 0, -1), (32, 0, -1)))");
+        python("_fencegate/staging", "os.chmod(path, 0o2777); os.setxattr(path, 'system.posix_acl_default', auditor)");
+        reopen();
 
-        write(new FilePath("private"), OLD, "new");
+        for (String folder : folders) {
+            write(new FilePath(folder + "through"), OLD, "x");
+            Files.createFile(root().resolve(folder + "direct"));
+            assertThat(describe(folder + "through")).as(folder).isEqualTo(describe(folder + "direct"));
+        }
+        assertThat(describe("hr/through")).startsWith("0o100660").contains("posix_acl_access");
+        assertThat(describe("_fencegate")).startsWith("0o40700");
+    }
 
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(root().resolve("private"))))
-                .isEqualTo("r--r-----");
+    @Test
+    void newBytesDoNotRunWithTheOldOwnersRights() {
+        direct.write("tool", "old");
+        python("tool", "os.chmod(path, 0o6755)");
+
+        write(new FilePath("tool"), OLD, "new");
+
+        assertThat(describe("tool")).startsWith("0o100755");
     }
 
     @Test

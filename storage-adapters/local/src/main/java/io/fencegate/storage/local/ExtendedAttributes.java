@@ -1,0 +1,101 @@
+package io.fencegate.storage.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.jna.LastErrorException;
+import com.sun.jna.Library;
+import com.sun.jna.Native;
+import com.sun.jna.NativeLong;
+import com.sun.jna.Platform;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Linux's extended attributes, which hold ACLs too. Java itself reaches only those under {@code user.}. No call follows a link. */
+final class ExtendedAttributes {
+    private static final int ENODATA = 61;
+    private static final int ENOTSUP = 95;
+
+    interface CLibrary extends Library {
+        CLibrary INSTANCE = Native.load("c", CLibrary.class, Map.of(Library.OPTION_STRING_ENCODING, "UTF-8"));
+
+        NativeLong llistxattr(String path, byte @Nullable [] names, NativeLong size) throws LastErrorException;
+
+        NativeLong lgetxattr(String path, String name, byte @Nullable [] value, NativeLong size)
+                throws LastErrorException;
+
+        int lsetxattr(String path, String name, byte[] value, NativeLong size, int flags) throws LastErrorException;
+
+        int lremovexattr(String path, String name) throws LastErrorException;
+
+        String strerror(int number);
+    }
+
+    private ExtendedAttributes() {}
+
+    /** Those whose names match. A file system without extended attributes has none. */
+    static Map<String, ByteBuffer> read(Path file, Pattern wanted) throws IOException {
+        Map<String, ByteBuffer> found = new HashMap<>();
+        if (!Platform.isLinux()) {
+            return found;
+        }
+        String path = file.toString();
+        try {
+            byte[] names = fetch((buffer, size) -> CLibrary.INSTANCE.llistxattr(path, buffer, size));
+            for (String name : new String(names, UTF_8).split("\0", -1)) {
+                if (wanted.matcher(name).matches()) {
+                    found.put(
+                            name,
+                            ByteBuffer.wrap(
+                                    fetch((buffer, size) -> CLibrary.INSTANCE.lgetxattr(path, name, buffer, size))));
+                }
+            }
+        } catch (LastErrorException e) {
+            if (e.getErrorCode() != ENOTSUP) {
+                throw failure(file, e);
+            }
+        }
+        return found;
+    }
+
+    /** A call without a buffer gives the size that one needs. */
+    private static byte[] fetch(BiFunction<byte @Nullable [], NativeLong, NativeLong> call) {
+        byte[] buffer = new byte[call.apply(null, new NativeLong(0)).intValue()];
+        return buffer.length == 0
+                ? buffer
+                : Arrays.copyOf(
+                        buffer,
+                        call.apply(buffer, new NativeLong(buffer.length)).intValue());
+    }
+
+    static void set(Path file, String name, ByteBuffer value) throws IOException {
+        try {
+            CLibrary.INSTANCE.lsetxattr(file.toString(), name, value.array(), new NativeLong(value.capacity()), 0);
+        } catch (LastErrorException e) {
+            throw failure(file, e);
+        }
+    }
+
+    static void remove(Path file, String name) throws IOException {
+        try {
+            if (Platform.isLinux()) {
+                CLibrary.INSTANCE.lremovexattr(file.toString(), name);
+            }
+        } catch (LastErrorException e) {
+            if (e.getErrorCode() != ENODATA && e.getErrorCode() != ENOTSUP) {
+                throw failure(file, e);
+            }
+        }
+    }
+
+    private static IOException failure(Path file, LastErrorException cause) {
+        return new FileSystemException(file.toString(), null, CLibrary.INSTANCE.strerror(cause.getErrorCode()));
+    }
+}
