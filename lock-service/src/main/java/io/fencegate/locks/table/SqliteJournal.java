@@ -1,5 +1,8 @@
 package io.fencegate.locks.table;
 
+import static io.fencegate.protocol.ProblemCode.DAMAGED;
+import static io.fencegate.protocol.ProblemCode.STORAGE_FULL;
+import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,8 +10,10 @@ import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FolderLock;
 import io.fencegate.protocol.Json;
+import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.SpareSpace;
 import io.fencegate.protocol.StoredJson;
 import io.fencegate.protocol.Text;
 import java.io.IOException;
@@ -23,6 +28,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
 
 /** One SQLite file per namespace. This is a stored format: see {@code docs/formats.md}. */
 final class SqliteJournal implements Journal {
@@ -30,8 +37,10 @@ final class SqliteJournal implements Journal {
 
     private final FolderLock ownership;
     private final Connection database;
+    private final SpareSpace spare;
 
-    private SqliteJournal(FolderLock ownership, Connection database) {
+    private SqliteJournal(FolderLock ownership, Connection database, SpareSpace spare) {
+        this.spare = spare;
         this.ownership = ownership;
         this.database = database;
     }
@@ -49,7 +58,8 @@ final class SqliteJournal implements Journal {
                 return new SqliteJournal(
                         ownership,
                         config.createConnection("jdbc:sqlite:"
-                                + folder.resolve(namespace + ".db").toUri()));
+                                + folder.resolve(namespace + ".db").toUri()),
+                        new SpareSpace(folder.resolve(namespace + ".spare")));
             } catch (SQLException e) {
                 ownership.close();
                 throw e;
@@ -73,7 +83,7 @@ final class SqliteJournal implements Journal {
             return new Snapshot(
                     lastNumber, 0, events.size(), rows("SELECT lease FROM leases", Lease.class), List.of(), events);
         } catch (SQLException e) {
-            throw unavailable(e);
+            throw failure(e);
         }
     }
 
@@ -88,7 +98,7 @@ final class SqliteJournal implements Journal {
     @Override
     public synchronized void append(Changes changes, long lastNumber) {
         try {
-            transaction(() -> {
+            transactionEvenIfFull(() -> {
                 for (Map.Entry<String, Optional<Lease>> change : changes.leases.entrySet()) {
                     if (change.getValue().isPresent()) {
                         update(
@@ -106,12 +116,37 @@ final class SqliteJournal implements Journal {
                 update("UPDATE counters SET last_number = ?", lastNumber);
             });
         } catch (SQLException e) {
-            throw unavailable(e);
+            throw failure(e);
         }
     }
 
     private interface Work {
         void run() throws SQLException;
+    }
+
+    /** Deleting a file takes a lease, so leases must go on when the disk is full. */
+    private void transactionEvenIfFull(Work work) throws SQLException {
+        spare.refill();
+        for (int attempt = 0; ; attempt++) {
+            try {
+                if (attempt > 0) {
+                    // The log then starts again from its beginning, in space that it has already.
+                    rows("PRAGMA wal_checkpoint(RESTART)", Integer.class);
+                }
+                transaction(work);
+                return;
+            } catch (SQLException e) {
+                if (!isFull(e) || (attempt > 0 && !spare.giveUpSlice())) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private static boolean isFull(SQLException failure) {
+        return failure instanceof SQLiteException sqlite
+                && List.of(SQLiteErrorCode.SQLITE_FULL, SQLiteErrorCode.SQLITE_IOERR_SHMSIZE)
+                        .contains(sqlite.getResultCode());
     }
 
     private void transaction(Work work) throws SQLException {
@@ -150,9 +185,13 @@ final class SqliteJournal implements Journal {
         }
     }
 
-    private static ProblemException unavailable(SQLException cause) {
-        return UNAVAILABLE
-                .because("The lease database failed: %s", Text.rootMessage(cause))
+    private static ProblemException failure(SQLException cause) {
+        ProblemCode code = switch (SQLiteErrorCode.getErrorCode(cause.getErrorCode())) {
+            case SQLITE_CORRUPT, SQLITE_NOTADB -> DAMAGED;
+            case SQLITE_READONLY, SQLITE_PERM -> STORE_REFUSED;
+            default -> isFull(cause) ? STORAGE_FULL : UNAVAILABLE;
+        };
+        return code.because("The lease database failed: %s", Text.rootMessage(cause))
                 .causedBy(cause);
     }
 
@@ -161,7 +200,7 @@ final class SqliteJournal implements Journal {
         try (ownership) {
             database.close();
         } catch (SQLException e) {
-            throw unavailable(e);
+            throw failure(e);
         }
     }
 }

@@ -76,8 +76,10 @@ final class ExtendedAttributes {
     }
 
     static void set(Path file, String name, ByteBuffer value) throws IOException {
+        byte[] bytes = new byte[value.remaining()];
+        value.get(0, bytes);
         try {
-            CLibrary.INSTANCE.lsetxattr(file.toString(), name, value.array(), new NativeLong(value.capacity()), 0);
+            CLibrary.INSTANCE.lsetxattr(file.toString(), name, bytes, new NativeLong(bytes.length), 0);
         } catch (LastErrorException e) {
             throw failure(file, e);
         }

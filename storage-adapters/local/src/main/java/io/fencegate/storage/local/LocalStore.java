@@ -1,5 +1,6 @@
 package io.fencegate.storage.local;
 
+import static io.fencegate.protocol.ProblemCode.STORAGE_FULL;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.fencegate.protocol.FileListing;
@@ -8,6 +9,7 @@ import io.fencegate.protocol.FolderLock;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.SpareSpace;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.EditKeys;
@@ -43,8 +45,10 @@ public final class LocalStore implements FileStore {
     private final FileTree files;
     private final PathRecords records;
     private final PathMutexes mutexes;
+    private final SpareSpace spare;
 
-    private LocalStore(FolderLock ownership, FileTree files, PathRecords records) {
+    private LocalStore(FolderLock ownership, FileTree files, PathRecords records, SpareSpace spare) {
+        this.spare = spare;
         this.ownership = ownership;
         this.files = files;
         this.records = records;
@@ -61,7 +65,11 @@ public final class LocalStore implements FileStore {
                     .orElseThrow(() -> new SetupException("Another Fencegate is using the folder " + folder
                             + ". To share files between gateways, use S3 or HDFS."));
             try {
-                return new LocalStore(ownership, FileTree.at(folder.toRealPath()), PathRecords.recover(state));
+                return new LocalStore(
+                        ownership,
+                        FileTree.at(folder.toRealPath()),
+                        PathRecords.recover(state),
+                        new SpareSpace(state.resolve("spare")));
             } catch (IOException | RuntimeException e) {
                 ownership.close();
                 throw e;
@@ -73,13 +81,17 @@ public final class LocalStore implements FileStore {
 
     @Override
     public void raise(FilePath path, Fence fence) {
-        mutexes.with(path, () -> raised(path, fence));
+        mutexes.with(path, () -> raisedEvenIfFull(path, fence));
     }
 
     @Override
     public Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
         FileInfo before = mutexes.with(path, () -> {
                     raised(path, fence);
+                    if (!spare.refill()) {
+                        throw STORAGE_FULL.because(
+                                "The storage folder has no space left. Nothing was written. Delete files first.");
+                    }
                     files.requireRoom(path);
                     return current(path);
                 })
@@ -107,8 +119,15 @@ public final class LocalStore implements FileStore {
             throws IOException {
         record.editKeys().requireNew(write.editKeys(), path);
         BasicFileAttributes file = Files.readAttributes(staged.file(), BasicFileAttributes.class);
-        staged.announce(record.withPending(write));
-        Disk.syncCommit(files.install(staged.file(), path), path);
+        Path target;
+        try {
+            staged.announce(record.withPending(write));
+            target = files.install(staged.file(), path);
+        } catch (IOException | ProblemException e) {
+            staged.withdraw(record);
+            throw e;
+        }
+        Disk.syncCommit(target, path);
         return new Written(
                 PathRecord.describe(file, write.file()).etag(),
                 write.file().stamp().created());
@@ -117,7 +136,7 @@ public final class LocalStore implements FileStore {
     @Override
     public void delete(FilePath path, Fence fence, Guard guard) {
         FileInfo before = mutexes.with(path, () -> {
-                    raised(path, fence);
+                    raisedEvenIfFull(path, fence);
                     return current(path);
                 })
                 .orElse(null);
@@ -132,6 +151,19 @@ public final class LocalStore implements FileStore {
             }
             return record;
         });
+    }
+
+    /** For reads and deletes, which must go on when the disk is full. */
+    private PathRecord raisedEvenIfFull(FilePath path, Fence fence) throws IOException {
+        while (true) {
+            try {
+                return raised(path, fence);
+            } catch (IOException e) {
+                if (!Disk.failure(e).is(STORAGE_FULL) || !spare.giveUpSlice()) {
+                    throw e;
+                }
+            }
+        }
     }
 
     private PathRecord raised(FilePath path, Fence fence) throws IOException {

@@ -5,6 +5,7 @@ import static io.fencegate.protocol.ProblemCode.DAMAGED;
 import io.fencegate.protocol.DamagedStateException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Json;
+import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.StoredJson;
 import io.fencegate.storage.Body;
@@ -20,6 +21,8 @@ import java.util.Optional;
 
 /** The records and staged files under {@code _fencegate/}. Callers hold the path's mutex to read or save a record. */
 final class PathRecords {
+    private static final System.Logger LOG = System.getLogger(PathRecords.class.getName());
+
     private final Path fences;
     private final Path staging;
 
@@ -97,7 +100,7 @@ final class PathRecords {
     }
 
     Staged stage(FilePath path, String writeId) {
-        return new Staged(stagedFile(Secrets.sha256Hex(path.value()), writeId));
+        return new Staged(Secrets.sha256Hex(path.value()), writeId);
     }
 
     void requirePresent() {
@@ -116,11 +119,15 @@ final class PathRecords {
 
     /** The place where a write's bytes wait for their rename. */
     final class Staged implements AutoCloseable {
+        private final String hash;
+        private final String writeId;
         private final Path file;
         private boolean announced;
 
-        private Staged(Path file) {
-            this.file = file;
+        private Staged(String hash, String writeId) {
+            this.hash = hash;
+            this.writeId = writeId;
+            this.file = stagedFile(hash, writeId);
         }
 
         Path file() {
@@ -144,13 +151,28 @@ final class PathRecords {
             save(record);
         }
 
-        /** Discards the bytes, if they are still here. An announced file stays, empty, until the next start. */
+        /** After a commit that failed: puts the earlier record back, so that the file may go. If even that fails, it stays until the next start. */
+        void withdraw(PathRecord earlier) {
+            try {
+                if (Files.exists(file)) {
+                    // Emptying it first makes room for the record on a full disk.
+                    file.toFile().setWritable(true);
+                    Files.write(file, new byte[0]);
+                    if (Files.readString(recordFile(hash)).contains(writeId)) {
+                        save(earlier);
+                    }
+                    announced = false;
+                }
+            } catch (IOException | ProblemException e) {
+                LOG.log(System.Logger.Level.WARNING, "Left " + file + " for the next start to clear", e);
+            }
+        }
+
+        /** Discards the bytes, unless the record counts on their absence. */
         @Override
         public void close() throws IOException {
             if (!announced) {
                 Files.deleteIfExists(file);
-            } else if (Files.exists(file)) {
-                Files.write(file, new byte[0]);
             }
         }
     }

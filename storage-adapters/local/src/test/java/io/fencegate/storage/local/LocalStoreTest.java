@@ -1,6 +1,7 @@
 package io.fencegate.storage.local;
 
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
+import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,9 +10,12 @@ import com.google.common.jimfs.Jimfs;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Attributes;
+import io.fencegate.storage.Body;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
+import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Stamp;
 import io.fencegate.testing.Child;
@@ -166,5 +170,17 @@ class LocalStoreTest extends FileStoreContract {
                 assertRefused(BAD_PATH, () -> tree.locate(new FilePath(alias)));
             }
         }
+    }
+
+    @Test
+    void aCommitThatFailsLeavesNothingStagedAndNoKey() {
+        NewVersion keyed = new NewVersion(new Body.Bytes(new byte[1]), AttributeChanges.NONE, null, List.of("key"));
+
+        assertRefused(
+                PATH_CONFLICT,
+                () -> store.write(PATH, OLD, keyed, justBeforeCommit(() -> direct.write(PATH + "/below", ""))));
+
+        assertThat(root().resolve("_fencegate/staging")).isEmptyDirectory();
+        assertThat(store.editKeys(PATH, OLD).keys()).isEmpty();
     }
 }
