@@ -118,6 +118,7 @@ paths:
       summary: List files in the byte order of their paths.
       parameters:
         - {name: prefix, in: query, schema: {type: string}}
+        - {name: delimiter, in: query, description: Give what lies below a further slash as one folder., schema: {const: /}}
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Limit"
       responses:
@@ -352,6 +353,8 @@ components:
       type: object
       properties:
         files: {type: array, items: {$ref: "#/components/schemas/Entry"}}
+        folders: {type: array, items: {type: string}, description: "With a delimiter, each with its final slash."}
+        skipped: {type: array, items: {type: string}, description: "Links, and names that are no valid paths."}
         cursor: {type: string}
     FenceInfo:
       type: object

@@ -89,13 +89,27 @@ public final class Fencegate extends Editor implements AutoCloseable {
 
     /** The files whose paths start with the prefix, in byte order. Pages are fetched as the stream is used. */
     public Stream<FileListing.Entry> list(String prefix) {
-        Function<String, FileListing> page = cursor -> session.transport.json(
-                new Call("GET", "files?prefix=" + Urls.encode(prefix) + "&cursor=" + cursor), FileListing.class);
+        return listPages(prefix).flatMap(page -> page.files().stream());
+    }
+
+    /** As {@link #list}, but page by page. A page also names what the store holds and Fencegate cannot serve. */
+    public Stream<FileListing> listPages(String prefix) {
+        return pages("prefix=" + Urls.encode(prefix));
+    }
+
+    /** As {@link #listPages}, but one level only: what lies below a further slash is given as a folder. */
+    public Stream<FileListing> listFolder(String prefix) {
+        return pages("delimiter=/&prefix=" + Urls.encode(prefix));
+    }
+
+    private Stream<FileListing> pages(String query) {
+        Function<String, FileListing> page = cursor ->
+                session.transport.json(new Call("GET", "files?" + query + "&cursor=" + cursor), FileListing.class);
         return Stream.iterate(
                         Optional.of(page.apply("")),
                         Optional::isPresent,
                         last -> last.map(FileListing::cursor).map(page))
-                .flatMap(listing -> listing.orElseThrow().files().stream());
+                .map(Optional::orElseThrow);
     }
 
     public Inspector inspect() {

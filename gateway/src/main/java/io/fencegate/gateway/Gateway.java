@@ -7,22 +7,19 @@ import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 
 import io.fencegate.protocol.Caller;
 import io.fencegate.protocol.ContentHeader;
-import io.fencegate.protocol.Cursors;
 import io.fencegate.protocol.FenceInfo;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.TemporaryException;
-import io.fencegate.protocol.Text;
 import io.fencegate.protocol.Token;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.Guard;
+import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.Written;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -117,37 +114,7 @@ public final class Gateway {
     }
 
     /** One page of the files that start with the prefix and lie within the caller's own prefixes. */
-    public FileListing list(String prefix, String cursor, int limit, Caller caller) {
-        String after = Cursors.decode(cursor);
-        if (!after.isEmpty() && FilePath.ifValid(after).isEmpty()) {
-            throw Cursors.invalid();
-        }
-        List<FileListing.Entry> files = new ArrayList<>();
-        for (String part : visibleParts(prefix, caller)) {
-            if (files.size() <= limit) {
-                String position =
-                        files.isEmpty() ? after : files.get(files.size() - 1).path();
-                store.list(part, position, limit + 1 - files.size()).stream()
-                        .filter(file -> caller.sees(file.path()))
-                        .forEach(files::add);
-            }
-        }
-        return files.size() <= limit
-                ? new FileListing(files, null)
-                : new FileListing(
-                        files.subList(0, limit),
-                        Cursors.encode(files.get(limit - 1).path()));
-    }
-
-    private static List<String> visibleParts(String prefix, Caller caller) {
-        if (caller.prefixes().isEmpty()
-                || caller.prefixes().stream().anyMatch(own -> own.isFolder() && prefix.startsWith(own.value()))) {
-            return List.of(prefix);
-        }
-        return caller.prefixes().stream()
-                .map(LockName::value)
-                .filter(own -> own.startsWith(prefix))
-                .sorted(Text.BYTE_ORDER)
-                .toList();
+    public FileListing list(ListRequest request, Caller caller) {
+        return new VisibleListing(store, request, caller).page();
     }
 }

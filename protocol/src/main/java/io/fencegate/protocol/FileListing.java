@@ -4,7 +4,18 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One page of files, in the byte order of their paths. There is a cursor if more follow. */
-public record FileListing(List<Entry> files, @Nullable String cursor) {
+/**
+ * One page of a listing. Each list is in the byte order of the paths. There is a cursor if more may follow.
+ *
+ * @param folders with a delimiter, the folders at that level, each with its final slash
+ * @param skipped what the store holds there but Fencegate cannot serve: links, and names that are no valid paths
+ */
+public record FileListing(
+        List<Entry> files,
+        List<String> folders,
+        List<String> skipped,
+        @Nullable String cursor) {
+    public static final FileListing EMPTY = new FileListing(List.of(), List.of(), List.of(), null);
+
     public record Entry(String path, long size, Instant modified) {}
 }

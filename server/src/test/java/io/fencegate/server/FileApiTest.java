@@ -238,6 +238,10 @@ class FileApiTest extends ServerTestBase {
         assertThat(first.findValuesAsText("path")).containsExactly("d/a+b", "d/c");
         assertThat(second.findValuesAsText("path")).containsExactly("d/e");
         assertThat(second.has("cursor")).isFalse();
+        assertThat(api.get("/v1/files?delimiter=/").json().get("folders"))
+                .extracting(JsonNode::asText)
+                .containsExactly("d/");
+        assertThat(api.get("/v1/files?delimiter=-").outcome()).isEqualTo("400 bad-request");
         assertThat(api.get("/v1/files?prefx=d/").expect(400).text()).contains("prefx");
     }
 

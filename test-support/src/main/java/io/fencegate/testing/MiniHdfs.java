@@ -27,6 +27,7 @@ public final class MiniHdfs {
         configuration.setInt("dfs.replication", 1);
         configuration.setBoolean("dfs.namenode.redundancy.considerLoad", false);
         if (dataNodes > 1) {
+            configuration.setInt("dfs.ls.limit", 5);
             configuration.set(
                     "hadoop.security.key.provider.path",
                     "jceks://file" + Scratch.folder().resolve("keys.jks"));
@@ -46,7 +47,7 @@ public final class MiniHdfs {
         return URI.create("hdfs://127.0.0.1:" + cluster.getNameNodePort());
     }
 
-    /** A second cluster, with three DataNodes, {@link #ERASURE_CODING} and a key for encryption zones. */
+    /** A second cluster, with three DataNodes, {@link #ERASURE_CODING},  a key for encryption zones, and listings in pages of five. */
     public static URI largerCluster() {
         return Larger.NAME_NODE;
     }

@@ -1,5 +1,6 @@
 package io.fencegate.cli.client;
 
+import io.fencegate.cli.Main;
 import io.fencegate.client.Content;
 import io.fencegate.client.Editor;
 import io.fencegate.client.Fencegate;
@@ -27,6 +28,10 @@ import picocli.CommandLine.Parameters;
 public final class FileCommands {
     private FileCommands() {}
 
+    static void reportSkipped(String name) {
+        Main.report("Left out '" + name + "', which is a link or has a name that is no valid path.");
+    }
+
     @Command(name = "rm", description = "Delete a file, under FENCEGATE_TOKEN or a lease of its own.")
     public static final class Remove extends ClientCommand.Locking {
         @Parameters(paramLabel = "PATH")
@@ -51,7 +56,13 @@ public final class FileCommands {
 
         @Override
         int run(Fencegate fencegate) {
-            Stream<FileListing.Entry> files = fencegate.list(prefix).takeWhile(file -> !System.out.checkError());
+            Stream<FileListing.Entry> files = fencegate
+                    .listPages(prefix)
+                    .flatMap(page -> {
+                        page.skipped().forEach(FileCommands::reportSkipped);
+                        return page.files().stream();
+                    })
+                    .takeWhile(file -> !System.out.checkError());
             if (json) {
                 AtomicReference<String> separator = new AtomicReference<>("\n");
                 System.out.print("{\"files\": [");

@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Iterator;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,7 +50,15 @@ public final class GetCommand extends ClientCommand {
                         .orElseThrow(() -> NOT_FOUND.because("There is no file '%s'.", name));
         if (recursive) {
             String folder = asFolder(path);
-            Iterator<FileListing.Entry> entries = fencegate.list(folder).iterator();
+            AtomicBoolean leftOut = new AtomicBoolean();
+            Iterator<FileListing.Entry> entries = fencegate
+                    .listPages(folder)
+                    .flatMap(page -> {
+                        page.skipped().forEach(FileCommands::reportSkipped);
+                        leftOut.compareAndSet(false, !page.skipped().isEmpty());
+                        return page.files().stream();
+                    })
+                    .iterator();
             if (!entries.hasNext()) {
                 throw NOT_FOUND.because("There are no files below '%s'.", folder);
             }
@@ -60,6 +69,7 @@ public final class GetCommand extends ClientCommand {
                 Files.createDirectories(requireNonNull(target.getParent()));
                 save(open.apply(name), name, target);
             }
+            return leftOut.get() ? 1 : 0;
         } else if (file == null || isStandardStream(file)) {
             try (FileStream content = open.apply(path);
                     InputStream shown =

@@ -1,5 +1,6 @@
 package io.fencegate.gateway.http;
 
+import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static io.fencegate.protocol.ProblemCode.METHOD_NOT_ALLOWED;
 
 import io.fencegate.gateway.Gateway;
@@ -14,6 +15,7 @@ import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.Query;
+import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.Written;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -47,11 +49,16 @@ public final class FileRoutes {
 
     private void list(Context context) {
         FileRequest request = new FileRequest(context);
-        Query query = request.query("prefix", "cursor", "limit");
-        json(
-                context,
-                gateway.list(
-                        query.text("prefix"), query.text("cursor"), query.limit(Limits.PAGE_SIZE), request.caller()));
+        Query query = request.query("prefix", "delimiter", "cursor", "limit");
+        if (!query.text("delimiter").matches("/?")) {
+            throw BAD_REQUEST.because("The only delimiter is /.");
+        }
+        var wanted = new ListRequest(
+                query.text("prefix"),
+                !query.text("delimiter").isEmpty(),
+                query.text("cursor"),
+                query.limit(Limits.PAGE_SIZE));
+        json(context, gateway.list(wanted, request.caller()));
     }
 
     private void read(Context context, boolean withContent) {

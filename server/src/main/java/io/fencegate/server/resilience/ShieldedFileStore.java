@@ -9,13 +9,13 @@ import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.Guard;
+import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Written;
 import java.io.FilterInputStream;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -107,8 +107,8 @@ public final class ShieldedFileStore implements FileStore {
     }
 
     @Override
-    public List<FileListing.Entry> list(String prefix, String after, int limit) {
-        return shield.call("list", () -> store.list(prefix, after, limit));
+    public FileListing list(ListRequest request) {
+        return shield.call("list", () -> store.list(request));
     }
 
     @Override

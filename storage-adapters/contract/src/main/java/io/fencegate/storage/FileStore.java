@@ -3,7 +3,6 @@ package io.fencegate.storage;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -51,8 +50,11 @@ public interface FileStore extends AutoCloseable {
     /** The keys that committed with the path's latest edits. They outlive other writes and deletes. */
     EditKeys editKeys(FilePath path, Fence fence);
 
-    /** Up to {@code limit} files whose paths start with the prefix and sort after {@code after}, in byte order. */
-    List<FileListing.Entry> list(String prefix, String after, int limit);
+    /**
+     * One page of a listing. Every file that exists from the first page to the last is on exactly one of them. A page
+     * may hold less than the limit, and its cursor is in the store's own form. A folder that cannot be read fails it.
+     */
+    FileListing list(ListRequest request);
 
     /** Fails if the store cannot be reached. */
     void ping();

@@ -1,7 +1,14 @@
 package io.fencegate.storage;
 
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** The rules for {@code _fencegate/}, the folder in which a storage root keeps Fencegate's own state. */
 public final class StateFolder {
+    private static final Pattern STATE = Pattern.compile(
+            "^_fencegate(/|\\z)|/_fencegate/(fences|staging|drafts|probes|leases|root|spare|owner\\.lock)(/|\\z)");
+
     private StateFolder() {}
 
     /** The POSIX mode without any rights for a group or for others who cannot write, and so run no gateway. */
@@ -9,5 +16,18 @@ public final class StateFolder {
         int group = (mode & 0020) == 0 ? 0070 : 0;
         int others = (mode & 0002) == 0 ? 0007 : 0;
         return mode & ~(group | others);
+    }
+
+    /** Whether the path is Fencegate's own state: this root's, or that of a root or lease store further down. */
+    public static boolean holds(String path) {
+        return STATE.matcher(path).find();
+    }
+
+    /** The outermost folder above the path that has nothing but Fencegate's own state in it. */
+    public static Optional<String> enclosing(String path) {
+        Matcher state = STATE.matcher(path);
+        return state.find() && state.group().endsWith("/")
+                ? Optional.of(path.substring(0, state.end()))
+                : Optional.empty();
     }
 }

@@ -1,97 +1,108 @@
 package io.fencegate.storage;
 
+import io.fencegate.protocol.Cursors;
 import io.fencegate.protocol.FileListing;
-import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.Text;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.NavigableMap;
-import java.util.TreeMap;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
+import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.StoreRefusedException;
 
-/** Lists a store that has real folders as S3 would: flat, by prefix and in byte order, with memory for one page. */
+/** Lists a store that has real folders as S3 would: by prefix, in byte order, and without folders that hold no file. */
 public final class TreeListing {
-    /** A file or a folder. */
-    public record Child(String name, boolean folder, long size, Instant modified) {
-        private String sortKey() {
-            return folder ? name + "/" : name;
-        }
-    }
-
-    /** Reads one folder. */
+    /** Reads folders. */
     public interface Folders {
         /**
-         * Visits the files and folders, in any order. A missing folder has none.
+         * Offers the selection every child that it may want. A missing folder has none.
          *
          * @param folder empty for the root, and otherwise a valid path with a final slash
-         * @param wanted names that fail it may be passed over without a closer look
+         * @param listingId the same for all pages of one listing
          */
-        void forEachChild(String folder, Predicate<String> wanted, Consumer<Child> visitor);
+        void scan(String folder, ChildSelection selection, String listingId);
     }
 
     private final Folders folders;
-    private final String prefix;
-    private final int limit;
-    private final List<FileListing.Entry> found = new ArrayList<>();
+    private final ListRequest request;
+    private final String listingId;
+    private final PageBuilder page = new PageBuilder();
+    private String last = "";
 
-    private TreeListing(Folders folders, String prefix, int limit) {
+    private TreeListing(Folders folders, ListRequest request, String listingId) {
         this.folders = folders;
-        this.prefix = prefix;
-        this.limit = limit;
+        this.request = request;
+        this.listingId = listingId;
     }
 
-    public static List<FileListing.Entry> list(Folders folders, String prefix, String after, int limit) {
-        TreeListing listing = new TreeListing(folders, prefix, limit);
-        listing.walk(prefix.substring(0, prefix.lastIndexOf('/') + 1), after);
-        return listing.found;
-    }
-
-    private void walk(String folder, String after) {
-        if (!folder.isEmpty()
-                && FilePath.ifValid(folder.substring(0, folder.length() - 1)).isEmpty()) {
-            return;
+    /** A cursor is the listing's id, a line break, and the last path given. */
+    public static FileListing list(Folders folders, ListRequest request) {
+        String[] cursor = (request.cursor().isEmpty() ? Secrets.random() + "\n" : request.cursor()).split("\n", 2);
+        if (cursor.length < 2 || !(cursor[1].isEmpty() || cursor[1].startsWith(request.prefix()))) {
+            throw Cursors.invalid();
         }
-        String done = "";
-        NavigableMap<String, Child> batch;
-        do {
-            batch = firstChildren(folder, after, done);
-            for (Child child : batch.values()) {
-                String path = folder + child.sortKey();
-                if (child.folder()) {
-                    walk(path, after);
-                } else if (FilePath.ifValid(path).isPresent()) {
-                    found.add(new FileListing.Entry(path, child.size(), child.modified()));
-                }
-                if (found.size() == limit) {
-                    return;
-                }
-                done = child.sortKey();
-            }
-        } while (batch.size() == limit);
+        TreeListing listing = new TreeListing(folders, request, cursor[0]);
+        int name = request.prefix().lastIndexOf('/') + 1;
+        boolean more = listing.walk(
+                request.prefix().substring(0, name),
+                request.prefix().substring(name),
+                cursor[1].isEmpty() ? "" : cursor[1].substring(name));
+        return listing.page.build(more ? cursor[0] + "\n" + listing.last : null);
     }
 
-    /** The first {@code limit} children that sort after {@code done} and can hold a match. */
-    private NavigableMap<String, Child> firstChildren(String folder, String after, String done) {
-        NavigableMap<String, Child> first = new TreeMap<>(Text.BYTE_ORDER);
-        Predicate<String> inRange = key -> (folder + key).startsWith(prefix)
-                && follows(key, done)
-                && (follows(folder + key, after) || (key.endsWith("/") && after.startsWith(folder + key)));
-        Predicate<String> wanted = name -> (inRange.test(name) || inRange.test(name + "/"))
-                && (first.size() < limit || follows(first.lastKey(), name));
-        folders.forEachChild(folder, wanted, child -> {
-            if (inRange.test(child.sortKey())) {
-                first.put(child.sortKey(), child);
+    /** Adds what follows {@code after}, which is relative to the folder. True if there is more than the page holds. */
+    private boolean walk(String folder, String prefix, String after) {
+        if (!folder.isEmpty() && (!PageBuilder.isValidFolder(folder) || StateFolder.holds(folder))) {
+            return false;
+        }
+        int below = after.indexOf('/') + 1;
+        String done = below == 0 ? after : after.substring(0, below);
+        if (below > 0 && !request.delimited() && walk(folder + done, "", after.substring(below))) {
+            return true;
+        }
+        // Empty folders take a place in a batch and none in the page, so batches grow.
+        for (int batch = request.limit() - page.size() + 1; ; batch = Math.min(2 * batch, Limits.PAGE_SIZE)) {
+            ChildSelection selection = new ChildSelection(prefix, done, batch);
+            folders.scan(folder, selection, listingId);
+            for (ChildSelection.Child child : selection.children()) {
+                done = child.key();
+                if (visit(folder + done, child)) {
+                    return true;
+                }
             }
-            if (first.size() > limit) {
-                first.pollLastEntry();
+            if (selection.children().size() < batch) {
+                return false;
             }
-        });
-        return first;
+        }
     }
 
-    private static boolean follows(String text, String other) {
-        return Text.BYTE_ORDER.compare(text, other) > 0;
+    private boolean visit(String path, ChildSelection.Child child) {
+        if (StateFolder.holds(path)) {
+            return false;
+        }
+        boolean isFolder = child.kind() == ChildSelection.Kind.FOLDER;
+        if (isFolder && PageBuilder.isValidFolder(path)) {
+            if (!request.delimited()) {
+                return walk(path, "", "");
+            }
+            if (!holdsAnything(path)) {
+                return false;
+            }
+        }
+        if (page.size() == request.limit()) {
+            return true;
+        }
+        switch (child.kind()) {
+            case FILE -> page.addFile(new FileListing.Entry(path, child.size(), child.modified()));
+            case FOLDER -> page.addFolder(path);
+            case OTHER -> page.addSkipped(path);
+        }
+        last = path;
+        return false;
+    }
+
+    /** A folder that cannot be read is shown, so that only its own listing fails. */
+    private boolean holdsAnything(String folder) {
+        try {
+            return new TreeListing(folders, new ListRequest(folder, false, "", 0), listingId).walk(folder, "", "");
+        } catch (StoreRefusedException closed) {
+            return true;
+        }
     }
 }

@@ -24,7 +24,6 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -116,10 +115,8 @@ public abstract class FileStoreContract {
         store = open(direct);
     }
 
-    private List<String> list(String prefix, String after, int limit) {
-        return store.list(prefix, after, limit).stream()
-                .map(FileListing.Entry::path)
-                .toList();
+    protected List<String> list(String prefix) {
+        return ListingProperty.allPages(store::list, new ListRequest(prefix, false, "", 1000));
     }
 
     @ParameterizedTest
@@ -136,7 +133,7 @@ public abstract class FileStoreContract {
         assertThat(write(new FilePath(name), OLD, "content").created()).isTrue();
 
         assertThat(direct.text(name)).contains("content");
-        assertThat(list("", "", 10)).containsExactly(name);
+        assertThat(list("")).containsExactly(name);
 
         store.delete(new FilePath(name), OLD, NO_CONDITIONS);
         assertThat(direct.text(name)).isEmpty();
@@ -321,28 +318,38 @@ public abstract class FileStoreContract {
         assertThat(store.fence(tooLong)).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void everyPageSizeListsTheTrueContents(int seed) {
+        ListingProperty.check(seed, direct, store, store::list);
+    }
+
     @Test
-    void listingsAreFlatPagedAndInByteOrder() {
-        List<String> sorted = List.of("A", "_fencegate.txt", "a-b", "a.txt", "a/b/c", "a/c", "a0", "b/\uFF21", "b/😀");
-        sorted.forEach(name -> write(new FilePath(name), OLD, name));
-        for (String emptied : List.of("a/a1/x", "a/a2/x", "a/a3/x")) {
-            write(new FilePath(emptied), OLD, "");
-            store.delete(new FilePath(emptied), OLD, NO_CONDITIONS);
+    void aListingNamesWhatItCannotServeAndHidesOnlyFencegatesOwnState() {
+        write(new FilePath("d/file"), OLD, "abc");
+        for (String name : List.of("d/tab\there", "d/_fencegate/fences/x", "e/_fencegate/mine")) {
+            direct.write(name, "x");
         }
 
-        List<String> paged = new ArrayList<>();
-        for (List<String> page = list("", "", 2); !page.isEmpty(); page = list("", page.get(page.size() - 1), 2)) {
-            paged.addAll(page);
-        }
-        assertThat(paged).isEqualTo(sorted);
-        assertThat(list("a/", "", 2)).containsExactly("a/b/c", "a/c");
-        assertThat(list("a", "a.txt", 9)).containsExactly("a/b/c", "a/c", "a0");
-        assertThat(list("b/", "a0", 9)).hasSize(2);
-        assertThat(list("a/", "b", 9)).isEmpty();
-        assertThat(store.list("a/c", "", 9)).extracting(FileListing.Entry::size).containsExactly(3L);
-        assertThat(Stream.of("_fencegate/", "../", "/", "a//", "a0/", "nothing/")
-                        .flatMap(prefix -> list(prefix, "", 9).stream()))
+        FileListing all = store.list(new ListRequest("", false, "", 9));
+        assertThat(all.files())
+                .extracting(file -> file.path() + " " + file.size())
+                .containsExactly("d/file 3", "e/_fencegate/mine 1");
+        assertThat(all.skipped()).containsExactly("d/tab\there");
+        assertThat(store.list(new ListRequest("d/", true, "", 9)).folders()).isEmpty();
+        assertThat(store.list(new ListRequest("e/", true, "", 9)).folders()).containsExactly("e/_fencegate/");
+        assertThat(Stream.of(
+                                "_fencegate",
+                                "_fencegate/",
+                                "d/_fencegate/fences/",
+                                "../",
+                                "/",
+                                "d//",
+                                "d/file/",
+                                "nothing/")
+                        .flatMap(prefix -> list(prefix).stream()))
                 .isEmpty();
+        assertRefused(BAD_REQUEST, () -> store.list(new ListRequest("d/", false, "made up", 9)));
     }
 
     @Test

@@ -65,7 +65,15 @@ final class Folders {
             throw path.equals(wanted.value()) ? Failures.writeConflict(wanted) : Failures.folderInTheWay(wanted);
         }
         if (!emptyFolders.removeIfSeal(path, node)) {
-            hdfs.forEachChild(path, child -> eachFolder(wanted, path + "/" + child.name(), child, action));
+            Hdfs.Page page;
+            String done = "";
+            do {
+                page = hdfs.children(path, done);
+                for (Hdfs.Node child : page.nodes()) {
+                    eachFolder(wanted, path + "/" + child.name(), child, action);
+                    done = child.name();
+                }
+            } while (page.more() && !page.nodes().isEmpty());
             action.accept(path);
         }
     }

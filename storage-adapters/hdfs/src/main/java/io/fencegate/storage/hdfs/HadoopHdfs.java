@@ -16,7 +16,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
@@ -103,12 +102,10 @@ final class HadoopHdfs implements Hdfs {
     }
 
     @Override
-    public void forEachChild(String folder, Consumer<Node> visitor) {
-        Optional<DirectoryListing> page = page(folder, HdfsFileStatus.EMPTY_NAME);
-        while (page.isPresent()) {
-            nodes(page.get()).forEach(visitor);
-            page = page.get().hasMore() ? page(folder, page.get().getLastName()) : Optional.empty();
-        }
+    public Page children(String folder, String after) {
+        return page(folder, after.getBytes(UTF_8))
+                .map(page -> new Page(nodes(page), page.hasMore()))
+                .orElse(new Page(List.of(), false));
     }
 
     private Optional<DirectoryListing> page(String folder, byte[] after) {

@@ -4,7 +4,6 @@ import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.apache.hadoop.hdfs.protocol.ErasureCodingPolicy;
 import org.jspecify.annotations.Nullable;
 
@@ -27,13 +26,15 @@ interface Hdfs extends AutoCloseable {
     /** The permission of a folder after {@link #seal}. */
     short SEALED = 0b1_101_101_101;
 
+    record Page(List<Node> nodes, boolean more) {}
+
     Optional<Node> status(String path);
 
     /** The children of a small folder, as of one instant. Empty if there is no such folder. */
     Optional<List<Node>> list(String folder);
 
-    /** The children of a folder of any size. */
-    void forEachChild(String folder, Consumer<Node> visitor);
+    /** One page of a folder of any size, from after a name. HDFS orders names by their bytes as signed numbers. */
+    Page children(String folder, String after);
 
     /** Creates the folder and its parents. False if a file is in the way. */
     boolean mkdirs(String folder);

@@ -18,6 +18,7 @@ import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.Guard;
+import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
@@ -26,7 +27,6 @@ import io.fencegate.storage.TreeListing;
 import io.fencegate.storage.Written;
 import java.io.InputStream;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -103,7 +103,7 @@ public final class HdfsStore implements FileStore {
         return path;
     }
 
-    private static boolean canHold(String path) {
+    static boolean canHold(String path) {
         return !path.contains(":")
                 && !("/" + path + "/").contains("/.snapshot/")
                 && !(path + "/").startsWith(".reserved/");
@@ -160,16 +160,8 @@ public final class HdfsStore implements FileStore {
     }
 
     @Override
-    public List<FileListing.Entry> list(String prefix, String after, int limit) {
-        TreeListing.Folders folders = (folder, wanted, visitor) -> {
-            if (canHold(folder)) {
-                hdfs.forEachChild(
-                        folder,
-                        node -> visitor.accept(
-                                new TreeListing.Child(node.name(), node.folder(), node.size(), node.modified())));
-            }
-        };
-        return TreeListing.list(folders, prefix, after, limit);
+    public FileListing list(ListRequest request) {
+        return TreeListing.list(new PagedFolders(hdfs), request);
     }
 
     @Override

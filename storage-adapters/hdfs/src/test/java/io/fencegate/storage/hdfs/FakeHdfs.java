@@ -121,8 +121,8 @@ class FakeHdfs implements Hdfs {
     }
 
     @Override
-    public void forEachChild(String folder, Consumer<Node> visitor) {
-        list(folder).orElse(List.of()).forEach(visitor);
+    public Page children(String folder, String after) {
+        return new Page(list(folder).orElse(List.of()), false);
     }
 
     @Override

@@ -7,15 +7,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.Guard;
+import io.fencegate.storage.ListRequest;
+import io.fencegate.storage.ListingProperty;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.Written;
 import io.fencegate.testing.DirectStore;
+import io.fencegate.testing.MiniHdfs;
+import io.fencegate.testing.Scratch;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.security.PrivilegedAction;
@@ -55,7 +60,7 @@ class HdfsStoreTest extends FileStoreContract {
     @ValueSource(strings = {"12:30.log", "a/.snapshot/b", ".reserved/.inodes/16385"})
     void namesThatHdfsReservesAreBadPaths(String name) {
         assertRefused(BAD_PATH, () -> write(new FilePath(name), OLD, "x"));
-        assertThat(store.list(name + "/", "", 9)).isEmpty();
+        assertThat(list(name + "/")).isEmpty();
     }
 
     @Override
@@ -101,17 +106,7 @@ class HdfsStoreTest extends FileStoreContract {
 
     @Test
     void aWarmUpdateRenamesOnlyToRaiseAndToCommit() {
-
-        List<String> calls = new ArrayList<>();
-        Hdfs real = HadoopHdfs.connect(direct.location(), Duration.ofSeconds(10));
-        store.close();
-        store = new HdfsStore(
-                (Hdfs) Proxy.newProxyInstance(
-                        getClass().getClassLoader(), new Class<?>[] {Hdfs.class}, (proxy, method, arguments) -> {
-                            calls.add(method.getName());
-                            return method.invoke(real, arguments);
-                        }),
-                Secrets::random);
+        List<String> calls = recordCalls();
         write(PATH, OLD, "warm");
         calls.clear();
 
@@ -152,5 +147,43 @@ class HdfsStoreTest extends FileStoreContract {
         hdfs().fileSystem().mkdirs(hdfs().path(Claim.fenceFolder(PATH) + "/v2.something"));
 
         assertThatThrownBy(() -> write(PATH, NEW, "x")).hasMessageContaining("format 2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 4, 5, 6})
+    void foldersOfSeveralNameNodePagesAreListedWhole(int seed) {
+        store.close();
+        direct = DirectStore.at(MiniHdfs.largerCluster() + "/" + Scratch.unique("data"), "");
+        store = open(direct);
+
+        ListingProperty.check(seed, direct, store, store::list);
+    }
+
+    @Test
+    void aPageDeepInALargeFolderSkipsMostOfIt() throws IOException {
+        direct = DirectStore.at(MiniHdfs.largerCluster() + "/" + Scratch.unique("data"), "");
+        for (int i = 100; i < 400; i++) {
+            hdfs().fileSystem().create(hdfs().path("part-" + i)).close();
+        }
+        List<String> calls = recordCalls();
+
+        assertThat(store.list(new ListRequest("", false, "id\npart-370", 2)).files())
+                .extracting(FileListing.Entry::path)
+                .containsExactly("part-371", "part-372");
+        assertThat(calls).as("of 60 pages").hasSize(3);
+    }
+
+    private List<String> recordCalls() {
+        List<String> calls = new ArrayList<>();
+        Hdfs real = HadoopHdfs.connect(direct.location(), Duration.ofSeconds(10));
+        store.close();
+        store = new HdfsStore(
+                (Hdfs) Proxy.newProxyInstance(
+                        getClass().getClassLoader(), new Class<?>[] {Hdfs.class}, (proxy, method, arguments) -> {
+                            calls.add(method.getName());
+                            return method.invoke(real, arguments);
+                        }),
+                Secrets::random);
+        return calls;
     }
 }

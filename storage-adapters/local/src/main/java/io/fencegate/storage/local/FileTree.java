@@ -5,16 +5,12 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.storage.Failures;
-import io.fencegate.storage.TreeListing;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -22,8 +18,6 @@ import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The user's files: maps a path to exactly one file below the root, through no link and under no other spelling. */
@@ -181,37 +175,16 @@ final class FileTree {
                         : root.resolve(path.ancestors().get(folders - 1).value()));
     }
 
-    void forEachChild(String folder, Predicate<String> wanted, Consumer<TreeListing.Child> visitor) {
+    /** The folder with this path, which is empty or has a final slash, if it is there and no link leads to it. */
+    Optional<Path> folder(String path) throws IOException {
         try {
-            if (!folder.isEmpty() && !isFolder(new FilePath(folder.substring(0, folder.length() - 1)))) {
-                return;
-            }
-            try (DirectoryStream<Path> children = Files.newDirectoryStream(root.resolve(folder))) {
-                for (Path child : children) {
-                    String name = child.getFileName().toString();
-                    if (wanted.test(name)) {
-                        Disk.attributes(child)
-                                .filter(found -> found.isDirectory() || found.isRegularFile())
-                                .ifPresent(found -> visitor.accept(new TreeListing.Child(
-                                        name,
-                                        found.isDirectory(),
-                                        found.size(),
-                                        found.lastModifiedTime().toInstant())));
-                    }
-                }
-            }
-        } catch (NoSuchFileException | NotDirectoryException | AccessDeniedException nothingToServe) {
-            // It was removed meanwhile, or is closed to this process, as lost+found is.
-        } catch (IOException e) {
-            throw Disk.failure(e);
-        }
-    }
-
-    private boolean isFolder(FilePath path) throws IOException {
-        try {
-            return entry(path).filter(BasicFileAttributes::isDirectory).isPresent();
-        } catch (ProblemException unreachable) {
-            return false;
+            return path.isEmpty()
+                    ? Optional.of(root)
+                    : entry(new FilePath(path.substring(0, path.length() - 1)))
+                            .filter(BasicFileAttributes::isDirectory)
+                            .map(found -> root.resolve(path));
+        } catch (RefusedException unreachable) {
+            return Optional.empty();
         }
     }
 }

@@ -18,6 +18,7 @@ import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.Guard;
+import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
@@ -31,7 +32,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -46,12 +46,14 @@ public final class LocalStore implements FileStore {
     private final PathRecords records;
     private final PathMutexes mutexes;
     private final SpareSpace spare;
+    private final FolderScanner scanner;
 
     private LocalStore(FolderLock ownership, FileTree files, PathRecords records, SpareSpace spare) {
         this.spare = spare;
         this.ownership = ownership;
         this.files = files;
         this.records = records;
+        this.scanner = new FolderScanner(files, new SortedNames(SortedNames.WINDOW_BYTES));
         // Where two spellings can name one file, they must not be created at the same time.
         this.mutexes = new PathMutexes(files.foldsNames() ? 1 : 1024);
     }
@@ -223,8 +225,8 @@ public final class LocalStore implements FileStore {
     }
 
     @Override
-    public List<FileListing.Entry> list(String prefix, String after, int limit) {
-        return TreeListing.list(files::forEachChild, prefix, after, limit);
+    public FileListing list(ListRequest request) {
+        return TreeListing.list(scanner, request);
     }
 
     @Override

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.jimfs.Configuration;
 import com.google.common.jimfs.Jimfs;
+import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.SetupException;
@@ -15,9 +16,12 @@ import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
+import io.fencegate.storage.ListRequest;
+import io.fencegate.storage.ListingProperty;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Stamp;
+import io.fencegate.storage.TreeListing;
 import io.fencegate.testing.Child;
 import io.fencegate.testing.DirectStore;
 import java.io.IOException;
@@ -28,6 +32,8 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LocalStoreTest extends FileStoreContract {
     @Override
@@ -52,15 +58,16 @@ class LocalStoreTest extends FileStoreContract {
     }
 
     @Test
-    void linksAreNeitherFollowedNorListed(@TempDir Path outside) throws IOException {
+    void linksAreNotFollowedAndAreListedAsSkipped(@TempDir Path outside) throws IOException {
         Files.writeString(outside.resolve("secret"), "outside");
         Files.createSymbolicLink(root().resolve("folder"), outside);
         Files.createSymbolicLink(root().resolve("file"), outside.resolve("secret"));
 
         assertRefused(BAD_PATH, () -> store.open(new FilePath("file"), Span.ALL));
         assertRefused(BAD_PATH, () -> write(new FilePath("folder/secret"), OLD, "x"));
-        assertThat(store.list("", "", 9)).isEmpty();
-        assertThat(store.list("folder/", "", 9)).isEmpty();
+        assertThat(store.list(new ListRequest("", false, "", 9)))
+                .isEqualTo(new FileListing(List.of(), List.of(), List.of("file", "folder"), null));
+        assertThat(list("folder/")).isEmpty();
         assertThat(outside.resolve("secret")).hasContent("outside");
     }
 
@@ -182,5 +189,35 @@ class LocalStoreTest extends FileStoreContract {
 
         assertThat(root().resolve("_fencegate/staging")).isEmptyDirectory();
         assertThat(store.editKeys(PATH, OLD).keys()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 4, 5, 6, 7, 8})
+    void aFolderThatOutgrowsItsWindowIsListedWhole(int seed) throws IOException {
+        FolderScanner scanner = new FolderScanner(FileTree.at(root()), new SortedNames(200));
+
+        ListingProperty.check(seed, direct, store, request -> TreeListing.list(scanner, request));
+    }
+
+    @Test
+    void aLargeFolderIsReadOncePerListing() throws IOException {
+        for (int i = 1000; i < 4000; i++) {
+            Files.createFile(root().resolve("f" + i));
+        }
+        String cursor = store.list(new ListRequest("", false, "", 10)).cursor();
+        direct.write("f1010-new", "");
+        Files.delete(root().resolve("f1011"));
+
+        assertThat(store.list(new ListRequest("", false, cursor, 2)).files())
+                .extracting(FileListing.Entry::path)
+                .containsExactly("f1010", "f1012");
+        assertThat(list("")).hasSize(3000).contains("f1010-new");
+    }
+
+    @Test
+    void aNameThatIsNotUtf8IsListedAsSkipped() {
+        python("", "open(path.encode() + b'/M\\xfcller', 'w')");
+
+        assertThat(store.list(new ListRequest("", false, "", 9)).skipped()).containsExactly("M\uFFFDller");
     }
 }

@@ -61,6 +61,17 @@ interface Bucket extends AutoCloseable {
         EXPIRED
     }
 
+    /** At most one of the two is set. */
+    record Start(@Nullable String afterKey, @Nullable String token) {
+        static final Start BEGINNING = new Start(null, null);
+    }
+
+    /** An object or, where {@code object} is null, a common prefix. */
+    record Listed(String key, FileListing.@Nullable Entry object) {}
+
+    /** Keys in byte order. There is a token if the store says that more follow. */
+    record Page(List<Listed> keys, @Nullable String token) {}
+
     Optional<Document> get(String key);
 
     /** Writes if the object has that ETag or, for null, is absent. Gives the new ETag, or nothing if it does not. */
@@ -88,8 +99,12 @@ interface Bucket extends AutoCloseable {
     /** Sends one DELETE with If-Match, signed so that the store refuses it after {@code validFor}. */
     Deletion deleteOnce(String key, String etag, Instant signedAt, Duration validFor);
 
-    /** Keys in byte order; fewer than {@code limit} only at the end. */
-    List<FileListing.Entry> list(String prefix, String after, int limit);
+    /** One ListObjectsV2, from the beginning, from after a key, or from a continuation token. */
+    Page list(String prefix, boolean delimited, Start start, int limit);
+
+    default Page firstKeys(String prefix, int limit) {
+        return list(prefix, false, Start.BEGINNING, limit);
+    }
 
     /** Lets the store's clock move on. */
     void pause(Duration duration);

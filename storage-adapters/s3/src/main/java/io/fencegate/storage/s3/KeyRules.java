@@ -53,7 +53,9 @@ record KeyRules(int prefixBytes, boolean folders) {
             }
         }
         // Starting after the prefix passes over the empty marker that some tools leave for a folder.
-        if (!bucket.list(path + "/", path + "/", 1).isEmpty()) {
+        if (!bucket.list(path + "/", false, new Bucket.Start(path + "/", null), 1)
+                .keys()
+                .isEmpty()) {
             throw Failures.folderInTheWay(path);
         }
     }

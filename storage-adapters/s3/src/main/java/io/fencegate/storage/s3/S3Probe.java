@@ -43,7 +43,7 @@ final class S3Probe {
 
     /** Fails with {@code store-refused} if a check does. Says whether a file hides the files below it. */
     boolean run() {
-        bucket.list(key, "", 1);
+        bucket.firstKeys(key, 1);
         passed.accept("the bucket can be listed");
         try {
             conditionalPuts();
@@ -118,7 +118,7 @@ final class S3Probe {
         } catch (StoreRefusedException refused) {
             return true;
         }
-        return bucket.list(key, "", 2).size() < 2;
+        return bucket.firstKeys(key, 2).keys().size() < 2;
     }
 
     private void expiringDeletes() {

@@ -11,23 +11,18 @@ import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.Guard;
+import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Written;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Fenced files under a prefix of an S3 bucket. */
 public final class S3Store implements FileStore {
-    private static final String RESERVED = FilePath.RESERVED + "/";
-
-    /** Fencegate's own keys are ASCII, so they all sort before this one. */
-    private static final String PAST_RESERVED = RESERVED + "~";
 
     private final Bucket bucket;
     private final KeyRules keyRules;
@@ -108,36 +103,13 @@ public final class S3Store implements FileStore {
     }
 
     @Override
-    public List<FileListing.Entry> list(String prefix, String after, int limit) {
-        List<FileListing.Entry> files = new ArrayList<>();
-        // Stores reject some prefixes that no valid path has.
-        if (FilePath.ifValid(prefix + "x").isEmpty() && FilePath.ifValid(prefix).isEmpty()) {
-            return files;
-        }
-        String position = after;
-        while (true) {
-            List<FileListing.Entry> page = bucket.list(prefix, position, limit);
-            for (FileListing.Entry entry : page) {
-                if (files.size() < limit
-                        && FilePath.ifValid(entry.path())
-                                .filter(path -> !KeyRules.holdsLeases(path))
-                                .isPresent()) {
-                    files.add(entry);
-                }
-                position = entry.path();
-            }
-            if (files.size() == limit || page.size() < limit) {
-                return files;
-            }
-            if (position.startsWith(RESERVED) && Text.BYTE_ORDER.compare(position, PAST_RESERVED) < 0) {
-                position = PAST_RESERVED;
-            }
-        }
+    public FileListing list(ListRequest request) {
+        return new S3Listing(bucket, request).page();
     }
 
     @Override
     public void ping() {
-        bucket.list(RESERVED + "ping", "", 1);
+        bucket.firstKeys(FilePath.RESERVED + "/ping", 1);
     }
 
     @Override

@@ -8,6 +8,7 @@ import io.fencegate.protocol.Backoff;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.Text;
 import io.fencegate.protocol.Threads;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
@@ -16,12 +17,14 @@ import io.fencegate.storage.Stamp;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.sync.RequestBody;
@@ -29,6 +32,7 @@ import software.amazon.awssdk.http.SdkHttpResponse;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.EncodingType;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** {@link Bucket} on the AWS SDK. */
@@ -254,20 +258,29 @@ final class SdkBucket implements Bucket {
     }
 
     @Override
-    public List<FileListing.Entry> list(String keyPrefix, String after, int limit) {
-        return call(() -> clients
-                .retrying()
-                .listObjectsV2Paginator(list -> list.bucket(name)
+    public Page list(String keyPrefix, boolean delimited, Start start, int limit) {
+        ListObjectsV2Response page = call(() -> clients.retrying()
+                .listObjectsV2(list -> list.bucket(name)
                         .prefix(prefix + keyPrefix)
-                        .startAfter(after.isEmpty() ? null : prefix + after)
-                        .maxKeys(Math.min(limit, 1000))
-                        .encodingType(EncodingType.URL))
-                .contents()
-                .stream()
-                .limit(limit)
+                        .delimiter(delimited ? "/" : null)
+                        .startAfter(start.afterKey() == null ? null : prefix + start.afterKey())
+                        .continuationToken(start.token())
+                        .maxKeys(limit)
+                        .encodingType(EncodingType.URL)));
+        // The token came from a client, so the prefix is not left to the store alone.
+        Stream<Listed> objects = page.contents().stream()
+                .filter(object -> object.key().startsWith(prefix + keyPrefix))
                 .map(object -> new FileListing.Entry(
                         object.key().substring(prefix.length()), object.size(), object.lastModified()))
-                .toList());
+                .map(file -> new Listed(file.path(), file));
+        Stream<Listed> folders = page.commonPrefixes().stream()
+                .filter(folder -> folder.prefix().startsWith(prefix + keyPrefix))
+                .map(folder -> new Listed(folder.prefix().substring(prefix.length()), null));
+        return new Page(
+                Stream.concat(objects, folders)
+                        .sorted(Comparator.comparing(Listed::key, Text.BYTE_ORDER))
+                        .toList(),
+                page.nextContinuationToken());
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.fencegate.storage.s3;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.StoreRefusedException;
@@ -138,16 +139,20 @@ class FakeBucket implements Bucket {
                         : world);
     }
 
+    /** Only for the probe and the checks for room, which need neither folders nor a second page. */
     @Override
-    public List<FileListing.Entry> list(String prefix, String after, int limit) {
+    public Page list(String prefix, boolean delimited, Start start, int limit) {
         return port.read(
                 "lists",
-                world -> world.items().keySet().stream()
-                        .filter(key -> key.startsWith(prefix) && key.compareTo(after) > 0)
-                        .sorted()
-                        .limit(limit)
-                        .map(key -> new FileListing.Entry(key, 0, Instant.EPOCH))
-                        .toList());
+                world -> new Page(
+                        world.items().keySet().stream()
+                                .filter(key -> key.startsWith(prefix)
+                                        && key.compareTo(requireNonNullElse(start.afterKey(), "")) > 0)
+                                .sorted()
+                                .limit(limit)
+                                .map(key -> new Listed(key, new FileListing.Entry(key, 0, Instant.EPOCH)))
+                                .toList(),
+                        null));
     }
 
     @Override

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
+import io.fencegate.storage.ListRequest;
+import io.fencegate.storage.ListingProperty;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.Span;
 import io.fencegate.testing.DirectStore;
@@ -18,9 +20,11 @@ import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -163,5 +167,30 @@ class S3StoreTest extends FileStoreContract {
 
         assertThat(reach).isGreaterThan(PartUploader.MAX_BYTES);
         assertThat(PartUploader.partSize(PartUploader.MAX_PARTS, -1)).isLessThanOrEqualTo(5L << 30);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void noFileIsDroppedAfterAFolderThatSortsFirstEvenIfMinioForgetsTheListing(boolean forgets) {
+        List<String> files = IntStream.range(10, 38)
+                .mapToObj(i -> (i < 28 ? "site/logs-old/" : i < 37 ? "site/logs/" : "site/logs") + (i < 37 ? i : 0))
+                .toList();
+        files.forEach(path -> direct.write(path, ""));
+        direct.write("site/logs/", "");
+
+        assertThat(ListingProperty.allPages(
+                        request -> store.list(forgets ? withForgottenToken(request) : request),
+                        new ListRequest("site/", false, "", 4)))
+                .isEqualTo(files);
+    }
+
+    /** MinIO forgets a listing after some minutes, and when it restarts. Its token then names an unknown id. */
+    private static ListRequest withForgottenToken(ListRequest request) {
+        String[] parts = request.cursor().split("\n", 2);
+        String token = new String(Base64.getDecoder().decode(parts[0]), UTF_8)
+                .replaceFirst("id:[^,]+", "id:" + UUID.randomUUID());
+        String cursor =
+                parts.length < 2 ? "" : Base64.getEncoder().encodeToString(token.getBytes(UTF_8)) + "\n" + parts[1];
+        return new ListRequest(request.prefix(), request.delimited(), cursor, request.limit());
     }
 }

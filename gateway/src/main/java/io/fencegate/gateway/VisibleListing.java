@@ -1,0 +1,103 @@
+package io.fencegate.gateway;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fencegate.protocol.Caller;
+import io.fencegate.protocol.Cursors;
+import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.Text;
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.ListRequest;
+import io.fencegate.storage.PageBuilder;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * One page of a listing, as one caller may see it. The store is asked only about the caller's own prefixes, so that not
+ * even a cursor can give another name away.
+ */
+record VisibleListing(FileStore store, ListRequest request, Caller caller) {
+    private static final Pattern CURSOR = Pattern.compile("([0-9]{1,9}) (.*)", Pattern.DOTALL);
+
+    /** A stretch of the listing, which gives a page for a cursor of the store's and a limit. */
+    private interface Section {
+        FileListing page(String cursor, int limit);
+    }
+
+    /** The cursor holds the number of a section, and the store's own cursor within it. */
+    FileListing page() {
+        Matcher position = CURSOR.matcher(request.cursor().isEmpty() ? "0 " : Cursors.decode(request.cursor()));
+        if (!position.matches()) {
+            throw Cursors.invalid();
+        }
+        List<Section> sections = sections();
+        int index = Integer.parseInt(position.group(1));
+        String cursor = position.group(2);
+        PageBuilder page = new PageBuilder();
+        while (index < sections.size() && page.size() < request.limit()) {
+            FileListing part = sections.get(index).page(cursor, request.limit() - page.size());
+            page.addAll(part);
+            cursor = requireNonNullElse(part.cursor(), "");
+            if (!cursor.isEmpty()) {
+                break;
+            }
+            index++;
+        }
+        return page.build(index < sections.size() ? Cursors.encode(index + " " + cursor) : null);
+    }
+
+    private List<Section> sections() {
+        String prefix = request.prefix();
+        List<LockName> own = caller.prefixes();
+        if (own.isEmpty() || own.stream().anyMatch(name -> name.isFolder() && prefix.startsWith(name.value()))) {
+            return List.of(everythingIn(prefix));
+        }
+        Map<String, List<LockName>> byEntry = own.stream()
+                .filter(name -> name.value().startsWith(prefix))
+                .filter(name -> own.stream().noneMatch(other -> other.covers(name) && !other.equals(name)))
+                .collect(Collectors.groupingBy(
+                        this::entryOf, () -> new TreeMap<>(Text.BYTE_ORDER), Collectors.toList()));
+        return byEntry.entrySet().stream()
+                .map(entry -> section(entry.getKey(), entry.getValue()))
+                .toList();
+    }
+
+    /** With a delimiter, a name further down appears as the folder that leads to it. */
+    private String entryOf(LockName name) {
+        int slash = name.value().indexOf('/', request.prefix().length());
+        return request.delimited() && slash >= 0 ? name.value().substring(0, slash + 1) : name.value();
+    }
+
+    private Section section(String entry, List<LockName> names) {
+        if (!entry.endsWith("/")) {
+            return (cursor, limit) -> new FileListing(firstFile(names.get(0)), List.of(), List.of(), null);
+        }
+        return request.delimited()
+                ? (cursor, limit) ->
+                        names.stream().allMatch(name -> firstFile(name).isEmpty())
+                                ? FileListing.EMPTY
+                                : new FileListing(List.of(), List.of(entry), List.of(), null)
+                : everythingIn(entry);
+    }
+
+    private Section everythingIn(String prefix) {
+        return (cursor, limit) -> store.list(new ListRequest(prefix, request.delimited(), cursor, limit));
+    }
+
+    private List<FileListing.Entry> firstFile(LockName name) {
+        FileListing page = store.list(ListRequest.firstFile(name.value()));
+        while (name.isFolder() && page.files().isEmpty() && page.cursor() != null) {
+            page = store.list(new ListRequest(name.value(), false, page.cursor(), Limits.PAGE_SIZE));
+        }
+        return page.files().stream()
+                .filter(file -> name.covers(new LockName(file.path())))
+                .limit(1)
+                .toList();
+    }
+}
