@@ -123,6 +123,11 @@ public final class FencegateServer implements AutoCloseable {
         Compartment downloads = new Compartment("downloads", settings.transferBounds(), metrics.registry());
         ShieldedFileStore store =
                 shielded("storage", Stores.files(location, settings.s3Endpoint, timeout, check -> {}), downloads);
+        try {
+            store.markRoot();
+        } catch (ProblemException e) {
+            throw new SetupException("Cannot use " + location, e);
+        }
         FileStore replica = settings.replica == null
                 ? null
                 : shielded("replica", Stores.replica(settings.replica, settings.replicaS3Endpoint, timeout), downloads);

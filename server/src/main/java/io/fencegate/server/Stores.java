@@ -56,7 +56,7 @@ public final class Stores {
 
     static FileStore replica(String location, @Nullable URI s3Endpoint, Duration timeout) {
         return switch (scheme(location)) {
-            case "" -> LocalStore.open(folder("--replica", location));
+            case "" -> LocalStore.openReplica(folder("--replica", location));
             case "s3" -> S3Store.openReplica(S3Location.parse(location, s3Endpoint), timeout);
             case "hdfs" -> HdfsStore.openReplica(location, timeout);
             default ->

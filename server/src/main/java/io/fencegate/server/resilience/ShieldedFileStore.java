@@ -112,6 +112,11 @@ public final class ShieldedFileStore implements FileStore {
     }
 
     @Override
+    public void markRoot() {
+        store.markRoot();
+    }
+
+    @Override
     public void ping() {
         run("ping", store::ping);
     }

@@ -56,6 +56,13 @@ public interface FileStore extends AutoCloseable {
      */
     FileListing list(ListRequest request);
 
+    /**
+     * Marks the root as served, so that no gateway starts on a folder inside it.
+     *
+     * @see StorageRoot
+     */
+    void markRoot();
+
     /** Fails if the store cannot be reached. */
     void ping();
 

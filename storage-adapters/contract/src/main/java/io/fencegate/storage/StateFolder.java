@@ -1,5 +1,8 @@
 package io.fencegate.storage;
 
+import static io.fencegate.protocol.ProblemCode.BAD_PATH;
+
+import io.fencegate.protocol.FilePath;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,5 +32,12 @@ public final class StateFolder {
         return state.find() && state.group().endsWith("/")
                 ? Optional.of(path.substring(0, state.end()))
                 : Optional.empty();
+    }
+
+    /** Fails with {@code bad-path} for Fencegate's own state. */
+    public static void requireOutside(FilePath path) {
+        if (holds(path.value())) {
+            throw BAD_PATH.because("'%s' is reserved for Fencegate's own state.", path);
+        }
     }
 }

@@ -127,7 +127,7 @@ public abstract class FileStoreContract {
                 "日本語/résumé 😀",
                 "q?x=1&y#z;v=*[]{}\\\"'<>|",
                 " edge /dots../.hidden",
-                "a/_fencegate/b"
+                "a/_fencegate"
             })
     void aFileIsAPlainFileUnderItsOwnName(String name) {
         assertThat(write(new FilePath(name), OLD, "content").created()).isTrue();

@@ -65,6 +65,11 @@ final class HadoopHdfs implements Hdfs {
         }
     }
 
+    /** How many folders there are above the storage root. */
+    int depth() {
+        return absolute("").depth();
+    }
+
     private Path absolute(String path) {
         return new Path(null, null, root + "/" + path);
     }

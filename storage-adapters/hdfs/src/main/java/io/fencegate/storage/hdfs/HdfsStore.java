@@ -23,10 +23,12 @@ import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.StateFolder;
+import io.fencegate.storage.StorageRoot;
 import io.fencegate.storage.TreeListing;
 import io.fencegate.storage.Written;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -38,13 +40,16 @@ public final class HdfsStore implements FileStore {
     private final boolean replica;
     private final Claims claims;
     private final FileLookup files;
+    private final StorageRoot root = new StorageRoot(this::children);
+    private final int depth;
     private final HdfsFencing fencing;
 
     HdfsStore(Hdfs hdfs, Supplier<String> ids) {
-        this(hdfs, ids, false);
+        this(hdfs, ids, false, 0);
     }
 
-    private HdfsStore(Hdfs hdfs, Supplier<String> ids, boolean replica) {
+    private HdfsStore(Hdfs hdfs, Supplier<String> ids, boolean replica, int depth) {
+        this.depth = depth;
         this.replica = replica;
         this.hdfs = hdfs;
         this.claims = new Claims(hdfs, ids);
@@ -58,8 +63,10 @@ public final class HdfsStore implements FileStore {
      * @throws SetupException if the NameNode cannot be reached or the folder cannot be written
      */
     public static HdfsStore open(String location, Duration timeout) {
-        HdfsStore store = new HdfsStore(HadoopHdfs.connect(location, timeout), Secrets::random);
+        HadoopHdfs hdfs = HadoopHdfs.connect(location, timeout);
+        HdfsStore store = new HdfsStore(hdfs, Secrets::random, false, hdfs.depth());
         try {
+            store.requireUsable();
             if (!store.hdfs.mkdirs(FilePath.RESERVED)) {
                 throw PATH_CONFLICT.because("it is not a folder");
             }
@@ -90,11 +97,12 @@ public final class HdfsStore implements FileStore {
 
     /** Connects without writing anything. */
     public static HdfsStore openReplica(String location, Duration timeout) {
-        return new HdfsStore(HadoopHdfs.connect(location, timeout), Secrets::random, true);
+        return new HdfsStore(HadoopHdfs.connect(location, timeout), Secrets::random, true, 0);
     }
 
     private static FilePath valid(FilePath path) {
         Failures.requireShortSegments(path);
+        StateFolder.requireOutside(path);
         if (!canHold(path.value())) {
             throw BAD_PATH.because(
                     "HDFS allows no colon in a path and reserves .snapshot and .reserved, so it cannot hold '%s'.",
@@ -141,12 +149,14 @@ public final class HdfsStore implements FileStore {
 
     @Override
     public Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
-        return fencing.write(valid(path), fence, version, guard);
+        root.requireChangeable(valid(path));
+        return fencing.write(path, fence, version, guard);
     }
 
     @Override
     public void delete(FilePath path, Fence fence, Guard guard) {
-        fencing.delete(valid(path), fence, guard);
+        root.requireChangeable(valid(path));
+        fencing.delete(path, fence, guard);
     }
 
     @Override
@@ -162,6 +172,27 @@ public final class HdfsStore implements FileStore {
     @Override
     public FileListing list(ListRequest request) {
         return TreeListing.list(new PagedFolders(hdfs), request);
+    }
+
+    @Override
+    public void markRoot() {
+        hdfs.mkdirs(FilePath.RESERVED + "/" + StorageRoot.MARKER);
+        requireUsable();
+    }
+
+    private void requireUsable() {
+        root.requireUsable(StorageRoot.Layout.HDFS, depth);
+    }
+
+    private List<String> children(String folder) {
+        try {
+            return hdfs.list(folder).orElse(List.of()).stream()
+                    .map(node -> node.name() + (node.folder() ? "/" : ""))
+                    .toList();
+        } catch (StoreRefusedException denied) {
+            // If it can be seen and not read, it is another user's state.
+            return hdfs.status(folder).isPresent() ? List.of(StorageRoot.MARKER) : List.of();
+        }
     }
 
     @Override

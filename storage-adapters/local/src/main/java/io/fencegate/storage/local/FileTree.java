@@ -7,6 +7,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.storage.Failures;
+import io.fencegate.storage.StateFolder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;
@@ -77,6 +78,7 @@ final class FileTree {
     /** The attributes of the path's segments, as far as they exist. Refuses a path that this folder cannot hold. */
     private List<BasicFileAttributes> existing(FilePath path) throws IOException {
         Failures.requireShortSegments(path);
+        StateFolder.requireOutside(path);
         if (!writesUtf8 && !US_ASCII.newEncoder().canEncode(path.value())) {
             throw BAD_PATH.because(
                     "The server's locale is not UTF-8, so it can store only ASCII names. Start it with LC_ALL=C.UTF-8.");

@@ -34,6 +34,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,15 +43,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LocalStore implements FileStore {
     private final FolderLock ownership;
+    private final LocalRoot root;
     private final FileTree files;
     private final PathRecords records;
     private final PathMutexes mutexes;
     private final SpareSpace spare;
     private final FolderScanner scanner;
 
-    private LocalStore(FolderLock ownership, FileTree files, PathRecords records, SpareSpace spare) {
+    private LocalStore(FolderLock ownership, LocalRoot root, FileTree files, PathRecords records, SpareSpace spare) {
         this.spare = spare;
         this.ownership = ownership;
+        this.root = root;
         this.files = files;
         this.records = records;
         this.scanner = new FolderScanner(files, new SortedNames(SortedNames.WINDOW_BYTES));
@@ -60,7 +63,18 @@ public final class LocalStore implements FileStore {
 
     /** Creates the folder if need be, and clears what a killed process left staged. */
     public static LocalStore open(Path folder) {
+        return open(folder, LocalRoot::requireUsable);
+    }
+
+    /** For reads without a fence only, so it does not matter where the folder lies or where its state came from. */
+    public static LocalStore openReplica(Path folder) {
+        return open(folder, root -> {});
+    }
+
+    private static LocalStore open(Path folder, Consumer<LocalRoot> check) {
         try {
+            LocalRoot root = new LocalRoot(folder);
+            check.accept(root);
             Path state = folder.resolve(FilePath.RESERVED);
             Disk.createFolders(state);
             FolderLock ownership = FolderLock.tryAcquire(state, "owner.lock")
@@ -69,6 +83,7 @@ public final class LocalStore implements FileStore {
             try {
                 return new LocalStore(
                         ownership,
+                        root,
                         FileTree.at(folder.toRealPath()),
                         PathRecords.recover(state),
                         new SpareSpace(state.resolve("spare")));
@@ -88,6 +103,7 @@ public final class LocalStore implements FileStore {
 
     @Override
     public Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
+        requireChangeable(path);
         FileInfo before = mutexes.with(path, () -> {
                     raised(path, fence);
                     if (!spare.refill()) {
@@ -137,6 +153,7 @@ public final class LocalStore implements FileStore {
 
     @Override
     public void delete(FilePath path, Fence fence, Guard guard) {
+        requireChangeable(path);
         FileInfo before = mutexes.with(path, () -> {
                     raisedEvenIfFull(path, fence);
                     return current(path);
@@ -153,6 +170,11 @@ public final class LocalStore implements FileStore {
             }
             return record;
         });
+    }
+
+    private void requireChangeable(FilePath path) {
+        mutexes.with(path, () -> files.locate(path));
+        root.requireChangeable(path);
     }
 
     /** For reads and deletes, which must go on when the disk is full. */
@@ -227,6 +249,11 @@ public final class LocalStore implements FileStore {
     @Override
     public FileListing list(ListRequest request) {
         return TreeListing.list(scanner, request);
+    }
+
+    @Override
+    public void markRoot() {
+        root.mark();
     }
 
     @Override

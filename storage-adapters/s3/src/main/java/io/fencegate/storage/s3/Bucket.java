@@ -6,6 +6,7 @@ import io.fencegate.storage.Body;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Stamp;
+import io.fencegate.storage.StorageRoot;
 import java.io.InputStream;
 import java.time.Duration;
 import java.time.Instant;
@@ -101,6 +102,9 @@ interface Bucket extends AutoCloseable {
 
     /** One ListObjectsV2, from the beginning, from after a key, or from a continuation token. */
     Page list(String prefix, boolean delimited, Start start, int limit);
+
+    /** As {@link StorageRoot.Folders#children}. */
+    List<String> children(String folder);
 
     default Page firstKeys(String prefix, int limit) {
         return list(prefix, false, Start.BEGINNING, limit);

@@ -5,33 +5,34 @@ import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Text;
 import io.fencegate.storage.Failures;
+import io.fencegate.storage.StateFolder;
 import java.util.regex.Pattern;
 
 /**
  * Which keys a store can hold.
  *
- * @param prefixBytes the length of the storage prefix, which counts toward S3's limit
+ * @param prefix the storage prefix, which counts toward S3's limit
  * @param folders whether keys live in real folders, as on MinIO, where a file hides the files below it
  */
-record KeyRules(int prefixBytes, boolean folders) {
+record KeyRules(String prefix, boolean folders) {
     private static final int KEY_BYTES = 1024;
 
     /** MinIO's own file names, and what it takes for a dot segment: it splits at backslashes too, and trims. */
     private static final Pattern MINIO_RESERVED =
             Pattern.compile("(^|/)xl\\.meta(/|$)|__XLDIR__(/|$)|(^|[/\\\\])[\\h\\v]*\\.\\.?[\\h\\v]*([/\\\\]|$)");
 
-    static boolean holdsLeases(FilePath path) {
-        return (path + "/").contains("/" + S3Document.LEASES);
+    /** How many folders there are above the storage root. */
+    int depth() {
+        return prefix.split("/", -1).length - 1;
     }
 
     void requireValid(FilePath path) {
+        int prefixBytes = Text.bytes(prefix);
         if (prefixBytes + Text.bytes(path.value()) > KEY_BYTES) {
             throw BAD_PATH.because(
                     "Below this storage prefix a path may have at most %d bytes.", KEY_BYTES - prefixBytes);
         }
-        if (holdsLeases(path)) {
-            throw BAD_PATH.because("On S3, %s is reserved for leases at any depth.", S3Document.LEASES);
-        }
+        StateFolder.requireOutside(path);
         if (folders) {
             Failures.requireShortSegments(path);
             if (MINIO_RESERVED.matcher(path.value()).find()) {

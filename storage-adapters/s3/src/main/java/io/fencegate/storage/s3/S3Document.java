@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One small object among Fencegate's own in a bucket, changed only by conditional PUT. It holds a namespace's leases. */
 public final class S3Document implements AutoCloseable {
-    /** No file path may contain this, at any depth: the leases' prefix can lie below the files' prefix. */
-    static final String LEASES = FilePath.RESERVED + "/leases/";
+    /** No file path can reach this, at any depth: the leases' prefix can lie below the files' prefix. */
+    private static final String LEASES = FilePath.RESERVED + "/leases/";
 
     private final Bucket bucket;
     private final String key;

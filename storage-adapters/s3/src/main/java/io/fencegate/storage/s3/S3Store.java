@@ -5,7 +5,6 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.SetupException;
-import io.fencegate.protocol.Text;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
@@ -15,6 +14,7 @@ import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
+import io.fencegate.storage.StorageRoot;
 import io.fencegate.storage.Written;
 import java.time.Duration;
 import java.util.Optional;
@@ -28,10 +28,12 @@ public final class S3Store implements FileStore {
     private final KeyRules keyRules;
 
     private final S3Fencing fencing;
+    private final StorageRoot root;
 
     S3Store(Bucket bucket, KeyRules keyRules, Supplier<String> ids) {
         this.bucket = bucket;
         this.keyRules = keyRules;
+        this.root = new StorageRoot(bucket::children);
         this.fencing = new S3Fencing(bucket, keyRules, ids);
     }
 
@@ -45,7 +47,9 @@ public final class S3Store implements FileStore {
         Bucket bucket = SdkBucket.connect(location, timeout);
         try {
             boolean folders = new S3Probe(bucket, passed).run();
-            return new S3Store(bucket, new KeyRules(Text.bytes(location.prefix()), folders), Secrets::random);
+            S3Store store = new S3Store(bucket, new KeyRules(location.prefix(), folders), Secrets::random);
+            store.requireUsable();
+            return store;
         } catch (ProblemException e) {
             bucket.close();
             throw new SetupException("Cannot use " + location, e);
@@ -55,9 +59,7 @@ public final class S3Store implements FileStore {
     /** Connects without the probe, which writes. The result is fit only for reads without a fence. */
     public static S3Store openReplica(S3Location location, Duration timeout) {
         return new S3Store(
-                SdkBucket.connect(location, timeout),
-                new KeyRules(Text.bytes(location.prefix()), false),
-                Secrets::random);
+                SdkBucket.connect(location, timeout), new KeyRules(location.prefix(), false), Secrets::random);
     }
 
     @Override
@@ -87,12 +89,14 @@ public final class S3Store implements FileStore {
     @Override
     public Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
         keyRules.requireValid(path);
+        root.requireChangeable(path);
         return fencing.write(path, fence, version, guard);
     }
 
     @Override
     public void delete(FilePath path, Fence fence, Guard guard) {
         keyRules.requireValid(path);
+        root.requireChangeable(path);
         fencing.delete(path, fence, guard);
     }
 
@@ -105,6 +109,19 @@ public final class S3Store implements FileStore {
     @Override
     public FileListing list(ListRequest request) {
         return new S3Listing(bucket, request).page();
+    }
+
+    @Override
+    public void markRoot() {
+        String marker = FilePath.RESERVED + "/" + StorageRoot.MARKER;
+        if (bucket.head(marker).object() == null) {
+            bucket.put(marker, "", null);
+        }
+        requireUsable();
+    }
+
+    private void requireUsable() {
+        root.requireUsable(StorageRoot.Layout.S3, keyRules.depth());
     }
 
     @Override

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.fencegate.protocol.Backoff;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Text;
 import io.fencegate.protocol.Threads;
@@ -40,16 +41,18 @@ final class SdkBucket implements Bucket {
     private final S3Clients clients;
     private final String name;
     private final String prefix;
-    private final PartUploader parts = new PartUploader();
+    private final PartUploader parts;
 
-    private SdkBucket(S3Clients clients, S3Location location) {
+    private SdkBucket(S3Clients clients, String name, String prefix, PartUploader parts) {
         this.clients = clients;
-        this.name = location.bucket();
-        this.prefix = location.prefix();
+        this.name = name;
+        this.prefix = prefix;
+        this.parts = parts;
     }
 
     static SdkBucket connect(S3Location location, Duration timeout) {
-        return new SdkBucket(new S3Clients(location, timeout), location);
+        return new SdkBucket(
+                new S3Clients(location, timeout), location.bucket(), location.prefix(), new PartUploader());
     }
 
     @Override
@@ -281,6 +284,19 @@ final class SdkBucket implements Bucket {
                         .sorted(Comparator.comparing(Listed::key, Text.BYTE_ORDER))
                         .toList(),
                 page.nextContinuationToken());
+    }
+
+    @Override
+    public List<String> children(String folder) {
+        String key = prefix + folder;
+        while (key.contains("/../")) {
+            key = key.replaceFirst("[^/]+/\\.\\./", "");
+        }
+        return new SdkBucket(clients, name, key, parts)
+                .list("", true, Start.BEGINNING, Limits.PAGE_SIZE).keys().stream()
+                        .map(Listed::key)
+                        .filter(child -> !child.isEmpty())
+                        .toList();
     }
 
     @Override

@@ -167,6 +167,11 @@ class FakeBucket implements Bucket {
     }
 
     @Override
+    public List<String> children(String folder) {
+        throw new AssertionError("The explored path is in no folder");
+    }
+
+    @Override
     public void backOff(int failures) {}
 
     @Override

@@ -16,7 +16,7 @@ record S3Subject(boolean aws) implements Subject<S3World> {
     private static final String RECORD = Records.key(PATH);
 
     static FileStore on(Bucket bucket, Supplier<String> ids) {
-        return new S3Store(bucket, new KeyRules(0, false), ids);
+        return new S3Store(bucket, new KeyRules("", false), ids);
     }
 
     @Override

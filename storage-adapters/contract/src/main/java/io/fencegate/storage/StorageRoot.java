@@ -1,0 +1,125 @@
+package io.fencegate.storage;
+
+import static io.fencegate.protocol.ProblemCode.BAD_PATH;
+import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.StoreRefusedException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/**
+ * Makes sure that each file has one set of fences. It would have two if one storage root lay inside another, and none
+ * if the root's state had been copied from another kind of store, because each kind keeps fences in its own way.
+ */
+public final class StorageRoot {
+    /** An empty file or folder in the state folder. It shows a root that is being served and has no fences yet. */
+    public static final String MARKER = "root";
+
+    private static final String STATE = FilePath.RESERVED + "/";
+    private static final String FENCES = STATE + "fences/";
+    private static final int SHARDS_SAMPLED = 8;
+    private static final int FOLDERS_KEPT = 2048;
+
+    /** How fences are laid out. See {@code docs/formats.md}. */
+    public enum Layout {
+        FOLDER("a local folder"),
+        S3("S3"),
+        HDFS("HDFS");
+
+        private final String store;
+
+        Layout(String store) {
+            this.store = store;
+        }
+    }
+
+    /** Looks into the store. */
+    public interface Folders {
+        /**
+         * Up to a thousand names in a folder, those of folders with a final slash. A missing folder has none.
+         *
+         * @param folder relative to the root, with a final slash. It may start with {@code ../}.
+         */
+        List<String> children(String folder);
+    }
+
+    private final Folders folders;
+
+    /** A folder that is no root stays so: a gateway that is started on it sees this root, and is refused. */
+    private final Set<FilePath> plainFolders = ConcurrentHashMap.newKeySet();
+
+    public StorageRoot(Folders folders) {
+        this.folders = folders;
+    }
+
+    /**
+     * Fails with {@code store-refused} if a folder above this root is a root too, or the state here is of another layout.
+     *
+     * @param depth how many folders there are above the root
+     */
+    public void requireUsable(Layout own, int depth) {
+        for (int up = 1; up <= depth; up++) {
+            if (isVisibleRoot("../".repeat(up))) {
+                throw STORE_REFUSED.because(
+                        "it lies inside another storage root, whose state is in %s%s. Two roots would fence the same files apart."
+                                + " Use the outer root with a key for this prefix. If nobody serves it any more, delete that state.",
+                        "../".repeat(up), STATE);
+            }
+        }
+        layouts().filter(found -> found != own).findFirst().ifPresent(foreign -> {
+            throw STORE_REFUSED.because(
+                    "its %s folder was copied from %s, and those fences and edit keys do not work here. To move a root,"
+                            + " let all clients finish, stop its gateways, and copy the files without %s.",
+                    STATE, foreign.store, STATE);
+        });
+    }
+
+    private boolean isVisibleRoot(String folder) {
+        try {
+            return isRoot(folder);
+        } catch (StoreRefusedException outOfReach) {
+            return false;
+        }
+    }
+
+    private boolean isRoot(String folder) {
+        List<String> state = folders.children(folder + STATE);
+        return state.contains(MARKER)
+                || state.contains(MARKER + "/")
+                || (state.contains("fences/")
+                        && !folders.children(folder + FENCES).isEmpty());
+    }
+
+    private Stream<Layout> layouts() {
+        List<String> top = folders.children(FENCES);
+        Stream<String> inShards = top.stream()
+                .filter(name -> name.matches("[0-9a-f]{2}/"))
+                .limit(SHARDS_SAMPLED)
+                .flatMap(shard -> folders.children(FENCES + shard).stream());
+        return Stream.concat(
+                top.stream().filter(name -> name.endsWith(".json")).map(name -> Layout.S3),
+                inShards.filter(name -> name.matches("[0-9a-f]{2}/|[0-9a-f]{64}\\.json"))
+                        .map(name -> name.endsWith("/") ? Layout.HDFS : Layout.FOLDER));
+    }
+
+    /** Refuses a change below a state folder, or inside a root that was there before this one. */
+    public void requireChangeable(FilePath path) {
+        if (path.value().contains("/" + STATE)) {
+            throw BAD_PATH.because("Nothing below a %s folder can be changed, at any depth.", STATE);
+        }
+        for (FilePath folder : path.ancestors()) {
+            if (!plainFolders.contains(folder) && isRoot(folder + "/")) {
+                throw STORE_REFUSED.because(
+                        "'%s/' is a storage root of its own, with its own fences. If nobody serves it any more, delete '%s/%s'.",
+                        folder, folder, STATE);
+            }
+            if (plainFolders.size() >= FOLDERS_KEPT) {
+                plainFolders.clear();
+            }
+            plainFolders.add(folder);
+        }
+    }
+}

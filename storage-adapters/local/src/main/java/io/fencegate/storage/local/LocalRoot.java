@@ -1,0 +1,56 @@
+package io.fencegate.storage.local;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Limits;
+import io.fencegate.storage.StorageRoot;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The checks of {@link StorageRoot} on a local folder, which need not exist yet. */
+final class LocalRoot {
+    private final Path folder;
+    private final StorageRoot root = new StorageRoot(this::children);
+
+    LocalRoot(Path folder) throws IOException {
+        this.folder = folder.toFile().getCanonicalFile().toPath();
+    }
+
+    void requireUsable() {
+        root.requireUsable(StorageRoot.Layout.FOLDER, folder.getNameCount());
+    }
+
+    void requireChangeable(FilePath path) {
+        root.requireChangeable(path);
+    }
+
+    void mark() {
+        try {
+            Files.write(folder.resolve(FilePath.RESERVED).resolve(StorageRoot.MARKER), new byte[0]);
+        } catch (IOException e) {
+            throw Disk.failure(e);
+        }
+        requireUsable();
+    }
+
+    private List<String> children(String relative) {
+        Path parent = folder.resolve(relative).normalize();
+        if (!Files.isDirectory(parent, NOFOLLOW_LINKS)) {
+            return List.of();
+        }
+        try (Stream<Path> children = Files.list(parent)) {
+            return children.limit(Limits.PAGE_SIZE)
+                    .map(child -> child.getFileName() + (Files.isDirectory(child) ? "/" : ""))
+                    .toList();
+        } catch (AccessDeniedException anotherUsersState) {
+            return List.of(StorageRoot.MARKER);
+        } catch (IOException e) {
+            throw Disk.failure(e);
+        }
+    }
+}
