@@ -26,7 +26,7 @@ class ModuleRulesTest {
             storage.s3..     | io.fencegate.storage software.amazon.. com.github.benmanes..
             storage.hdfs..   | io.fencegate.storage org.apache.hadoop.. com.github.benmanes..
             locks..          | io.javalin.. org.eclipse.jetty.. jakarta.. redis.clients.. org.sqlite.. com.azure.. io.fencegate.storage.s3
-            gateway..        | io.fencegate.storage io.javalin.. org.eclipse.jetty.. jakarta.. com.fasterxml.. com.github.fge..
+            gateway..        | io.fencegate.storage io.javalin.. org.eclipse.jetty.. jakarta.. com.fasterxml..
             """)
     void aModuleUsesOnlyTheProtocolAndWhatIsListed(String module, String allowed) {
         String always = "io.fencegate." + module + " io.fencegate.protocol java.. javax.. org.jspecify.. org.slf4j.. ";

@@ -13,6 +13,11 @@ public interface EditHandler {
      */
     byte[] apply(byte @Nullable [] file, byte[] body);
 
+    /** The most heap that {@link #apply} takes, with the file and the result. The edit waits until that much is free. */
+    default long heapNeeded(long fileBytes, long bodyBytes) {
+        return 12 * (fileBytes + bodyBytes);
+    }
+
     /** Whether the file is JSON, which the answer then carries as this edit left it. */
     default boolean editsJson() {
         return false;

@@ -8,7 +8,7 @@ import io.fencegate.gateway.Read;
 import io.fencegate.gateway.edit.Edit;
 import io.fencegate.gateway.edit.EditHandler;
 import io.fencegate.gateway.edit.Edits;
-import io.fencegate.gateway.edit.JsonEdit;
+import io.fencegate.gateway.edit.json.JsonEdit;
 import io.fencegate.protocol.Caller.Role;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Headers;
