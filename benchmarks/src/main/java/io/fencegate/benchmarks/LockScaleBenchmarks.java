@@ -9,6 +9,7 @@ import io.fencegate.locks.redis.RedisUrl;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.table.LocalLeaseStore;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.Child;
@@ -77,7 +78,7 @@ record LockScaleBenchmarks(Report report) {
             Function<String, LeaseStore> inRedis =
                     namespace -> RedisLeaseStore.open(RedisUrl.parse(redis.url()), namespace, Duration.ofSeconds(10));
             compare("Redis", inRedis);
-            compare("memory", namespace -> LocalLeaseStore.inMemory(InstantSource.system()));
+            compare("memory", namespace -> LocalLeaseStore.inMemory(InstantSource.system(), MemoryBudget.ofHeap()));
         }
     }
 

@@ -1,6 +1,7 @@
 package io.fencegate.locks;
 
 import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.Footprint;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.locks.store.Scan;
@@ -22,7 +23,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Leases, waiters and events, cut down to what the caller may see. */
 public final class Listings {
-    private static final int BATCH = 500;
+    /** A lease can have 16 KiB of names, so both the rows fetched at once and a page are bounded by more than their number. */
+    private static final int BATCH = 100;
+
+    private static final int PAGE_BYTES = 768 * 1024;
 
     /** A cursor holds a position for leases and one for waiters. This one says that there are no more. */
     private static final String END = "\0";
@@ -68,6 +72,7 @@ public final class Listings {
     /** Newest first. With a path, those of the path, of the folders above it and, for a folder, of all below it. */
     public List<Event> events(@Nullable LockName path, int limit, Caller caller) {
         List<Event> found = new ArrayList<>();
+        long bytes = 0;
         long before = Limits.MAX_TOKEN_NUMBER;
         Replies.Events batch;
         do {
@@ -75,7 +80,9 @@ public final class Listings {
             for (Event event : batch.events()) {
                 List<String> names = caller.visible(event.names());
                 if (found.size() < limit
+                        && bytes < PAGE_BYTES
                         && names.stream().anyMatch(name -> path == null || path.conflictsWith(new LockName(name)))) {
+                    bytes += Footprint.of(names);
                     found.add(new Event(
                             event.at(),
                             event.type(),
@@ -87,7 +94,7 @@ public final class Listings {
                 }
             }
             before = batch.next();
-        } while (found.size() < limit && batch.events().size() == BATCH);
+        } while (found.size() < limit && bytes < PAGE_BYTES && batch.events().size() == BATCH);
         return found;
     }
 
@@ -97,6 +104,7 @@ public final class Listings {
         private final Caller caller;
         private final Function<T, List<String>> names;
         private final List<T> found = new ArrayList<>();
+        private long bytes;
 
         Page(List<String> keyPrefixes, int limit, Caller caller, Function<T, List<String>> names) {
             this.keyPrefixes = keyPrefixes;
@@ -113,10 +121,11 @@ public final class Listings {
                 List<Replies.Row<T>> rows = index.apply(new Scan(keyPrefixes, after, BATCH));
                 for (Replies.Row<T> row : rows) {
                     if (isFirstMatchingName(row)) {
-                        if (found.size() == limit) {
+                        if (found.size() == limit || bytes >= PAGE_BYTES) {
                             return lastShown;
                         }
                         found.add(row.value());
+                        bytes += Footprint.of(names.apply(row.value()));
                         lastShown = row.key();
                     }
                 }

@@ -12,6 +12,7 @@ import io.fencegate.protocol.Event;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Token;
 import java.util.Optional;
@@ -27,10 +28,10 @@ public final class LockService implements AutoCloseable {
     private final Listings listings;
 
     /** Takes the store over, and closes it when it is closed itself. */
-    public LockService(LeaseStore store, int maxWaiters) {
+    public LockService(LeaseStore store, int maxWaiters, MemoryBudget memory) {
         this.store = store;
         this.watchdog = new Watchdog(store);
-        this.waitingRoom = new WaitingRoom(store, watchdog, maxWaiters);
+        this.waitingRoom = new WaitingRoom(store, watchdog, maxWaiters, memory);
         this.listings = new Listings(store);
         store.onWake(waitingRoom::wake);
     }

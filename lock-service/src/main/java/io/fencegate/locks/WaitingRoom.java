@@ -5,9 +5,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.Footprint;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Threads;
 import java.util.ArrayList;
@@ -41,9 +43,13 @@ final class WaitingRoom implements AutoCloseable {
     private static final int BATCH = 500;
     private static final int THREADS = 8;
 
+    /** A seat and its open request, beside the connection and the names. */
+    private static final int SEAT_BYTES = 7 * 1024;
+
     private final LeaseStore store;
     private final Watchdog watchdog;
     private final int capacity;
+    private final MemoryBudget memory;
     private final Semaphore room;
 
     /** Beyond this many arrivals at once, the room's own threads ask, so that a rush leaves the store to renewals. */
@@ -58,7 +64,8 @@ final class WaitingRoom implements AutoCloseable {
     private final ScheduledExecutorService heart = Threads.scheduler("waiter-heartbeat", 1);
     private volatile boolean dismissed;
 
-    WaitingRoom(LeaseStore store, Watchdog watchdog, int capacity) {
+    WaitingRoom(LeaseStore store, Watchdog watchdog, int capacity, MemoryBudget memory) {
+        this.memory = memory;
         this.store = store;
         this.watchdog = watchdog;
         this.capacity = capacity;
@@ -72,6 +79,10 @@ final class WaitingRoom implements AutoCloseable {
             return Optional.empty();
         }
         Seat seat = new Seat(request, hungUp);
+        if (!seat.heap.tryHold(SEAT_BYTES + Footprint.inTable(request.names()))) {
+            room.release();
+            return Optional.empty();
+        }
         // Seated before the store is asked, so that no wake can come too early.
         seats.merge(
                 seat.id,
@@ -92,7 +103,8 @@ final class WaitingRoom implements AutoCloseable {
     ProblemException noRoom() {
         return dismissed
                 ? UNAVAILABLE.because("This instance is stopping. Ask again; another one will answer.")
-                : UNAVAILABLE.because("This instance has its limit of %d waiters. Try again later.", capacity);
+                : UNAVAILABLE.because(
+                        "This instance has its limit of %d waiters, or no memory for more. Try again later.", capacity);
     }
 
     int size() {
@@ -152,6 +164,7 @@ final class WaitingRoom implements AutoCloseable {
         private final String id;
         private final BooleanSupplier hungUp;
         private final long deadline;
+        private final MemoryBudget.Reservation heap = memory.open();
         private final CompletableFuture<LeaseInfo> result = new CompletableFuture<>();
         private final ReentrantLock busy = new ReentrantLock();
         private final AtomicBoolean woken = new AtomicBoolean();
@@ -248,6 +261,7 @@ final class WaitingRoom implements AutoCloseable {
                     (key, sameId) -> sameId.size() == 1
                             ? null
                             : sameId.stream().filter(other -> other != this).toList());
+            heap.close();
             room.release();
             if (timeout != null) {
                 timeout.cancel(false);

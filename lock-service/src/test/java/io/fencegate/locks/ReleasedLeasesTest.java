@@ -8,6 +8,7 @@ import io.fencegate.locks.blob.Blob;
 import io.fencegate.locks.blob.Blobs;
 import io.fencegate.protocol.Caller;
 import io.fencegate.protocol.LeaseListing;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.Token;
 import io.fencegate.testing.Redis;
 import io.fencegate.testing.Scratch;
@@ -36,7 +37,7 @@ class ReleasedLeasesTest {
         namespace.advance(token.number() / 1000 + 1000 - namespace.nowMs());
         restore(kind, namespace, sample);
 
-        try (LockService locks = new LockService(namespace.open(), 1)) {
+        try (LockService locks = new LockService(namespace.open(), 1, MemoryBudget.ofHeap())) {
             LeaseListing listing = locks.listings().withPrefix("", "", 10, Caller.ANYONE);
             assertThat(listing.leases())
                     .extracting(lease -> lease.names() + " " + lease.owner() + " " + lease.kept() + " "

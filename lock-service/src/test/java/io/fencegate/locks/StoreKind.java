@@ -7,6 +7,7 @@ import io.fencegate.locks.redis.RedisUrl;
 import io.fencegate.locks.redis.RedisWithClock;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.table.LocalLeaseStore;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.testing.Redis;
 import io.fencegate.testing.Scratch;
 import java.nio.file.Path;
@@ -35,8 +36,8 @@ enum StoreKind {
         String namespace = Scratch.unique("ns");
         Path folder = Scratch.folder();
         return () -> switch (this) {
-            case MEMORY -> LocalLeaseStore.inMemory(InstantSource.system());
-            case EMBEDDED -> LocalLeaseStore.inFolder(folder, namespace, InstantSource.system());
+            case MEMORY -> LocalLeaseStore.inMemory(InstantSource.system(), MemoryBudget.ofHeap());
+            case EMBEDDED -> LocalLeaseStore.inFolder(folder, namespace, InstantSource.system(), MemoryBudget.ofHeap());
             case REDIS -> RedisLeaseStore.open(RedisUrl.parse(Redis.url()), namespace, TIMEOUT);
             case S3 -> BlobLeaseStore.open(Blobs.s3(namespace), TIMEOUT);
             case AZURE -> BlobLeaseStore.open(Blobs.azure(namespace), TIMEOUT);
@@ -68,8 +69,8 @@ enum StoreKind {
 
         LeaseStore open() {
             return switch (kind) {
-                case MEMORY -> LocalLeaseStore.inMemory(() -> now);
-                case EMBEDDED -> LocalLeaseStore.inFolder(folder, namespace, () -> now);
+                case MEMORY -> LocalLeaseStore.inMemory(() -> now, MemoryBudget.ofHeap());
+                case EMBEDDED -> LocalLeaseStore.inFolder(folder, namespace, () -> now, MemoryBudget.ofHeap());
                 case REDIS -> RedisWithClock.open(namespace);
                 case S3 -> Blobs.withClock(Blobs.s3(namespace), () -> now);
                 case AZURE -> Blobs.withClock(Blobs.azure(namespace), () -> now);

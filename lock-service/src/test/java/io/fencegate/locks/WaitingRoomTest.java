@@ -8,6 +8,7 @@ import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.table.LocalLeaseStore;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.Threads;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -24,7 +25,7 @@ import org.junit.jupiter.api.Test;
 class WaitingRoomTest {
     /** Lets a test decide which wakes and commands get through. */
     private static final class Unreliable implements LeaseStore {
-        final LeaseStore store = LocalLeaseStore.inMemory(InstantSource.system());
+        final LeaseStore store = LocalLeaseStore.inMemory(InstantSource.system(), MemoryBudget.ofHeap());
         volatile boolean dropWakes;
         volatile Predicate<Command<?>> fails = command -> false;
 
@@ -48,7 +49,7 @@ class WaitingRoomTest {
     private final Unreliable store = new Unreliable();
 
     @AutoClose
-    private final LockService locks = new LockService(store, 2);
+    private final LockService locks = new LockService(store, 2, MemoryBudget.ofHeap());
 
     private CompletableFuture<LeaseInfo> queue(String name) {
         return locks.acquire(WaitingTest.request(60_000, 60_000, null, name), () -> false);
@@ -93,7 +94,7 @@ class WaitingRoomTest {
             return inside.decrementAndGet() < 0;
         };
 
-        try (LockService roomy = new LockService(store, 1000)) {
+        try (LockService roomy = new LockService(store, 1000, MemoryBudget.ofHeap())) {
             List<CompletableFuture<LeaseInfo>> rush = IntStream.range(0, 200)
                     .mapToObj(i -> CompletableFuture.completedFuture(WaitingTest.request(60_000, 60_000, null, "n" + i))
                             .thenComposeAsync(

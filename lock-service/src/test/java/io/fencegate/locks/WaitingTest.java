@@ -8,6 +8,7 @@ import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.protocol.Caller;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.Secrets;
 import java.time.Duration;
 import java.util.List;
@@ -34,8 +35,8 @@ class WaitingTest {
 
     WaitingTest(StoreKind kind) {
         Supplier<LeaseStore> namespace = kind.namespace();
-        one = new LockService(namespace.get(), 1000);
-        other = kind.isShared() ? new LockService(namespace.get(), 1000) : one;
+        one = new LockService(namespace.get(), 1000, MemoryBudget.ofHeap());
+        other = kind.isShared() ? new LockService(namespace.get(), 1000, MemoryBudget.ofHeap()) : one;
     }
 
     @AfterEach

@@ -8,6 +8,7 @@ import io.fencegate.locks.LockService;
 import io.fencegate.locks.http.LeaseRoutes;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.TemporaryException;
@@ -48,7 +49,8 @@ public final class FencegateServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(FencegateServer.class);
 
     private final Settings settings;
-    private final Metrics metrics = new Metrics();
+    private final MemoryBudget memory = MemoryBudget.ofHeap();
+    private final Metrics metrics = new Metrics(memory);
     private final Health health = new Health();
     private final List<Consumer<RoutesConfig>> routes = new ArrayList<>();
     private final List<Runnable> onDrain = new ArrayList<>();
@@ -69,7 +71,7 @@ public final class FencegateServer implements AutoCloseable {
             }
             routes.add(health::addTo);
             routes.add(Dashboard::addTo);
-            web = new WebServer(settings, access, metrics, routes);
+            web = new WebServer(settings, access, metrics, memory, routes);
         } catch (RuntimeException e) {
             closeParts();
             throw e;
@@ -90,10 +92,10 @@ public final class FencegateServer implements AutoCloseable {
     }
 
     private Leases startLockService(String location) {
-        LeaseStore store = Stores.leases(location, settings);
+        LeaseStore store = Stores.leases(location, settings, memory);
         Shield shield = shield("locks", () -> store.execute(new Command.Sweep()), settings.lockBounds);
         health.watch("locks", shield.health());
-        LockService locks = new LockService(new ShieldedLeaseStore(store, shield), settings.maxWaiters);
+        LockService locks = new LockService(new ShieldedLeaseStore(store, shield), settings.maxWaiters, memory);
         parts.push(locks);
         onDrain.add(locks::dismissWaiters);
         metrics.watchWaiters(locks::waiting);
@@ -121,8 +123,8 @@ public final class FencegateServer implements AutoCloseable {
     private void startGateway(String location, Leases leases) {
         Duration timeout = settings.storageBounds.timeout();
         Compartment downloads = new Compartment("downloads", settings.transferBounds(), metrics.registry());
-        ShieldedFileStore store =
-                shielded("storage", Stores.files(location, settings.s3Endpoint, timeout, check -> {}), downloads);
+        ShieldedFileStore store = shielded(
+                "storage", Stores.files(location, settings.s3Endpoint, timeout, memory, check -> {}), downloads);
         try {
             store.markRoot();
         } catch (ProblemException e) {
@@ -130,12 +132,20 @@ public final class FencegateServer implements AutoCloseable {
         }
         FileStore replica = settings.replica == null
                 ? null
-                : shielded("replica", Stores.replica(settings.replica, settings.replicaS3Endpoint, timeout), downloads);
+                : shielded(
+                        "replica",
+                        Stores.replica(settings.replica, settings.replicaS3Endpoint, timeout, memory),
+                        downloads);
         if (replica != null) {
             checkReplica(replica);
         }
         Edits edits = new Edits(
-                store.withoutDownloadLimit(), leases, settings.editHandlers, Edits.PATIENCE, metrics::editBatch);
+                store.withoutDownloadLimit(),
+                leases,
+                settings.editHandlers,
+                memory,
+                Edits.PATIENCE,
+                metrics::editBatch);
         parts.push(edits);
         health.watch("storage", store.health());
         routes.add(new FileRoutes(new Gateway(store, replica, leases), edits)::addTo);
@@ -154,7 +164,7 @@ public final class FencegateServer implements AutoCloseable {
 
     private ShieldedFileStore shielded(String name, FileStore store, Compartment downloads) {
         parts.push(store);
-        return new ShieldedFileStore(store, shield(name, store::ping, settings.storageBounds), downloads);
+        return new ShieldedFileStore(store, shield(name, store::ping, settings.storageBounds), downloads, memory);
     }
 
     private Shield shield(String name, Runnable ping, Bounds bounds) {

@@ -8,6 +8,7 @@ import io.fencegate.locks.redis.RedisUrl;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.table.LocalLeaseStore;
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.hdfs.HdfsStore;
@@ -37,42 +38,47 @@ public final class Stores {
     /** Opens and closes a file store, and tells {@code passed} of each check that it passes. */
     public static void check(String location, @Nullable URI s3Endpoint, Duration timeout, Consumer<String> passed) {
         try (FileStore store = files(
-                location, s3Endpoint == null ? null : Settings.httpUrl("--s3-endpoint", s3Endpoint), timeout, passed)) {
+                location,
+                s3Endpoint == null ? null : Settings.httpUrl("--s3-endpoint", s3Endpoint),
+                timeout,
+                MemoryBudget.ofHeap(),
+                passed)) {
             store.ping();
             passed.accept("the store answers");
         }
     }
 
-    static FileStore files(String location, @Nullable URI s3Endpoint, Duration timeout, Consumer<String> passed) {
+    static FileStore files(
+            String location, @Nullable URI s3Endpoint, Duration timeout, MemoryBudget memory, Consumer<String> passed) {
         return switch (scheme(location)) {
             case "" -> LocalStore.open(folder("--storage", location));
             case "s3" -> S3Store.open(S3Location.parse(location, s3Endpoint), timeout, passed);
-            case "hdfs" -> HdfsStore.open(location, timeout);
+            case "hdfs" -> HdfsStore.open(location, timeout, memory);
             default ->
                 throw new SetupException("--storage takes a folder, s3://bucket/prefix or hdfs://namenode/path, not "
                         + scheme(location) + "://.");
         };
     }
 
-    static FileStore replica(String location, @Nullable URI s3Endpoint, Duration timeout) {
+    static FileStore replica(String location, @Nullable URI s3Endpoint, Duration timeout, MemoryBudget memory) {
         return switch (scheme(location)) {
             case "" -> LocalStore.openReplica(folder("--replica", location));
             case "s3" -> S3Store.openReplica(S3Location.parse(location, s3Endpoint), timeout);
-            case "hdfs" -> HdfsStore.openReplica(location, timeout);
+            case "hdfs" -> HdfsStore.openReplica(location, timeout, memory);
             default ->
                 throw new SetupException("--replica takes a folder, s3://bucket/prefix or hdfs://namenode/path, not "
                         + scheme(location) + "://.");
         };
     }
 
-    static LeaseStore leases(String location, Settings settings) {
+    static LeaseStore leases(String location, Settings settings, MemoryBudget memory) {
         Duration timeout = settings.lockBounds.timeout();
         String scheme = scheme(location);
         if (location.equals("memory")) {
-            return LocalLeaseStore.inMemory(InstantSource.system());
+            return LocalLeaseStore.inMemory(InstantSource.system(), memory);
         } else if (scheme.isEmpty()) {
             return LocalLeaseStore.inFolder(
-                    leaseFolder(location, settings.storage), settings.namespace, InstantSource.system());
+                    leaseFolder(location, settings.storage), settings.namespace, InstantSource.system(), memory);
         } else if (scheme.startsWith("redis")) {
             return RedisLeaseStore.open(RedisUrl.parse(location), settings.namespace, timeout);
         } else if (scheme.equals("s3")) {

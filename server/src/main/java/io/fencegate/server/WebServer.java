@@ -1,7 +1,9 @@
 package io.fencegate.server;
 
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.server.http.Access;
+import io.fencegate.server.http.ConnectionMemory;
 import io.fencegate.server.http.Draining;
 import io.fencegate.server.http.PemFiles;
 import io.fencegate.server.http.Problems;
@@ -28,17 +30,24 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
 /** Javalin and Jetty, set up so that paths, headers and bodies pass through unchanged. */
 final class WebServer {
-    /** Beyond those that the bulkheads can tie up, so that there is always a thread to refuse with. */
-    private static final int SPARE_THREADS = 64;
+    /** Beyond those that the bulkheads and the memory budget can tie up, so that there is always a thread to refuse with. */
+    private static final int SPARE_THREADS = 128;
 
     private static final int CONNECTIONS_BESIDE_WAITERS = 6000;
 
     private final Settings settings;
+    private final MemoryBudget memory;
     private final Draining draining = new Draining();
     private final Javalin javalin;
 
-    WebServer(Settings settings, Access access, Metrics metrics, List<Consumer<RoutesConfig>> routes) {
+    WebServer(
+            Settings settings,
+            Access access,
+            Metrics metrics,
+            MemoryBudget memory,
+            List<Consumer<RoutesConfig>> routes) {
         this.settings = settings;
+        this.memory = memory;
         Problems problems = new Problems(metrics);
         Compartment uploads = new Compartment("uploads", settings.transferBounds(), metrics.registry());
         javalin = Javalin.create(config -> {
@@ -49,7 +58,7 @@ final class WebServer {
             config.http.responseBufferSize = 2048; // allocated for each JSON answer
             config.http.prefer405over404 = true;
             config.router.ignoreTrailingSlashes = false;
-            draining.setHandler(new SlowClients(uploads, settings.clientTimeout));
+            draining.setHandler(new SlowClients(uploads, settings.clientTimeout, memory));
             configureJetty(config, problems);
             config.routes.before(access::admit);
             config.routes.get(
@@ -81,7 +90,11 @@ final class WebServer {
         config.jetty.modifyServer(server -> {
             server.setHandler(draining);
             server.setErrorHandler(problems.forJetty());
-            server.addBean(new NetworkConnectionLimit(settings.maxWaiters + CONNECTIONS_BESIDE_WAITERS, server));
+            server.addBean(new NetworkConnectionLimit(
+                    Math.min(
+                            settings.maxWaiters + CONNECTIONS_BESIDE_WAITERS,
+                            ConnectionMemory.limit(memory, settings.tlsKey != null)),
+                    server));
         });
         // The routes validate the raw path themselves, and nothing else maps it to a file.
         config.jetty.modifyServletContextHandler(
@@ -107,6 +120,7 @@ final class WebServer {
         } else {
             connector = new ServerConnector(server, new HttpConnectionFactory(http));
         }
+        connector.addEventListener(new ConnectionMemory(memory));
         connector.setHost(settings.host);
         connector.setPort(settings.port);
         connector.setAcceptQueueSize(4096);

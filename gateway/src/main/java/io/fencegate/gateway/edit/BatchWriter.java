@@ -1,14 +1,14 @@
 package io.fencegate.gateway.edit;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.fencegate.gateway.LeaseGate;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.MemoryBudget;
+import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Text;
-import io.fencegate.protocol.Threads;
 import io.fencegate.protocol.Token;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
@@ -18,24 +18,23 @@ import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
 import java.io.EOFException;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One fenced read-modify-write for many edits of one path. */
 final class BatchWriter {
-    /** A parsed document, its copy and its answers take many times the bytes of the file. */
-    private static final int HEAP_PER_BYTE = 12;
-
-    private static final int HEAP_BYTES = HEAP_PER_BYTE * Limits.EDITABLE_FILE_BYTES;
+    /** The store's client buffers a write, and a path can have a thousand edit keys. */
+    private static final int COMMIT_BYTES = 512 * 1024;
 
     private final FileStore store;
     private final LeaseGate gate;
     private final IntConsumer batchSizes;
-    private final Semaphore heap = new Semaphore(HEAP_BYTES, true);
+    private final MemoryBudget memory;
 
-    BatchWriter(FileStore store, LeaseGate gate, IntConsumer batchSizes) {
+    BatchWriter(FileStore store, LeaseGate gate, MemoryBudget memory, IntConsumer batchSizes) {
+        this.memory = memory;
         this.store = store;
         this.gate = gate;
         this.batchSizes = batchSizes;
@@ -52,8 +51,9 @@ final class BatchWriter {
             if (!keyed) {
                 store.raise(path, fence);
             }
-            int reserved = 0;
-            try {
+            try (MemoryBudget.Reservation heap = memory.open();
+                    MemoryBudget.Reservation buffers = memory.open()) {
+                buffers.add(COMMIT_BYTES);
                 Draft draft;
                 String etag;
                 try (OpenFile file = store.open(path, Span.ALL).orElse(null)) {
@@ -61,9 +61,20 @@ final class BatchWriter {
                     if (size > Limits.EDITABLE_FILE_BYTES) {
                         throw Draft.tooLarge(path);
                     }
-                    reserved = reserve(size, batch);
+                    Pending first = batch.get(0);
+                    try {
+                        heap.use(
+                                first.edit.handler().heapNeeded(size, first.body.length),
+                                Duration.ofMillis(first.millisLeft()));
+                    } catch (ProblemException noRoom) {
+                        // The edits behind it may need less, or have more time left.
+                        first.answer.completeExceptionally(noRoom);
+                        return true;
+                    }
                     etag = file == null ? null : file.info().etag();
-                    draft = file == null ? new Draft(null, null, keys) : new Draft(file.info(), readAll(file), keys);
+                    draft = file == null
+                            ? new Draft(null, null, keys, heap)
+                            : new Draft(file.info(), readAll(file), keys, heap);
                 }
                 int taken = 0;
                 while (taken < batch.size() && draft.offer(batch.get(taken))) {
@@ -72,8 +83,6 @@ final class BatchWriter {
                 batchSizes.accept(taken);
                 commit(path, token, fence, draft, etag);
                 return true;
-            } finally {
-                heap.release(reserved);
             }
         });
     }
@@ -89,25 +98,10 @@ final class BatchWriter {
         }
     }
 
-    private int reserve(long fileBytes, List<Pending> batch) {
-        long largest = fileBytes
-                + batch.stream().mapToLong(pending -> pending.body.length).sum();
-        int wanted = (int) Math.min(HEAP_BYTES, largest * (HEAP_PER_BYTE + Math.min(batch.size(), HEAP_PER_BYTE)));
-        try {
-            if (!heap.tryAcquire(wanted, Math.max(0, batch.get(0).millisLeft()), MILLISECONDS)) {
-                throw UNAVAILABLE.because(
-                        "Too many large files are being edited at once. Nothing was written. Try again.");
-            }
-            return wanted;
-        } catch (InterruptedException e) {
-            throw Threads.interrupted(e);
-        }
-    }
-
     private static byte[] readAll(OpenFile file) {
         try {
-            byte[] bytes = file.content().readNBytes((int) file.info().size());
-            if (bytes.length < file.info().size()) {
+            byte[] bytes = new byte[(int) file.info().size()];
+            if (file.content().readNBytes(bytes, 0, bytes.length) < bytes.length) {
                 throw new EOFException("the file ended early");
             }
             return bytes;

@@ -11,6 +11,7 @@ import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Text;
 import io.fencegate.storage.AttributeChanges;
@@ -40,6 +41,7 @@ final class Draft {
             boolean replayed) {}
 
     private final @Nullable FileInfo base;
+    private final MemoryBudget.Reservation heap;
     private final Map<String, String> keys = new HashMap<>();
     private final List<String> newKeys = new ArrayList<>();
     private final List<Step> steps = new ArrayList<>();
@@ -47,13 +49,14 @@ final class Draft {
     private AttributeChanges changes = AttributeChanges.NONE;
     private int revision;
     private long answerBytes;
-    private long plannedBytes;
+
     private boolean lastWasConditional;
 
-    Draft(@Nullable FileInfo base, byte @Nullable [] content, EditKeys applied) {
+    /** The reservation has room for the first edit. It grows for later ones, as far as it can without waiting. */
+    Draft(@Nullable FileInfo base, byte @Nullable [] content, EditKeys applied, MemoryBudget.Reservation heap) {
+        this.heap = heap;
         this.base = base;
         this.content = content;
-        this.plannedBytes = content == null ? 0 : content.length;
 
         applied.keys().forEach(key -> keys.put(keyPart(key), key));
     }
@@ -63,16 +66,20 @@ final class Draft {
     }
 
     /**
-     * False if the edit must wait for the next commit. An edit with conditions commits alone: they name a stored version, and its sender takes the new ETag for that version plus this edit. The heap that was set aside is a limit too.
+     * False if the edit must wait for the next commit. An edit with conditions commits alone: they name a stored version, and its sender takes the new ETag for that version plus this edit.
      */
     boolean offer(Pending pending) {
         boolean conditional = !pending.edit.conditions().equals(Preconditions.NONE);
-        boolean outgrown = answerBytes > ANSWER_BYTES || (content != null && content.length > plannedBytes);
-        if (revision > 0 && (conditional || lastWasConditional || outgrown)) {
+        if (revision > 0 && (conditional || lastWasConditional)) {
+            return false;
+        }
+        long needed = answerBytes
+                + pending.edit.handler().heapNeeded(content == null ? 0 : content.length, pending.body.length);
+        if (answerBytes > ANSWER_BYTES || !heap.tryUse(needed - heap.bytes())) {
             return false;
         }
         lastWasConditional = conditional;
-        plannedBytes += pending.body.length;
+
         try {
             boolean replayed = isRepeat(pending);
             if (!replayed) {
@@ -157,6 +164,9 @@ final class Draft {
             if (step.failure() != null) {
                 step.pending().answer.completeExceptionally(step.failure());
             } else {
+                heap.moveTo(
+                        step.pending().memory,
+                        step.document() == null ? 0 : step.document().bytes().length);
                 boolean overtaken = step.document() != null && step.revision() < revision;
                 step.pending()
                         .answer

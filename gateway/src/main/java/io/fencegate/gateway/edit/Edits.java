@@ -8,13 +8,13 @@ import io.fencegate.gateway.LeaseGate;
 import io.fencegate.gateway.Leases;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Threads;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -27,7 +27,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.function.IntConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** Takes edits in, within bounds, and hands each to the queue of its path. */
 public final class Edits implements AutoCloseable {
@@ -57,22 +56,15 @@ public final class Edits implements AutoCloseable {
             FileStore store,
             Leases leases,
             Map<String, EditHandler> custom,
+            MemoryBudget memory,
             Duration patience,
             IntConsumer batchSizes) {
         handlers.putAll(custom);
-        handlers.put("append", Edits::append);
+        handlers.put("append", new Append());
         this.patience = patience;
         LeaseGate gate = new LeaseGate(store, leases);
-        services = new PathQueue.Services(leases, gate, new BatchWriter(store, gate, batchSizes), workers, renewals);
-    }
-
-    private static byte[] append(byte @Nullable [] file, byte[] body) {
-        return file == null
-                ? body
-                : ByteBuffer.allocate(file.length + body.length)
-                        .put(file)
-                        .put(body)
-                        .array();
+        services = new PathQueue.Services(
+                leases, gate, new BatchWriter(store, gate, memory, batchSizes), workers, renewals);
     }
 
     public Set<String> kinds() {
@@ -83,8 +75,11 @@ public final class Edits implements AutoCloseable {
         return requireNonNull(handlers.get(kind));
     }
 
-    /** Completes once the edit is committed, or has failed. No thread is held meanwhile. */
-    public CompletableFuture<Edit.Result> submit(Edit edit, Body body) {
+    /** Completes once the edit is committed, or has failed. No thread is held meanwhile.
+     *
+     * @param memory takes the edit's body and its result. The caller closes it once the result has been sent.
+     */
+    public CompletableFuture<Edit.Result> submit(Edit edit, Body body, MemoryBudget.Reservation memory) {
         long length = body instanceof Body.Bytes bytes ? bytes.bytes().length : ((Body.Streamed) body).length();
         if (length > Limits.EDIT_BYTES) {
             throw tooLarge();
@@ -95,8 +90,12 @@ public final class Edits implements AutoCloseable {
         }
         int kept = 0;
         try {
-            Pending pending = new Pending(edit, read(body), patience);
+            if (!memory.tryHold(reserved)) {
+                throw MemoryBudget.exhausted();
+            }
+            Pending pending = new Pending(edit, read(body), memory, patience);
             int share = OVERHEAD_BYTES + pending.body.length;
+            memory.add((long) share - reserved);
             enqueue(pending);
             kept = share;
             return pending.answer.whenComplete((result, failure) -> room.release(share));

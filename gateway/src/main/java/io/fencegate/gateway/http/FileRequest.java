@@ -14,6 +14,7 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Query;
 import io.fencegate.protocol.Token;
@@ -43,6 +44,10 @@ final class FileRequest {
 
     Caller caller() {
         return requireNonNull(context.attribute(Caller.ATTRIBUTE));
+    }
+
+    MemoryBudget.Reservation memory() {
+        return requireNonNull(context.attribute(MemoryBudget.ATTRIBUTE));
     }
 
     /** The path after the route's prefix, decoded once from the raw URL, and allowed for the caller. */

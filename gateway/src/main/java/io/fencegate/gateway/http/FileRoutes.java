@@ -21,11 +21,14 @@ import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 
 /** {@code /v1/files} and {@code /v1/fences}. */
 public final class FileRoutes {
     private static final String FILES = "/v1/files/";
     private static final String FENCES = "/v1/fences/";
+    private static final int SMALL_ANSWER_BYTES = 32 * 1024;
 
     private final Gateway gateway;
     private final Edits edits;
@@ -58,7 +61,8 @@ public final class FileRoutes {
                 !query.text("delimiter").isEmpty(),
                 query.text("cursor"),
                 query.limit(Limits.PAGE_SIZE));
-        json(context, gateway.list(wanted, request.caller()));
+        context.contentType("application/json")
+                .result(request.memory().page(() -> gateway.list(wanted, request.caller())));
     }
 
     private void read(Context context, boolean withContent) {
@@ -113,8 +117,9 @@ public final class FileRoutes {
                 request.optionalToken(),
                 request.conditions(),
                 request.idempotencyKey());
-        CompletableFuture<Edit.Result> result = edits.submit(edit, request.body());
-        context.future(() -> result.thenAccept(done -> {
+        CompletableFuture<Edit.Result> result = edits.submit(edit, request.body(), request.memory());
+        CompletableFuture<Edit.Result> ready = offTheBatchsThread(result, context);
+        context.future(() -> ready.thenAccept(done -> {
             if (done.etag() != null) {
                 FileResponse.etag(context, done.etag());
             }
@@ -125,6 +130,25 @@ public final class FileRoutes {
                 context.contentType("application/json").result(done.document().bytes());
             }
         }));
+    }
+
+    /** Sending a large answer blocks until the client reads it, which must not hold the rest of the batch up. */
+    private static CompletableFuture<Edit.Result> offTheBatchsThread(
+            CompletableFuture<Edit.Result> result, Context context) {
+        Executor senders = ServletContextRequest.getServletContextRequest(context.req())
+                .getComponents()
+                .getExecutor();
+        CompletableFuture<Edit.Result> ready = new CompletableFuture<>();
+        var unused = result.whenComplete((done, failure) -> {
+            if (failure != null) {
+                ready.completeExceptionally(failure);
+            } else if (done.document() != null && done.document().bytes().length > SMALL_ANSWER_BYTES) {
+                senders.execute(() -> ready.complete(done));
+            } else {
+                ready.complete(done);
+            }
+        });
+        return ready;
     }
 
     private void fence(Context context) {

@@ -11,6 +11,7 @@ import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.Token;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
@@ -42,18 +43,20 @@ class EditsTest {
     private final DirectStore direct = DirectStore.Kind.LOCAL.fresh();
     private final BlockingQueue<CompletableFuture<Token>> acquires = new LinkedBlockingQueue<>();
     private final List<Integer> batches = new CopyOnWriteArrayList<>();
+    private final MemoryBudget memory = new MemoryBudget(100 << 20);
     private volatile Runnable onCheck = () -> {};
 
     @AutoClose
     private final FileStore store = LocalStore.open(Path.of(direct.location()));
 
     @AutoClose
-    private final Edits edits = new Edits(store, new PlayedLeases(), Map.of(), PATIENCE, batches::add);
+    private final Edits edits = new Edits(store, new PlayedLeases(), Map.of(), memory, PATIENCE, batches::add);
 
     private CompletableFuture<Edit.Result> append(String text, String key) {
         return edits.submit(
                 new Edit(PATH, edits.handler("append"), AttributeChanges.NONE, null, Preconditions.NONE, key),
-                new Body.Bytes(text.getBytes(UTF_8)));
+                new Body.Bytes(text.getBytes(UTF_8)),
+                memory.open());
     }
 
     private void grant(long number) throws InterruptedException {

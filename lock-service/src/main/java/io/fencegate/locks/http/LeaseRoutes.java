@@ -16,12 +16,14 @@ import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.Query;
 import io.fencegate.protocol.Token;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** {@code /v1/leases} and {@code /v1/events}. */
 public final class LeaseRoutes {
@@ -98,9 +100,9 @@ public final class LeaseRoutes {
             throw BAD_REQUEST.because("Give prefix or covers, not both.");
         }
         int limit = query.limit(Limits.PAGE_SIZE);
-        send(
+        sendPage(
                 context,
-                query.has("covers")
+                () -> query.has("covers")
                         ? locks.listings()
                                 .covering(new LockName(query.text("covers")), query.text("cursor"), limit, caller)
                         : locks.listings().withPrefix(query.text("prefix"), query.text("cursor"), limit, caller));
@@ -110,7 +112,7 @@ public final class LeaseRoutes {
         Caller caller = caller(context, Role.READ);
         Query query = new Query(context.queryString(), "path", "limit");
         LockName path = query.text("path").isEmpty() ? null : new LockName(query.text("path"));
-        send(context, new Event.Listing(locks.listings().events(path, query.limit(DEFAULT_EVENTS), caller)));
+        sendPage(context, () -> new Event.Listing(locks.listings().events(path, query.limit(DEFAULT_EVENTS), caller)));
     }
 
     private void noteRefusal(Context context) {
@@ -149,6 +151,11 @@ public final class LeaseRoutes {
         // A field sent in the query by mistake, such as ttlMs, must not be ignored in silence.
         var unused = new Query(context.queryString());
         return Json.readRequest(context.bodyInputStream(), type);
+    }
+
+    private static void sendPage(Context context, Supplier<Object> listing) {
+        MemoryBudget.Reservation memory = requireNonNull(context.attribute(MemoryBudget.ATTRIBUTE));
+        context.contentType("application/json").result(memory.page(listing));
     }
 
     private static void send(Context context, Object body) {

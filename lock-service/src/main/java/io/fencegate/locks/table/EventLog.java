@@ -1,6 +1,7 @@
 package io.fencegate.locks.table;
 
 import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.Footprint;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.protocol.Event;
 import java.util.ArrayDeque;
@@ -12,16 +13,16 @@ import java.util.List;
 /** The latest events, each with a serial number. */
 final class EventLog {
     /** Events hold their leases' names, so their number alone does not bound the heap they take. */
-    private final long maxChars;
+    private final long maxBytes;
 
     private final int capacity;
     private final Deque<Event> events = new ArrayDeque<>();
     private long last;
-    private long chars;
+    private long bytes;
 
     EventLog(List<Event> oldestFirst, long last, int capacity) {
         this.capacity = capacity;
-        this.maxChars = 1024L * capacity;
+        this.maxBytes = 800L * capacity;
         oldestFirst.forEach(this::add);
         this.last = last;
     }
@@ -29,14 +30,10 @@ final class EventLog {
     void add(Event event) {
         events.addLast(event);
         last++;
-        chars += chars(event);
-        while (events.size() > capacity || chars > maxChars) {
-            chars -= chars(events.removeFirst());
+        bytes += Footprint.of(event.names());
+        while (events.size() > capacity || bytes > maxBytes) {
+            bytes -= Footprint.of(events.removeFirst().names());
         }
-    }
-
-    private static int chars(Event event) {
-        return event.names().stream().mapToInt(String::length).sum();
     }
 
     long last() {

@@ -1,6 +1,7 @@
 package io.fencegate.locks.table;
 
 import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.Footprint;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.protocol.Event;
@@ -31,6 +32,7 @@ public final class LeaseTable {
     private final EventLog history;
     private long lastNumber;
     private long lastTicket;
+    private long leaseBytes;
     private Changes changes = new Changes();
 
     public LeaseTable(Snapshot snapshot, int historySize) {
@@ -247,7 +249,9 @@ public final class LeaseTable {
 
     private Lease save(Lease lease) {
         leases.put(lease);
-        byNumber.put(lease.number(), lease);
+        if (byNumber.put(lease.number(), lease) == null) {
+            leaseBytes += Footprint.inTable(lease.names());
+        }
         changes.leases.put(lease.id(), Optional.of(lease));
         return lease;
     }
@@ -255,6 +259,7 @@ public final class LeaseTable {
     private void remove(Lease lease) {
         leases.remove(lease);
         byNumber.remove(lease.number());
+        leaseBytes -= Footprint.inTable(lease.names());
         freed.addAll(lease.names());
         changes.leases.put(lease.id(), Optional.empty());
     }
@@ -292,6 +297,11 @@ public final class LeaseTable {
         Changes taken = changes;
         changes = new Changes();
         return taken;
+    }
+
+    /** The heap that the leases take. Waiters are counted where they wait. */
+    long leaseBytes() {
+        return leaseBytes;
     }
 
     long lastNumber() {

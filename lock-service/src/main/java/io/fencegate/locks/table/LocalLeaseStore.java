@@ -4,7 +4,9 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.Footprint;
 import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.Threads;
@@ -19,30 +21,35 @@ import org.jspecify.annotations.Nullable;
 public final class LocalLeaseStore implements LeaseStore {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
+    /** Some thousands of leases, which are granted however busy the instance is. */
+    private static final long ALWAYS_ADMITTED_BYTES = 4 << 20;
+
     private final ReentrantLock mutex = new ReentrantLock();
     private final Journal journal;
     private final InstantSource clock;
+    private final MemoryBudget.Reservation heap;
     private volatile Consumer<String> listener = id -> {};
 
     /** Null after a failed append, when it would be ahead of the journal. */
     private @Nullable LeaseTable table;
 
-    LocalLeaseStore(Journal journal, InstantSource clock) {
+    LocalLeaseStore(Journal journal, InstantSource clock, MemoryBudget memory) {
+        this.heap = memory.open();
         this.journal = journal;
         this.clock = clock;
         this.table = new LeaseTable(journal.load(), HISTORY);
     }
 
     /** Leases that end with the process. Token numbers still rise across a restart, because they follow the clock. */
-    public static LeaseStore inMemory(InstantSource clock) {
-        return new LocalLeaseStore(Journal.NONE, clock);
+    public static LeaseStore inMemory(InstantSource clock, MemoryBudget memory) {
+        return new LocalLeaseStore(Journal.NONE, clock, memory);
     }
 
     /** Leases in an SQLite file in the folder, which survive {@code kill -9} and power loss. */
-    public static LeaseStore inFolder(Path folder, String namespace, InstantSource clock) {
+    public static LeaseStore inFolder(Path folder, String namespace, InstantSource clock, MemoryBudget memory) {
         Journal journal = SqliteJournal.open(folder, namespace);
         try {
-            return new LocalLeaseStore(journal, clock);
+            return new LocalLeaseStore(journal, clock, memory);
         } catch (ProblemException e) {
             journal.close();
             throw new SetupException("Cannot use the leases in " + folder, e);
@@ -56,6 +63,9 @@ public final class LocalLeaseStore implements LeaseStore {
         lock();
         try {
             LeaseTable current = table != null ? table : new LeaseTable(journal.load(), HISTORY);
+            if (command instanceof Command.Acquire acquire && !current.knows(acquire.id())) {
+                requireRoom(acquire);
+            }
             table = null;
             reply = current.apply(command, StoreTime.exactly(clock.instant()));
             changes = current.takeChanges();
@@ -63,11 +73,21 @@ public final class LocalLeaseStore implements LeaseStore {
                 journal.append(changes, current.lastNumber());
             }
             table = current;
+            if (heap.bytes() != current.leaseBytes()) {
+                heap.add(current.leaseBytes() - heap.bytes());
+            }
         } finally {
             mutex.unlock();
         }
         changes.woken().forEach(listener);
         return reply;
+    }
+
+    private void requireRoom(Command.Acquire acquire) {
+        if (heap.bytes() > ALWAYS_ADMITTED_BYTES && !heap.tryHold(Footprint.inTable(acquire.names()))) {
+            throw UNAVAILABLE.because(
+                    "This instance has no memory for more leases. Try again later, raise its -Xmx, or use Redis.");
+        }
     }
 
     private void lock() {
@@ -87,6 +107,7 @@ public final class LocalLeaseStore implements LeaseStore {
 
     @Override
     public void close() {
+        heap.close();
         journal.close();
     }
 }

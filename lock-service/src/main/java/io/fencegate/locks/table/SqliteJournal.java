@@ -77,7 +77,11 @@ final class SqliteJournal implements Journal {
             if (format == 0) {
                 transaction(this::createTables);
             }
-            List<Event> events = rows("SELECT event FROM events ORDER BY serial", Event.class);
+            // Events hold their leases' names, so all that are stored may not fit the heap.
+            List<Event> events = rows(
+                    "SELECT event FROM (SELECT serial, event, sum(length(event)) OVER (ORDER BY serial DESC) AS size FROM events)"
+                            + " WHERE size <= 8000000 ORDER BY serial",
+                    Event.class);
             long lastNumber =
                     rows("SELECT last_number FROM counters", Long.class).get(0);
             return new Snapshot(

@@ -9,6 +9,7 @@ import io.fencegate.locks.LockService;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.testing.Azurite;
 import io.fencegate.testing.Scratch;
@@ -103,7 +104,7 @@ class BlobLeaseStoreTest {
 
     @Test
     void anIdleServiceWritesNothingAndLooksAboutOnceASecond() {
-        try (LockService locks = new LockService(BlobLeaseStore.open(blob, TIMEOUT), 10)) {
+        try (LockService locks = new LockService(BlobLeaseStore.open(blob, TIMEOUT), 10, MemoryBudget.ofHeap())) {
             locks.floor(1);
             blob.reads.set(0);
             long start = System.nanoTime();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.testing.Scratch;
 import java.nio.file.Path;
@@ -22,7 +23,7 @@ class EmbeddedStoreTest {
     private final Path folder = Scratch.folder().resolve("odd ?name=%20 é");
 
     private LeaseStore open() {
-        return LocalLeaseStore.inFolder(folder, "default", InstantSource.system());
+        return LocalLeaseStore.inFolder(folder, "default", InstantSource.system(), MemoryBudget.ofHeap());
     }
 
     @Test
@@ -65,7 +66,8 @@ class EmbeddedStoreTest {
                     @Override
                     public void close() {}
                 },
-                InstantSource.system());
+                InstantSource.system(),
+                MemoryBudget.ofHeap());
 
         assertThatThrownBy(() -> store.execute(new Command.Acquire("a", List.of("x"), "", 60_000, 0, false)))
                 .hasMessage("disk full");

@@ -1,10 +1,12 @@
 package io.fencegate.server.http;
 
 import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.server.resilience.Compartment;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
+import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
@@ -26,17 +28,26 @@ public final class SlowClients extends Handler.Wrapper {
     /** Bodies this small are always let in, so that lease calls work whatever else goes on. */
     private static final int FREE_BYTES = 1024;
 
+    /** The buffers of an upload on whichever store needs most, or those for reading the body of an edit. */
+    private static final int UPLOAD_BYTES = 1280 * 1024;
+
     private final Compartment uploads;
     private final Duration patience;
+    private final MemoryBudget memory;
     private final Semaphore buffers = new Semaphore(BUFFERED_BYTES);
 
-    public SlowClients(Compartment uploads, Duration patience) {
+    public SlowClients(Compartment uploads, Duration patience, MemoryBudget memory) {
+        this.memory = memory;
         this.uploads = uploads;
         this.patience = patience;
     }
 
     @Override
     public boolean handle(Request request, Response original, Callback callback) throws Exception {
+        MemoryBudget.Reservation heap = reservationFor(request);
+        if (memory.isOverdrawn()) {
+            original.getHeaders().put("Connection", "close");
+        }
         Pace pace = new Pace(request, patience);
         Response response = pace.watch(original);
         long length = request.getLength();
@@ -45,8 +56,7 @@ public final class SlowClients extends Handler.Wrapper {
         }
         if (length > 0 && length <= Limits.SMALL_BODY_BYTES && request.getAttribute(REFUSAL) == null) {
             int cost = length <= FREE_BYTES ? 0 : (int) length;
-            if (buffers.tryAcquire(cost)) {
-                Request.addCompletionListener(request, failure -> buffers.release(cost));
+            if (tryBuffer(request, cost, heap)) {
                 new SmallBody(
                                 request,
                                 (int) length,
@@ -61,12 +71,42 @@ public final class SlowClients extends Handler.Wrapper {
         return true;
     }
 
+    /** The headers are in memory already, and stay there as long as the request waits. */
+    private MemoryBudget.Reservation reservationFor(Request request) {
+        MemoryBudget.Reservation heap = memory.open();
+        request.setAttribute(MemoryBudget.ATTRIBUTE, heap);
+        Request.addCompletionListener(request, failure -> heap.close());
+        long headers = String.valueOf(request.getHttpURI().getPathQuery()).length();
+        for (HttpField field : request.getHeaders()) {
+            headers += 32
+                    + field.getName().length()
+                    + String.valueOf(field.getValue()).length();
+        }
+        if (headers > FREE_BYTES) {
+            heap.add(4 * headers);
+        }
+        return heap;
+    }
+
+    /** The route copies the body once. */
+    private boolean tryBuffer(Request request, int bytes, MemoryBudget.Reservation heap) {
+        if (bytes == 0) {
+            return true;
+        }
+        if (!buffers.tryAcquire(bytes)) {
+            return false;
+        }
+        Request.addCompletionListener(request, failure -> buffers.release(bytes));
+        return heap.tryHold(2L * bytes);
+    }
+
     private void stream(Pace.PacedRequest request, Response response, Callback callback) {
         Callback thenDiscard = Callback.from(() -> discardRest(request, callback), callback::failed);
+        MemoryBudget.Reservation uploadBuffers = memory.open();
         boolean entered = false;
         try {
             if (request.getAttribute(REFUSAL) == null) {
-                uploads.enter();
+                uploads.enter(uploadBuffers, UPLOAD_BYTES);
                 entered = true;
             }
         } catch (ProblemException full) {
@@ -75,6 +115,7 @@ public final class SlowClients extends Handler.Wrapper {
         try {
             run(request, response, thenDiscard);
         } finally {
+            uploadBuffers.close();
             if (entered) {
                 uploads.leave();
             }

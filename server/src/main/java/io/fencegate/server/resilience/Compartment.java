@@ -2,6 +2,8 @@ package io.fencegate.server.resilience;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
+import io.fencegate.protocol.MemoryBudget;
+import io.fencegate.protocol.ProblemException;
 import io.github.resilience4j.bulkhead.Bulkhead;
 import io.github.resilience4j.bulkhead.BulkheadConfig;
 import io.micrometer.core.instrument.Gauge;
@@ -11,11 +13,13 @@ import java.time.Duration;
 /** A bulkhead with a bounded queue. Resilience4j's own bounds the wait but not the waiters, so there are two. */
 public final class Compartment {
     private final String name;
+    private final Duration patience;
     private final Bulkhead admitted;
     private final Bulkhead running;
 
     public Compartment(String name, Bounds bounds, MeterRegistry metrics) {
         this.name = name;
+        this.patience = bounds.timeout();
         this.admitted = bulkhead(name, bounds.threads(), Duration.ZERO);
         this.running = bulkhead(name, bounds.concurrency(), bounds.timeout());
         Gauge.builder(
@@ -45,6 +49,17 @@ public final class Compartment {
             admitted.onComplete();
         }
         throw UNAVAILABLE.because("This instance is at its limit for %s. Nothing was written. Try again.", name);
+    }
+
+    /** As {@link #enter()}, and then reserves the memory that the call needs. */
+    public void enter(MemoryBudget.Reservation memory, long bytes) {
+        enter();
+        try {
+            memory.use(bytes, patience);
+        } catch (ProblemException e) {
+            leave();
+            throw e;
+        }
     }
 
     public void leave() {

@@ -2,6 +2,7 @@ package io.fencegate.server.resilience;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemCode;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.Gauge;
@@ -36,7 +37,10 @@ public final class Metrics {
             .serviceLevelObjectives(1, 4, 16, 64, 256)
             .register(registry);
 
-    public Metrics() {
+    public Metrics(MemoryBudget memory) {
+        Gauge.builder("fencegate.memory.usage", () -> memory.used() / (double) memory.total())
+                .description("Share of the memory budget that is reserved")
+                .register(registry);
         new JvmMemoryMetrics().bindTo(registry);
         new JvmThreadMetrics().bindTo(registry);
         // A counter that first appears at 1 shows no increase, so an alert would miss the first refusal.

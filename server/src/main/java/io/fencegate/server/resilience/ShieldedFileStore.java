@@ -2,6 +2,7 @@ package io.fencegate.server.resilience;
 
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.EditKeys;
@@ -26,11 +27,15 @@ public final class ShieldedFileStore implements FileStore {
     /** This much fits into a socket's buffer, so sending it waits for no reader. */
     private static final int SMALL_DOWNLOAD_BYTES = 32 * 1024;
 
+    private static final int DOWNLOAD_BUFFER_BYTES = 384 * 1024;
+
     private final FileStore store;
     private final Shield shield;
+    private final MemoryBudget memory;
     private final @Nullable Compartment downloads;
 
-    public ShieldedFileStore(FileStore store, Shield shield, @Nullable Compartment downloads) {
+    public ShieldedFileStore(FileStore store, Shield shield, @Nullable Compartment downloads, MemoryBudget memory) {
+        this.memory = memory;
         this.store = store;
         this.shield = shield;
         this.downloads = downloads;
@@ -66,12 +71,13 @@ public final class ShieldedFileStore implements FileStore {
 
     /** The same store, for the gateway's own reads, which wait for no client. */
     public FileStore withoutDownloadLimit() {
-        return new ShieldedFileStore(store, shield, null);
+        return new ShieldedFileStore(store, shield, null, memory);
     }
 
-    private static OpenFile counted(OpenFile file, Compartment downloads) {
+    private OpenFile counted(OpenFile file, Compartment downloads) {
+        MemoryBudget.Reservation buffers = memory.open();
         try {
-            downloads.enter();
+            downloads.enter(buffers, DOWNLOAD_BUFFER_BYTES);
         } catch (ProblemException full) {
             file.close();
             throw full;
@@ -82,6 +88,7 @@ public final class ShieldedFileStore implements FileStore {
             public void close() throws IOException {
                 if (open.getAndSet(false)) {
                     downloads.leave();
+                    buffers.close();
                     super.close();
                 }
             }

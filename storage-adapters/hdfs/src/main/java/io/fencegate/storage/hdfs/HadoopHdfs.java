@@ -5,6 +5,7 @@ import static io.fencegate.storage.hdfs.HdfsErrors.ifPresent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.SetupException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,6 +28,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.client.HdfsDataInputStream;
 import org.apache.hadoop.hdfs.protocol.DirectoryListing;
+import org.apache.hadoop.hdfs.protocol.ErasureCodingPolicy;
 import org.apache.hadoop.hdfs.protocol.HdfsConstants;
 import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -38,20 +40,24 @@ final class HadoopHdfs implements Hdfs {
 
     private final DistributedFileSystem fs;
     private final String root;
+    private final MemoryBudget memory;
+    private final Duration timeout;
 
-    private HadoopHdfs(DistributedFileSystem fs, String root) {
+    private HadoopHdfs(DistributedFileSystem fs, String root, MemoryBudget memory, Duration timeout) {
+        this.memory = memory;
+        this.timeout = timeout;
         this.fs = fs;
         this.root = root;
     }
 
-    static HadoopHdfs connect(String location, Duration timeout) {
+    static HadoopHdfs connect(String location, Duration timeout, MemoryBudget memory) {
         Matcher parts = LOCATION.matcher(location);
         if (!parts.matches()) {
             throw new SetupException("An HDFS location has the form hdfs://namenode/path.");
         }
         DistributedFileSystem fs = new DistributedFileSystem();
         String root = requireNonNullElse(parts.group(2), "");
-        HadoopHdfs hdfs = new HadoopHdfs(fs, root.equals("/") ? "" : root);
+        HadoopHdfs hdfs = new HadoopHdfs(fs, root.equals("/") ? "" : root, memory, timeout);
         try {
             Configuration configuration = HadoopSettings.load(System.getenv("HADOOP_CONF_DIR"), timeout);
             UserGroupInformation.setConfiguration(configuration);
@@ -153,7 +159,7 @@ final class HadoopHdfs implements Hdfs {
 
     @Override
     public long create(String path, InputStream content, Protections protections, String metadata) {
-        try {
+        try (MemoryBudget.Reservation unused = stripes(protections.layout())) {
             return new ProtectedFile(fs, absolute(path), protections).write(content, metadata);
         } catch (IOException e) {
             throw HdfsErrors.of(e);
@@ -184,9 +190,7 @@ final class HadoopHdfs implements Hdfs {
                 () -> status(path).filter(now -> now.id() == file.id()).isPresent();
         try {
             return Optional.of(
-                    offset == file.size()
-                            ? InputStream.nullInputStream()
-                            : started(path, offset, file.size(), stillInPlace));
+                    offset == file.size() ? InputStream.nullInputStream() : started(path, offset, file, stillInPlace));
         } catch (IOException e) {
             if (stillInPlace.getAsBoolean()) {
                 throw HdfsErrors.of(e);
@@ -196,18 +200,32 @@ final class HadoopHdfs implements Hdfs {
     }
 
     /** Reads the first byte, so that a file of one block can no longer break off once it is open. */
-    private InputStream started(String path, long offset, long size, BooleanSupplier stillInPlace) throws IOException {
-        HdfsDataInputStream content = (HdfsDataInputStream) fs.open(absolute(path));
+    private InputStream started(String path, long offset, Node file, BooleanSupplier stillInPlace) throws IOException {
+        MemoryBudget.Reservation heap = stripes(file.layout());
+        InputStream opened = InputStream.nullInputStream();
         try {
+            HdfsDataInputStream content = (HdfsDataInputStream) fs.open(absolute(path));
+            opened = content;
             content.seek(offset);
             PushbackInputStream stream =
-                    new PushbackInputStream(new OneVersionStream(content, size - offset, stillInPlace));
+                    new PushbackInputStream(new OneVersionStream(content, file.size() - offset, stillInPlace, heap));
             stream.unread(stream.read());
             return stream;
         } catch (IOException | RuntimeException e) {
-            content.close();
+            heap.close();
+            opened.close();
             throw e;
         }
+    }
+
+    /** With erasure coding, the client buffers a whole stripe, and as much again on its way to the DataNodes. */
+    private MemoryBudget.Reservation stripes(Layout layout) {
+        MemoryBudget.Reservation heap = memory.open();
+        ErasureCodingPolicy coding = layout.erasureCoding();
+        if (coding != null) {
+            heap.use(2L * coding.getCellSize() * (coding.getNumDataUnits() + coding.getNumParityUnits()), timeout);
+        }
+        return heap;
     }
 
     @Override

@@ -7,6 +7,7 @@ import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.SetupException;
@@ -62,8 +63,8 @@ public final class HdfsStore implements FileStore {
      *
      * @throws SetupException if the NameNode cannot be reached or the folder cannot be written
      */
-    public static HdfsStore open(String location, Duration timeout) {
-        HadoopHdfs hdfs = HadoopHdfs.connect(location, timeout);
+    public static HdfsStore open(String location, Duration timeout, MemoryBudget memory) {
+        HadoopHdfs hdfs = HadoopHdfs.connect(location, timeout, memory);
         HdfsStore store = new HdfsStore(hdfs, Secrets::random, false, hdfs.depth());
         try {
             store.requireUsable();
@@ -96,8 +97,8 @@ public final class HdfsStore implements FileStore {
     }
 
     /** Connects without writing anything. */
-    public static HdfsStore openReplica(String location, Duration timeout) {
-        return new HdfsStore(HadoopHdfs.connect(location, timeout), Secrets::random, true, 0);
+    public static HdfsStore openReplica(String location, Duration timeout, MemoryBudget memory) {
+        return new HdfsStore(HadoopHdfs.connect(location, timeout, memory), Secrets::random, true, 0);
     }
 
     private static FilePath valid(FilePath path) {

@@ -1,5 +1,6 @@
 package io.fencegate.storage.hdfs;
 
+import io.fencegate.protocol.MemoryBudget;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.BooleanSupplier;
@@ -15,10 +16,13 @@ import org.jspecify.annotations.Nullable;
 final class OneVersionStream extends InputStream {
     private final HdfsDataInputStream content;
     private final BooleanSupplier stillInPlace;
+    private final MemoryBudget.Reservation buffers;
     private long left;
     private @Nullable ExtendedBlock confirmed;
 
-    OneVersionStream(HdfsDataInputStream content, long length, BooleanSupplier stillInPlace) {
+    OneVersionStream(
+            HdfsDataInputStream content, long length, BooleanSupplier stillInPlace, MemoryBudget.Reservation buffers) {
+        this.buffers = buffers;
         this.content = content;
         this.left = length;
         this.stillInPlace = stillInPlace;
@@ -48,6 +52,7 @@ final class OneVersionStream extends InputStream {
 
     @Override
     public void close() throws IOException {
+        buffers.close();
         content.close();
     }
 }

@@ -5,6 +5,7 @@ import static io.fencegate.storage.explore.Actor.Op.READ;
 import static io.fencegate.storage.explore.Actor.Op.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.storage.FileStore;
@@ -96,7 +97,8 @@ class HdfsEveryStepTest extends EveryStepContract<Tree> {
 
     @Test
     void theFakeRenamesAsARealNameNodeDoes() {
-        try (Hdfs real = HadoopHdfs.connect(DirectStore.Kind.HDFS.fresh().location(), Duration.ofSeconds(10))) {
+        try (Hdfs real = HadoopHdfs.connect(
+                DirectStore.Kind.HDFS.fresh().location(), Duration.ofSeconds(10), MemoryBudget.ofHeap())) {
             real.mkdirs("");
             List<Object> answers = answers(real);
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.storage.AttributeChanges;
@@ -65,7 +66,7 @@ class HdfsProtectionsTest {
     }
 
     private void write(String path, byte[] bytes) {
-        try (FileStore store = HdfsStore.open(direct.location(), Duration.ofSeconds(10))) {
+        try (FileStore store = HdfsStore.open(direct.location(), Duration.ofSeconds(10), MemoryBudget.ofHeap())) {
             store.write(new FilePath(path), FENCE, NewVersion.of(bytes), FileStoreContract.NO_CONDITIONS);
         }
     }
@@ -117,7 +118,7 @@ class HdfsProtectionsTest {
 
         assertThat(describe(direct, "moved")).contains(MiniHdfs.ERASURE_CODING);
         assertThat(describe(direct, "coded/replicated")).doesNotContain(MiniHdfs.ERASURE_CODING);
-        try (FileStore store = HdfsStore.open(direct.location(), Duration.ofSeconds(10));
+        try (FileStore store = HdfsStore.open(direct.location(), Duration.ofSeconds(10), MemoryBudget.ofHeap());
                 OpenFile file = store.open(new FilePath("moved"), Span.ALL).orElseThrow()) {
             assertThat(Arrays.mismatch(file.content().readAllBytes(), bytes)).isEqualTo(-1);
         }
@@ -169,7 +170,7 @@ class HdfsProtectionsTest {
         fs.createEncryptionZone(direct.path("zone"), MiniHdfs.ZONE_KEY);
         ByteArrayInputStream secret = new ByteArrayInputStream(new byte[9]);
 
-        try (FileStore store = HdfsStore.open(direct.location(), Duration.ofSeconds(10))) {
+        try (FileStore store = HdfsStore.open(direct.location(), Duration.ofSeconds(10), MemoryBudget.ofHeap())) {
             NewVersion version = new NewVersion(new Body.Streamed(secret, -1), AttributeChanges.NONE, null, List.of());
             assertThatThrownBy(
                             () -> store.write(new FilePath("zone/a"), FENCE, version, FileStoreContract.NO_CONDITIONS))
@@ -189,7 +190,7 @@ class HdfsProtectionsTest {
         write("a", "second".getBytes(UTF_8));
 
         assertThat(fs.getFileStatus(direct.path("a")).isEncrypted()).isTrue();
-        try (FileStore store = HdfsStore.open(direct.location(), Duration.ofSeconds(10));
+        try (FileStore store = HdfsStore.open(direct.location(), Duration.ofSeconds(10), MemoryBudget.ofHeap());
                 OpenFile file = store.open(new FilePath("a"), Span.ALL).orElseThrow()) {
             assertThat(file.content()).hasContent("second");
         }

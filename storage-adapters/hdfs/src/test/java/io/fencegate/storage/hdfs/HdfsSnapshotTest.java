@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.StoreRefusedException;
@@ -60,7 +61,7 @@ class HdfsSnapshotTest {
 
     /** A store whose call number {@code position} is held while a snapshot is taken and something else happens. */
     private FileStore stalledAt(int position, Runnable meanwhile) {
-        Hdfs real = HadoopHdfs.connect(direct.location(), TIMEOUT);
+        Hdfs real = HadoopHdfs.connect(direct.location(), TIMEOUT, MemoryBudget.ofHeap());
         AtomicInteger calls = new AtomicInteger();
         return new HdfsStore(
                 (Hdfs) Proxy.newProxyInstance(
@@ -101,7 +102,7 @@ class HdfsSnapshotTest {
     /** False if the write ended before that call. */
     private boolean overtakenAt(int position, String successors) {
         AtomicBoolean overtaken = new AtomicBoolean();
-        try (FileStore other = HdfsStore.open(direct.location(), TIMEOUT);
+        try (FileStore other = HdfsStore.open(direct.location(), TIMEOUT, MemoryBudget.ofHeap());
                 FileStore stalled = stalledAt(position, () -> {
                     overtaken.set(true);
                     write(other, successors, NEW, "newer");
@@ -128,7 +129,8 @@ class HdfsSnapshotTest {
     void aCommitThatArrivesAtASealIsRefused(boolean superuser) throws IOException {
         UserGroupInformation user =
                 superuser ? UserGroupInformation.getCurrentUser() : UserGroupInformation.createRemoteUser("gateway");
-        try (Hdfs hdfs = user.doAs((PrivilegedAction<Hdfs>) () -> HadoopHdfs.connect(direct.location(), TIMEOUT))) {
+        try (Hdfs hdfs = user.doAs(
+                (PrivilegedAction<Hdfs>) () -> HadoopHdfs.connect(direct.location(), TIMEOUT, MemoryBudget.ofHeap()))) {
             hdfs.mkdirs("a");
             hdfs.mkdirs("seal/marker");
             hdfs.create("staged", new byte[0]);
@@ -149,7 +151,7 @@ class HdfsSnapshotTest {
         snapshot();
 
         // The client knows the first ten blocks when it opens the file, and asks for the others later.
-        try (FileStore store = HdfsStore.open(direct.location(), TIMEOUT);
+        try (FileStore store = HdfsStore.open(direct.location(), TIMEOUT, MemoryBudget.ofHeap());
                 OpenFile file = store.open(PATH, Span.ALL).orElseThrow()) {
             write(store, "a", OLD, "b".repeat(newSize));
             ByteArrayOutputStream received = new ByteArrayOutputStream();
@@ -162,7 +164,7 @@ class HdfsSnapshotTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3})
     void aFileThatIsReplacedWhileItIsOpenedComesWithItsOwnEtag(int position) throws IOException {
-        try (FileStore other = HdfsStore.open(direct.location(), TIMEOUT);
+        try (FileStore other = HdfsStore.open(direct.location(), TIMEOUT, MemoryBudget.ofHeap());
                 FileStore reader = stalledAt(position, () -> write(other, "a", NEW, "the longer successor"))) {
             write(other, "a", OLD, "short");
 

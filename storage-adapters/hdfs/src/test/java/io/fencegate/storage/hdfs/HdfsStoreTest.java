@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
@@ -43,7 +44,7 @@ class HdfsStoreTest extends FileStoreContract {
 
     @Override
     protected FileStore open(DirectStore root) {
-        return HdfsStore.open(root.location(), Duration.ofSeconds(10));
+        return HdfsStore.open(root.location(), Duration.ofSeconds(10), MemoryBudget.ofHeap());
     }
 
     @Override
@@ -175,7 +176,7 @@ class HdfsStoreTest extends FileStoreContract {
 
     private List<String> recordCalls() {
         List<String> calls = new ArrayList<>();
-        Hdfs real = HadoopHdfs.connect(direct.location(), Duration.ofSeconds(10));
+        Hdfs real = HadoopHdfs.connect(direct.location(), Duration.ofSeconds(10), MemoryBudget.ofHeap());
         store.close();
         store = new HdfsStore(
                 (Hdfs) Proxy.newProxyInstance(
