@@ -81,7 +81,9 @@ paths:
     post:
       operationId: floor
       summary: Issue only higher numbers from now on. The floor is at most 9,000,000,000,000,000. Needs the admin role.
-      requestBody: {$ref: "#/components/requestBodies/ByNumber"}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Floor"}}}
       responses:
         "204": {description: Set.}
         default: {$ref: "#/components/responses/Problem"}
@@ -301,6 +303,13 @@ components:
       additionalProperties: false
       properties:
         number: {$ref: "#/components/schemas/Number"}
+    Floor:
+      type: object
+      required: [number]
+      additionalProperties: false
+      properties:
+        number: {$ref: "#/components/schemas/Number"}
+        repair: {type: boolean, description: "For gateways: the number is that of a fence, and may be past the limit."}
     LeaseInfo:
       type: object
       properties:

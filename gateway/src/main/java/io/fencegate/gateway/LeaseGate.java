@@ -96,7 +96,7 @@ public final class LeaseGate {
     private void repairNumbers(Token token, FilePath path, long fence) {
         try {
             leases.check(token, path);
-            leases.floor(fence);
+            leases.repair(fence);
             LOG.warn(
                     "Lease {} is live although '{}' is fenced at {}. The lock service now issues higher numbers.",
                     token,

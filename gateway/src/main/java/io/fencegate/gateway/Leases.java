@@ -12,8 +12,8 @@ public interface Leases {
     /** The lease, if it is live and covers the path. Otherwise fails with {@code lease-ended} or {@code not-covered}. */
     LeaseInfo check(Token token, FilePath path);
 
-    /** Has the service issue only higher numbers from now on. */
-    void floor(long number);
+    /** Has the service issue only numbers above this fence from now on. */
+    void repair(long fence);
 
     void noteRefusal(Event.Refusal refusal);
 

@@ -110,6 +110,11 @@ public final class LockService implements AutoCloseable {
         store.execute(new Command.Floor(Limits.within("number", number, 0, Limits.MAX_FLOOR)));
     }
 
+    /** As {@link #floor}, for the number of a fence that has called a live lease stale. */
+    public void repair(long fence) {
+        store.execute(new Command.Floor(Limits.within("number", fence, 0, Limits.MAX_REPAIR_FLOOR)));
+    }
+
     public void noteRefusal(Event.Refusal refusal) {
         store.execute(new Command.NoteRefusal(refusal));
     }

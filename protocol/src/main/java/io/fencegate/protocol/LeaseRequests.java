@@ -22,6 +22,8 @@ public final class LeaseRequests {
 
     public record Check(@Nullable String path) {}
 
-    /** For revoke and floor. */
     public record ByNumber(@Nullable Long number) {}
+
+    /** With {@code repair}, the number is that of a fence which a gateway has met, and may be past the limit for floors. */
+    public record Floor(@Nullable Long number, @Nullable Boolean repair) {}
 }

@@ -40,6 +40,9 @@ public final class Limits {
     /** Leaves seven trillion numbers above the highest floor, so that one mistake cannot use them up. */
     public static final long MAX_FLOOR = 9_000_000_000_000_000L;
 
+    /** Numbers go on above the highest floor, so a fence can be higher, and must still be overtaken. */
+    public static final long MAX_REPAIR_FLOOR = MAX_TOKEN_NUMBER - 1_000_000_000_000L;
+
     private Limits() {}
 
     /** Returns the value, or refuses the request in the name of the field. */

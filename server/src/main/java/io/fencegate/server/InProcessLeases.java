@@ -20,8 +20,8 @@ record InProcessLeases(LockService locks) implements Leases {
     }
 
     @Override
-    public void floor(long number) {
-        locks.floor(number);
+    public void repair(long fence) {
+        locks.repair(fence);
     }
 
     @Override

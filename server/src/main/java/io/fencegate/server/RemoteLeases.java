@@ -75,8 +75,8 @@ final class RemoteLeases implements Leases {
     }
 
     @Override
-    public void floor(long number) {
-        call("Floor", "leases/floor", null, new LeaseRequests.ByNumber(number));
+    public void repair(long fence) {
+        call("Floor", "leases/floor", null, new LeaseRequests.Floor(fence, true));
     }
 
     @Override
@@ -87,7 +87,7 @@ final class RemoteLeases implements Leases {
     @Override
     public CompletableFuture<Token> acquire(LeaseRequests.Acquire request) {
         if (shield.isOpen()) {
-            floor(0);
+            repair(0);
         }
         int index = preferred;
         HttpRequest wait =
@@ -112,7 +112,7 @@ final class RemoteLeases implements Leases {
 
     /** A floor of zero changes nothing, and proves that the service is up and that the gateway's key is an admin's. */
     void ping() {
-        send("leases/floor", null, new LeaseRequests.ByNumber(0L));
+        send("leases/floor", null, new LeaseRequests.Floor(0L, null));
     }
 
     private byte[] call(String operation, String route, @Nullable Token token, Object body) {

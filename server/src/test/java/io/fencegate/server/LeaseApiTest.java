@@ -5,16 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fencegate.protocol.Limits;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.RawHttp;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LeaseApiTest extends ServerTestBase {
     private int waiters() {
@@ -148,5 +151,29 @@ class LeaseApiTest extends ServerTestBase {
                 .containsExactly("ended", "write-refused", "ended", "granted");
         assertThat(api.get("/v1/events?path=t/x").json().findValuesAsText("reason"))
                 .containsExactly("revoked", "lease-ended", "released");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void numbersRepairThemselvesAboveTheHighestFloor(boolean gatewayApart) {
+        api.post("/v1/leases/floor", "{'number':" + Limits.MAX_FLOOR + "}").expect(204);
+        api.put("a", api.lock("a"), "before").expect(201);
+        stopServer();
+        Settings locks = new Settings().listen("127.0.0.1:0").locks("memory");
+        server = FencegateServer.start(gatewayApart ? locks : settings());
+        api = new Api(server.uri());
+        try (FencegateServer gateway = gatewayApart
+                ? FencegateServer.start(new Settings()
+                        .listen("127.0.0.1:0")
+                        .storage(direct.location())
+                        .lockService(List.of(server.uri()), null, null))
+                : server) {
+            Api files = new Api(gateway.uri());
+            String low = api.lock("a");
+            assertThat(files.put("a", low, "x").outcome()).isEqualTo("409 stale-token");
+            api.release(low);
+
+            files.put("a", api.lock("a"), "after").expect(200);
+        }
     }
 }

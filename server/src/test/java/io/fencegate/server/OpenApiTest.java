@@ -54,6 +54,7 @@ class OpenApiTest extends ServerTestBase {
                 LeaseRequests.Release.class,
                 LeaseRequests.Check.class,
                 LeaseRequests.ByNumber.class,
+                LeaseRequests.Floor.class,
                 LeaseInfo.class,
                 LeaseListing.class,
                 LeaseListing.WaiterInfo.class,

@@ -125,7 +125,7 @@ class EditsTest {
         }
 
         @Override
-        public void floor(long number) {}
+        public void repair(long fence) {}
 
         @Override
         public void noteRefusal(Event.Refusal refusal) {}

@@ -24,6 +24,7 @@ import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** {@code /v1/leases} and {@code /v1/events}. */
 public final class LeaseRoutes {
@@ -81,7 +82,7 @@ public final class LeaseRoutes {
     }
 
     private void revoke(Context context) {
-        locks.revoke(number(context), caller(context, Role.ADMIN));
+        locks.revoke(required(body(context, LeaseRequests.ByNumber.class).number()), caller(context, Role.ADMIN));
         context.status(204);
     }
 
@@ -89,7 +90,12 @@ public final class LeaseRoutes {
         if (!caller(context, Role.ADMIN).prefixes().isEmpty()) {
             throw FORBIDDEN.because("The floor applies to the whole namespace, so it needs a key with no prefixes.");
         }
-        locks.floor(number(context));
+        LeaseRequests.Floor floor = body(context, LeaseRequests.Floor.class);
+        if (requireNonNullElse(floor.repair(), false)) {
+            locks.repair(required(floor.number()));
+        } else {
+            locks.floor(required(floor.number()));
+        }
         context.status(204);
     }
 
@@ -139,8 +145,7 @@ public final class LeaseRoutes {
         return Token.required(context.header(Headers.FENCING_TOKEN));
     }
 
-    private static long number(Context context) {
-        Long number = body(context, LeaseRequests.ByNumber.class).number();
+    private static long required(@Nullable Long number) {
         if (number == null) {
             throw BAD_REQUEST.because("number is required, as in {\"number\": 1798000000000000}.");
         }
