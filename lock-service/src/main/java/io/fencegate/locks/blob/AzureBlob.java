@@ -71,6 +71,12 @@ public final class AzureBlob implements Blob {
         return new AzureBlob(container.getBlobClient(name).getBlockBlobClient(), timeout);
     }
 
+    /** Azure renews the header once a second, and not when the second begins. */
+    @Override
+    public Duration dateLag() {
+        return Duration.ofMillis(1020);
+    }
+
     @Override
     public Look look() {
         return call(

@@ -1,5 +1,6 @@
 package io.fencegate.locks.blob;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,9 @@ public interface Blob extends AutoCloseable {
     record Look(@Nullable String etag, Instant storeTime) {}
 
     record Content(String text, String etag) {}
+
+    /** How far the Date header can be behind the store's clock. Servers cache it. */
+    Duration dateLag();
 
     Look look();
 

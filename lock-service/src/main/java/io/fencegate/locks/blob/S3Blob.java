@@ -14,6 +14,11 @@ public record S3Blob(S3Document document) implements Blob {
     }
 
     @Override
+    public Duration dateLag() {
+        return Duration.ofMillis(20);
+    }
+
+    @Override
     public Look look() {
         return document.look(Look::new);
     }

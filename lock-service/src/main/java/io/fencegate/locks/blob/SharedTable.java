@@ -49,7 +49,7 @@ final class SharedTable {
 
     private final Blob blob;
     private final UnaryOperator<StoreTime> timeSource;
-    private final StoreClock clock = new StoreClock(System.nanoTime());
+    private final StoreClock clock;
     private @Nullable LeaseTable table;
     private @Nullable String etag;
     private List<String> swaps = List.of();
@@ -59,12 +59,13 @@ final class SharedTable {
 
     SharedTable(Blob blob, UnaryOperator<StoreTime> timeSource) {
         this.blob = blob;
+        this.clock = new StoreClock(System.nanoTime(), blob.dateLag());
         this.timeSource = timeSource;
     }
 
     /** Watches the Date header until it ticks, which pins the store's time down. */
     void calibrate() {
-        for (int look = 0; look < 25 && clock.doubt().compareTo(GOOD_ENOUGH) > 0; look++) {
+        for (int look = 0; look < 25 && clock.doubt().compareTo(GOOD_ENOUGH.plus(blob.dateLag())) > 0; look++) {
             Threads.sleep(Duration.ofMillis(look == 0 ? 0 : 50));
             isCurrent();
         }

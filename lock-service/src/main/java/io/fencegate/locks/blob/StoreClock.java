@@ -12,23 +12,22 @@ import java.time.temporal.ChronoUnit;
 final class StoreClock {
     private static final long SECOND = 1_000_000;
 
-    /** Servers cache their Date header, so it can lag a little. */
-    private static final long LAG = 20_000;
-
     /** The bounds widen by a thousandth of the time that passes, which is far more than clocks drift. */
     private static final long DRIFT_DIVISOR = 1000;
 
+    private final long lagMicros;
     private StoreTime known = new StoreTime(0, Long.MAX_VALUE / 2);
     private long knownAtNanos;
 
-    StoreClock(long nowNanos) {
+    StoreClock(long nowNanos, Duration dateLag) {
+        lagMicros = dateLag.toMillis() * 1000;
         knownAtNanos = nowNanos;
     }
 
     /** Takes in the Date of a request that was sent and answered at these readings of the monotonic clock. */
     void observe(Instant date, long sentNanos, long answeredNanos) {
         long earliest = date.getEpochSecond() * SECOND;
-        long latest = earliest + SECOND + LAG + (answeredNanos - sentNanos) / 1000;
+        long latest = earliest + SECOND + lagMicros + (answeredNanos - sentNanos) / 1000;
         StoreTime before = at(answeredNanos);
         StoreTime both =
                 new StoreTime(Math.max(earliest, before.earliestMicros()), Math.min(latest, before.latestMicros()));

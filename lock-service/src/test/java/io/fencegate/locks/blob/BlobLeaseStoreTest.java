@@ -24,6 +24,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is particular to leases in an object store. The contract, model and waiting tests run on it too. */
 class BlobLeaseStoreTest {
@@ -40,6 +42,11 @@ class BlobLeaseStoreTest {
 
         Watched(String namespace) {
             real = Blobs.s3(namespace);
+        }
+
+        @Override
+        public Duration dateLag() {
+            return real.dateLag();
         }
 
         @Override
@@ -149,17 +156,23 @@ class BlobLeaseStoreTest {
         }
     }
 
-    @Test
-    void theClocksBoundsAlwaysHoldTheTrueTimeAndCloseIn() {
+    /** Azure's header here is renewed 0.7 s into each second, and so is behind by up to a second more than S3's. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theClocksBoundsAlwaysHoldTheTrueTimeAndCloseIn(boolean azure) {
+        Duration lag = (azure ? Blobs.azure(namespace) : blob).dateLag();
         Random random = new Random(1);
         long offsetMicros = 1_798_000_000_123_456L;
-        StoreClock clock = new StoreClock(0);
+        StoreClock clock = new StoreClock(0, lag);
         long nanos = 0;
         for (int look = 0; look < 500; look++) {
             long sent = nanos;
             long stamped = sent + random.nextInt(5_000_000);
             nanos = stamped + random.nextInt(5_000_000);
-            clock.observe(Instant.ofEpochSecond((offsetMicros + stamped / 1000) / 1_000_000), sent, nanos);
+            clock.observe(
+                    Instant.ofEpochSecond((offsetMicros + stamped / 1000 - (azure ? 700_000 : 0)) / 1_000_000),
+                    sent,
+                    nanos);
             nanos += random.nextInt(200_000_000);
 
             assertThat(offsetMicros + nanos / 1000)
@@ -167,7 +180,7 @@ class BlobLeaseStoreTest {
                             clock.at(nanos).earliestMicros() - 1000,
                             clock.at(nanos).latestMicros());
         }
-        assertThat(clock.doubt()).isLessThan(Duration.ofMillis(150));
+        assertThat(clock.doubt()).isLessThan(lag.plusMillis(130));
     }
 
     @Test
