@@ -1,5 +1,6 @@
 package io.fencegate.locks.blob;
 
+import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -19,6 +20,7 @@ import com.azure.storage.blob.specialized.BlockBlobClient;
 import com.azure.storage.common.policy.RequestRetryOptions;
 import com.azure.storage.common.policy.RetryPolicyType;
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import java.time.Duration;
 import java.time.Instant;
@@ -134,8 +136,7 @@ public final class AzureBlob implements Blob {
             if (e.getErrorCode() != null && answers.contains(e.getErrorCode())) {
                 return answer.apply(e);
             }
-            throw UNAVAILABLE
-                    .because("Azure answered %d %s.", e.getStatusCode(), e.getErrorCode())
+            throw failure(e.getStatusCode(), "Azure answered " + e.getStatusCode() + " " + e.getErrorCode() + ".")
                     .causedBy(e);
         } catch (RuntimeException e) {
             throw UNAVAILABLE
@@ -144,6 +145,10 @@ public final class AzureBlob implements Blob {
                             requireNonNullElse(e.getCause(), e).getClass().getSimpleName())
                     .causedBy(e);
         }
+    }
+
+    private static ProblemException failure(int status, String answer) {
+        return ((status >= 500 || status == 408 || status == 429) ? UNAVAILABLE : STORE_REFUSED).because("%s", answer);
     }
 
     @Override

@@ -1,11 +1,13 @@
 package io.fencegate.locks.blob;
 
+import io.fencegate.protocol.StoreRefusedException;
+import io.fencegate.protocol.ThrottledException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One object in an object store. A request that gets no usable answer fails with {@code unavailable}. */
+/** One object in an object store. Only a {@link ThrottledException} or a {@link StoreRefusedException} proves that a request was not carried out. */
 public interface Blob extends AutoCloseable {
     /** The ETag is null if there is no object. The time is the store's Date header, in whole seconds. */
     record Look(@Nullable String etag, Instant storeTime) {}

@@ -3,17 +3,22 @@ package io.fencegate.locks.blob;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.fencegate.locks.table.LeaseTable;
 import io.fencegate.locks.table.Snapshot;
 import io.fencegate.locks.table.StoreTime;
+import io.fencegate.protocol.Backoff;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.StoredJson;
+import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.Threads;
+import io.fencegate.protocol.ThrottledException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -34,6 +39,11 @@ final class SharedTable {
 
     private static final int FORMAT = 1;
     private static final int SWAPS_REMEMBERED = 32;
+    private static final int SENDS = 3;
+
+    /** A round sits out a back-off up to this long. During a longer one it fails at once, with the store's last error. */
+    private static final Duration SHORT_GAP = Duration.ofMillis(200);
+
     private static final Duration CLOCK_TRUSTED = Duration.ofSeconds(2);
     private static final Duration GOOD_ENOUGH = Duration.ofMillis(150);
 
@@ -55,6 +65,11 @@ final class SharedTable {
     private List<String> swaps = List.of();
     private int storedChars;
     private int wonInARow;
+
+    /** Set from a failed write until one succeeds. */
+    private @Nullable ProblemException writeFailure;
+
+    private int failuresInARow;
     private long gapUntil = System.nanoTime();
 
     SharedTable(Blob blob, UnaryOperator<StoreTime> timeSource) {
@@ -77,6 +92,9 @@ final class SharedTable {
 
     /** Runs the round until one of its runs is confirmed, and gives that run's result. */
     <T> T run(BiFunction<LeaseTable, StoreTime, T> round, long deadlineNanos) {
+        if (writeFailure != null && gapUntil - System.nanoTime() > SHORT_GAP.toNanos()) {
+            throw writeFailure;
+        }
         boolean justRead = false;
         do {
             if (table != null && clock.age(System.nanoTime()).compareTo(CLOCK_TRUSTED) > 0) {
@@ -90,7 +108,9 @@ final class SharedTable {
             LeaseTable working = requireNonNull(table);
             table = null;
             T result = round.apply(working, timeSource.apply(clock.at(System.nanoTime())));
-            if (working.takeChanges().any()) {
+            // After a failed write even an idle round writes, so that the store is not called ready while it refuses
+            // all changes.
+            if (working.takeChanges().any() || writeFailure != null) {
                 if (commit(working)) {
                     return result;
                 }
@@ -100,7 +120,8 @@ final class SharedTable {
             }
             wonInARow = 0;
         } while (System.nanoTime() - deadlineNanos < 0);
-        throw UNAVAILABLE.because("Other instances keep changing the leases first. Try again.");
+        throw requireNonNullElse(
+                writeFailure, UNAVAILABLE.because("Other instances keep changing the leases first. Try again."));
     }
 
     private boolean isCurrent() {
@@ -138,11 +159,24 @@ final class SharedTable {
         Optional<String> written;
         try {
             written = blob.swap(text, etag);
-        } catch (ProblemException noAnswer) {
-            // If it has not landed, it may yet. Then it beats the next swap, and the commands are safe to repeat.
-            load();
-            return swaps.contains(nonce);
+        } catch (ProblemException failure) {
+            // If an unanswered write has not landed, it may yet. Then it beats the next swap, and the commands are safe
+            // to repeat.
+            if (!(failure instanceof ThrottledException || failure instanceof StoreRefusedException)) {
+                load();
+                if (swaps.contains(nonce)) {
+                    writeWorked();
+                    return true;
+                }
+            }
+            writeFailure = failure;
+            gapUntil = System.nanoTime() + Backoff.after(++failuresInARow).toNanos();
+            if (failuresInARow >= SENDS || !(failure instanceof TemporaryException)) {
+                throw failure;
+            }
+            return false;
         }
+        writeWorked();
         if (written.isPresent()) {
             table = changed;
             etag = written.get();
@@ -154,5 +188,10 @@ final class SharedTable {
                     : now;
         }
         return written.isPresent();
+    }
+
+    private void writeWorked() {
+        writeFailure = null;
+        failuresInARow = 0;
     }
 }
