@@ -3,11 +3,13 @@ package io.fencegate.locks.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.protocol.Tls;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocketFactory;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
@@ -20,6 +22,7 @@ import redis.clients.jedis.util.JedisClusterCRC16;
 final class Dialer {
     private final RedisUrl url;
     private final int slot;
+    private final @Nullable SSLSocketFactory tls;
     private final JedisClientConfig dataConfig;
     private final JedisClientConfig seedConfig;
 
@@ -28,29 +31,31 @@ final class Dialer {
 
     Dialer(RedisUrl url, String key, Duration timeout) {
         this.url = url;
+        Path ca = url.caFile();
+        this.tls = !url.tls()
+                ? null
+                : ca == null
+                        ? (SSLSocketFactory) SSLSocketFactory.getDefault()
+                        : Tls.trusting(ca).getSocketFactory();
         this.slot = JedisClusterCRC16.getSlot(key);
-        this.dataConfig = config(url, url.login(), url.database(), timeout);
-        this.seedConfig = url.topology() == RedisUrl.Topology.SENTINEL
-                ? config(url, url.sentinelLogin(), 0, timeout)
-                : dataConfig;
+        this.dataConfig = config(url.login(), url.database(), timeout);
+        this.seedConfig =
+                url.topology() == RedisUrl.Topology.SENTINEL ? config(url.sentinelLogin(), 0, timeout) : dataConfig;
         this.seeds = new ArrayList<>(url.hosts());
     }
 
-    @SuppressWarnings("deprecation") // SslOptions, the replacement, cannot read PEM
-    private static JedisClientConfig config(RedisUrl url, RedisUrl.Login login, int database, Duration timeout) {
-        SSLParameters verifyHost = new SSLParameters();
-        verifyHost.setEndpointIdentificationAlgorithm("HTTPS");
+    private static JedisClientConfig config(RedisUrl.Login login, int database, Duration timeout) {
         return DefaultJedisClientConfig.builder()
                 .resp2()
                 .timeoutMillis(Math.toIntExact(timeout.toMillis()))
                 .user(login.user())
                 .password(login.password())
                 .database(database)
-                .ssl(url.tls())
-                .sslParameters(verifyHost)
-                .sslSocketFactory(
-                        url.caFile() == null ? null : Tls.trusting(url.caFile()).getSocketFactory())
                 .build();
+    }
+
+    RedisSockets socketsTo(HostAndPort node) {
+        return new RedisSockets(node, url.hosts(), tls, dataConfig.getSocketTimeoutMillis());
     }
 
     JedisClientConfig config() {
@@ -63,7 +68,7 @@ final class Dialer {
         }
         for (int tried = 1; ; tried++) {
             HostAndPort seed = seeds.get(0);
-            try (Jedis jedis = new Jedis(seed, seedConfig)) {
+            try (Jedis jedis = new Jedis(socketsTo(seed), seedConfig)) {
                 return url.topology() == RedisUrl.Topology.SENTINEL ? askSentinel(jedis) : askCluster(jedis, seed);
             } catch (JedisException e) {
                 Collections.rotate(seeds, -1);

@@ -7,6 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import redis.clients.jedis.ConnectionFactory;
 import redis.clients.jedis.ConnectionPool;
 import redis.clients.jedis.ConnectionPoolConfig;
 import redis.clients.jedis.HostAndPort;
@@ -41,7 +42,8 @@ final class Primary implements AutoCloseable {
         pool.setMaxIdle(CONNECTIONS);
         pool.setMaxWait(timeout);
         pool.setJmxEnabled(false);
-        return new Node(address, new ConnectionPool(address, dialer.config(), pool));
+        return new Node(
+                address, new ConnectionPool(new ConnectionFactory(dialer.socketsTo(address), dialer.config()), pool));
     }
 
     /** Closing the result gives the connection back. */
@@ -50,7 +52,7 @@ final class Primary implements AutoCloseable {
     }
 
     Jedis dedicated() {
-        return new Jedis(node.address(), dialer.config());
+        return new Jedis(dialer.socketsTo(node.address()), dialer.config());
     }
 
     HostAndPort address() {

@@ -151,4 +151,26 @@ class RedisSetupTest {
 
         assertThat(parsed + " " + parsed.master() + " " + parsed.database()).isEqualTo("Redis at a:1,b:26379 main 2");
     }
+
+    @Test
+    void aTlsClusterThatAnnouncesAddressesIsVerifiedAgainstTheUrlsHost() {
+        Certificates pem = Certificates.forAddress("localhost");
+        int port = Scratch.port();
+        try (RedisProcess node = RedisProcess.start(
+                "tls-port " + port,
+                "tls-cert-file " + pem.certificate(),
+                "tls-key-file " + pem.key(),
+                "tls-ca-cert-file " + pem.certificate(),
+                "tls-auth-clients no",
+                "tls-cluster yes",
+                "cluster-enabled yes",
+                "cluster-announce-ip 127.0.0.1")) {
+            node.ask(jedis -> jedis.clusterAddSlotsRange(0, 16_383));
+            await().until(() -> node.ask(jedis -> jedis.clusterInfo().contains("cluster_state:ok")));
+
+            assertWorks("rediss-cluster://localhost:" + port + "?ca=" + pem.certificate());
+            assertThatThrownBy(() -> open("rediss-cluster://127.0.0.1:" + port + "?ca=" + pem.certificate()))
+                    .hasMessageContaining("subject alternative name");
+        }
+    }
 }
