@@ -5,6 +5,7 @@ import io.fencegate.server.Settings;
 import io.fencegate.server.Stores;
 import java.net.URI;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,8 @@ final class ServerCommands {
 
         @Override
         public Integer call() throws InterruptedException {
+            // A failover of a managed Redis moves its host name, and the JVM would remember the old address for 30 s.
+            Security.setProperty("networkaddress.cache.ttl", "5");
             Settings settings = new Settings().s3Endpoint(s3Endpoint.url);
             listener.applyTo(settings);
             configure(settings);

@@ -1,17 +1,20 @@
 package io.fencegate.locks.redis;
 
 import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.Text;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 import redis.clients.jedis.ConnectionFactory;
 import redis.clients.jedis.ConnectionPool;
 import redis.clients.jedis.ConnectionPoolConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
 
 /**
@@ -23,12 +26,18 @@ final class Primary implements AutoCloseable {
     private static final int CONNECTIONS = 64;
     private static final Pattern EVICTS_ANY_KEY = Pattern.compile("maxmemory_policy:(allkeys-\\S+)");
 
-    private record Node(HostAndPort address, ConnectionPool pool) {}
+    /** A replica reports to its primary once a second. */
+    private static final Pattern CURRENT_REPLICA = Pattern.compile("(?m)state=online,.*lag=[01]\\b");
+
+    /** Each is one set of connections. They are all made anew when the primary moves. */
+    record Node(HostAndPort address, ConnectionPool pool) {}
 
     private final Dialer dialer;
     private final Duration timeout;
     private volatile Node node;
     private volatile boolean hasReplicas;
+    private volatile boolean canWait = true;
+    private volatile boolean demoted;
 
     Primary(Dialer dialer, Duration timeout) {
         this.dialer = dialer;
@@ -48,6 +57,13 @@ final class Primary implements AutoCloseable {
 
     /** Closing the result gives the connection back. */
     Jedis borrow() {
+        if (demoted) {
+            throw new JedisConnectionException(node.address() + " is a replica, not the primary");
+        }
+        return connection();
+    }
+
+    private Jedis connection() {
         return new Jedis(node.pool().getResource());
     }
 
@@ -55,12 +71,13 @@ final class Primary implements AutoCloseable {
         return new Jedis(dialer.socketsTo(node.address()), dialer.config());
     }
 
-    HostAndPort address() {
-        return node.address();
+    Node node() {
+        return node;
     }
 
-    boolean hasReplicas() {
-        return hasReplicas;
+    /** Whether a replica can be expected to confirm a change. One that lags would only make every grant fail. */
+    boolean hasReplicaToWaitFor() {
+        return canWait && hasReplicas;
     }
 
     /** After Redis restarts, every idle connection is dead. */
@@ -72,12 +89,30 @@ final class Primary implements AutoCloseable {
     void refresh() {
         HostAndPort address = dialer.primary();
         Node old = node;
-        if (!address.equals(old.address())) {
-            LOG.info("The Redis primary is now {}", address);
+        // A host name that has moved keeps its address here. Only new connections find where it leads now.
+        if (demoted || !address.equals(old.address())) {
+            LOG.atLevel(demoted ? Level.DEBUG : Level.INFO).log("The Redis primary is now {}", address);
             node = connect(address);
             old.pool().close();
         }
-        info("replication").ifPresent(info -> hasReplicas = info.contains("state=online"));
+        String replication = info("replication").orElse("");
+        hasReplicas = CURRENT_REPLICA.matcher(replication).find();
+        demoted = replication.contains("role:slave");
+    }
+
+    /** For a node that answered READONLY. Nothing is read from it either, since a replica's leases may be outdated. */
+    void markDemoted() {
+        demoted = true;
+    }
+
+    /** Some managed services have replicas and no WAIT. */
+    void checkForWait() {
+        try (Jedis jedis = connection()) {
+            jedis.waitReplicas(0, 1);
+        } catch (JedisDataException e) {
+            canWait = false;
+            LOG.warn("Redis refuses WAIT, so grants do not wait for a replica: {}", Text.rootMessage(e));
+        }
     }
 
     /** INFO tells the policy where CONFIG is hidden, as on managed services. */
@@ -94,7 +129,7 @@ final class Primary implements AutoCloseable {
     }
 
     private Optional<String> info(String section) {
-        try (Jedis jedis = borrow()) {
+        try (Jedis jedis = connection()) {
             return Optional.of(jedis.info(section));
         } catch (JedisDataException e) {
             if (String.valueOf(e.getMessage()).matches("(NOPERM|ERR unknown command).*")) {

@@ -68,6 +68,7 @@ public final class RedisLeaseStore implements LeaseStore {
         try (InputStream lua = requireNonNull(RedisLeaseStore.class.getResourceAsStream("leases.lua"))) {
             primary = new Primary(new Dialer(url, keyPrefix, timeout), timeout);
             primary.requireSafeEviction();
+            primary.checkForWait();
             primary.refresh();
             var store = new RedisLeaseStore(
                     primary, keyPrefix, timeout, scriptEdit.apply(new String(lua.readAllBytes(), UTF_8)));
@@ -115,14 +116,16 @@ public final class RedisLeaseStore implements LeaseStore {
                 return reply;
             }
         } catch (JedisException e) {
-            throw UNAVAILABLE
-                    .because("Redis failed: %s", Text.rootMessage(reason(e)))
-                    .causedBy(e);
+            String reason = Text.rootMessage(reason(e));
+            if (reason.startsWith("READONLY")) {
+                primary.markDemoted();
+            }
+            throw RedisErrors.of(reason).causedBy(e);
         }
     }
 
     private <R> R run(Command<R> command) {
-        List<String> arguments = List.of(command.getClass().getSimpleName(), Json.text(command), channel);
+        List<String> arguments = arguments(command);
         long deadline = System.nanoTime() + timeout.toNanos();
         try (Jedis jedis = primary.borrow()) {
             Object json;
@@ -132,13 +135,21 @@ public final class RedisLeaseStore implements LeaseStore {
                 }
             }
             R reply = Json.read(((String) json).getBytes(UTF_8), command.replyType());
-            if (primary.hasReplicas()
+            if (primary.hasReplicaToWaitFor()
                     && mustSurviveFailover(command, reply)
                     && jedis.waitReplicas(1, Math.max(1, timeout.toMillis() / 2)) < 1) {
+                if (reply instanceof Replies.Acquisition granted && granted.lease() != null) {
+                    // Nobody is told of this lease, so it must not block its names.
+                    evaluate(jedis, arguments(new Command.Revoke(granted.lease().number())));
+                }
                 throw UNAVAILABLE.because("No Redis replica confirmed the change in time. Try again.");
             }
             return reply;
         }
+    }
+
+    private List<String> arguments(Command<?> command) {
+        return List.of(command.getClass().getSimpleName(), Json.text(command), channel);
     }
 
     private @Nullable Object evaluate(Jedis jedis, List<String> arguments) {

@@ -11,7 +11,6 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.JedisPubSub;
 import redis.clients.jedis.exceptions.JedisException;
@@ -20,7 +19,7 @@ import redis.clients.jedis.exceptions.JedisException;
 final class WakeChannel implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(WakeChannel.class);
 
-    private record Subscription(Jedis jedis, HostAndPort address) {}
+    private record Subscription(Jedis jedis, Primary.Node node) {}
 
     private final Primary primary;
     private final String channel;
@@ -44,9 +43,9 @@ final class WakeChannel implements AutoCloseable {
     }
 
     private void listen(Consumer<String> listener) {
-        HostAndPort address = primary.address();
+        Primary.Node node = primary.node();
         try (Jedis jedis = primary.dedicated()) {
-            subscription = new Subscription(jedis, address);
+            subscription = new Subscription(jedis, node);
             if (thread.isShutdown()) {
                 return;
             }
@@ -77,7 +76,7 @@ final class WakeChannel implements AutoCloseable {
     /** A primary that was cut off never closes the connection, so it is closed from this side. */
     void followPrimary() {
         Subscription current = subscription;
-        if (current != null && (thread.isShutdown() || !current.address().equals(primary.address()))) {
+        if (current != null && (thread.isShutdown() || !current.node().equals(primary.node()))) {
             try {
                 current.jedis().getConnection().forceDisconnect();
             } catch (IOException e) {

@@ -308,6 +308,7 @@ function commands.NoteRefusal(request)
 end
 
 function commands.Sweep()
+  call('SREM', DUE, '') -- changes nothing, but fails on a node that cannot be written, which is then not ready
   local deadline = call('ZRANGE', DEADLINES, 0, 0, 'WITHSCORES')[2]
   return deadline and digits(deadline - now) or '-1'
 end

@@ -6,11 +6,16 @@ import static org.awaitility.Awaitility.await;
 
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.protocol.DamagedStateException;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.StoreRefusedException;
+import io.fencegate.protocol.TemporaryException;
 import io.fencegate.testing.Certificates;
+import io.fencegate.testing.FaultProxy;
 import io.fencegate.testing.Redis;
 import io.fencegate.testing.RedisProcess;
 import io.fencegate.testing.Scratch;
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -89,21 +94,70 @@ class RedisSetupTest {
         }
     }
 
+    private static void awaitReplica(RedisProcess primary) {
+        await().until(() -> primary.ask(jedis -> jedis.info("replication").contains("state=online")));
+    }
+
     @Test
-    void aGrantWaitsForAReplicaAndSoDoesItsRepeat() {
+    void aGrantWaitsForAReplicaUntilThatLagsAndBlocksNothingIfItIsNotConfirmed() {
         try (RedisProcess primary = RedisProcess.start();
                 RedisProcess replica = RedisProcess.start("replicaof 127.0.0.1 " + primary.port())) {
-            await().until(() -> primary.ask(
-                    jedis -> jedis.info("replication").contains("state=online") && jedis.waitReplicas(1, 100) == 1));
-            try (LeaseStore store = open(primary.url());
-                    LeaseStore otherInstance = open(primary.url())) {
+            awaitReplica(primary);
+            try (LeaseStore store = open(primary.url())) {
                 await().ignoreExceptions().until(() -> take(store, "confirmed") != null);
+
                 replica.process().freeze();
 
-                assertThatThrownBy(() -> take(store, "unconfirmed")).hasMessageContaining("No Redis replica confirmed");
-                assertThatThrownBy(() -> take(otherInstance, "unconfirmed"))
-                        .hasMessageContaining("No Redis replica confirmed");
+                assertThatThrownBy(() -> take(store, "x")).hasMessageContaining("No Redis replica confirmed");
+                assertThat(primary.<Long>ask(jedis -> jedis.hlen("fencegate:{default}:leases")))
+                        .isEqualTo(1);
+                await().atMost(Duration.ofSeconds(15)).ignoreExceptions().until(() -> take(store, "x") != null);
             }
+        }
+    }
+
+    @Test
+    void aRedisWithoutWaitIsFoundAtTheStart() {
+        try (RedisProcess primary = RedisProcess.start("rename-command WAIT \"\"");
+                RedisProcess unused = RedisProcess.start("replicaof 127.0.0.1 " + primary.port())) {
+            awaitReplica(primary);
+
+            assertWorks(primary.url());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "rename-command INFO \"\""})
+    void aHostNameThatMovesToANewPrimaryIsFollowed(String setting) {
+        try (RedisProcess old = RedisProcess.start(setting);
+                RedisProcess next = RedisProcess.start();
+                FaultProxy name = new FaultProxy(URI.create(old.url()));
+                LeaseStore store = open("redis://" + name.address())) {
+            long before = take(store, "x").number();
+
+            old.ask(jedis -> jedis.replicaof("127.0.0.1", next.port()));
+            assertThatThrownBy(() -> store.execute(new Command.Sweep()))
+                    .as("the check for readiness")
+                    .isInstanceOf(TemporaryException.class);
+            name.moveTo(URI.create(next.url()));
+
+            await().ignoreExceptions().until(() -> take(store, "y").number() > before);
+        }
+    }
+
+    @Test
+    void redissFinalErrorsAreNotCalledOutages() {
+        try (RedisProcess redis = RedisProcess.start();
+                LeaseStore store = open(redis.url())) {
+            redis.ask(jedis -> jedis.configSet("maxmemory", "1"));
+            assertThatThrownBy(() -> take(store, "x"))
+                    .isInstanceOf(StoreRefusedException.class)
+                    .hasMessageContaining("maxmemory");
+            assertThat(store.execute(new Command.Sweep())).isEqualTo(-1);
+
+            redis.ask(jedis -> jedis.configSet("maxmemory", "0"));
+            redis.ask(jedis -> jedis.hset("fencegate:{default}:leases", "x", "{"));
+            assertThatThrownBy(() -> take(store, "x")).isInstanceOf(DamagedStateException.class);
         }
     }
 
