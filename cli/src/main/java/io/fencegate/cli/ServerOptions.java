@@ -192,8 +192,16 @@ final class ServerOptions {
                 names = "--client-timeout",
                 paramLabel = "TIME",
                 defaultValue = "30s",
-                description = "How long a client may send or read nothing." + DEFAULT)
+                description = "How long a client may send or read nothing during a request." + DEFAULT)
         Duration clientTimeout;
+
+        @Option(
+                names = "--idle-timeout",
+                paramLabel = "TIME",
+                defaultValue = "11m",
+                description = "How long a connection may stay open between requests. Keep it above the load balancer's."
+                        + DEFAULT)
+        Duration idleTimeout;
 
         @Option(
                 names = "--shutdown-delay",
@@ -213,6 +221,7 @@ final class ServerOptions {
             settings.lockBounds(new Bounds(locksTimeout, locksConcurrency, locksQueue))
                     .breaker(new BreakerPolicy(failureRate, breakerOpen))
                     .clientTimeout(clientTimeout)
+                    .idleTimeout(idleTimeout)
                     .shutdown(shutdownDelay, drainTimeout);
         }
     }

@@ -71,6 +71,7 @@ public final class Settings {
     int transfers = 64;
     int maxWaiters = 10_000;
     Duration clientTimeout = Duration.ofSeconds(30);
+    Duration idleTimeout = Duration.ofMinutes(11);
     Duration shutdownDelay = Duration.ZERO;
     Duration drainTimeout = Duration.ofSeconds(25);
     final Map<String, EditHandler> editHandlers = new HashMap<>();
@@ -169,9 +170,15 @@ public final class Settings {
         return this;
     }
 
-    /** How long a client may send or read nothing. */
+    /** How long a client may send or read nothing during a request. */
     public Settings clientTimeout(Duration timeout) {
         clientTimeout = timeout;
+        return this;
+    }
+
+    /** How long a connection may stay open between requests. It must be longer than a load balancer keeps one. */
+    public Settings idleTimeout(Duration timeout) {
+        idleTimeout = timeout;
         return this;
     }
 

@@ -90,11 +90,7 @@ final class WebServer {
         config.jetty.modifyServer(server -> {
             server.setHandler(draining);
             server.setErrorHandler(problems.forJetty());
-            server.addBean(new NetworkConnectionLimit(
-                    Math.min(
-                            settings.maxWaiters + CONNECTIONS_BESIDE_WAITERS,
-                            ConnectionMemory.limit(memory, settings.tlsKey != null)),
-                    server));
+            server.addBean(connectionLimit(server));
         });
         // The routes validate the raw path themselves, and nothing else maps it to a file.
         config.jetty.modifyServletContextHandler(
@@ -102,9 +98,21 @@ final class WebServer {
         config.jetty.addConnector(this::connector);
     }
 
+    /** At the limit, idle connections are closed as soon as a silent client's would be. */
+    private NetworkConnectionLimit connectionLimit(Server server) {
+        var limit = new NetworkConnectionLimit(
+                Math.min(
+                        settings.maxWaiters + CONNECTIONS_BESIDE_WAITERS,
+                        ConnectionMemory.limit(memory, settings.tlsKey != null)),
+                server);
+        limit.setEndPointIdleTimeout(settings.clientTimeout.toMillis());
+        return limit;
+    }
+
     private Connector connector(Server server, HttpConfiguration http) {
         http.setUriCompliance(UriCompliance.UNSAFE);
         http.setSendServerVersion(false);
+        http.setIdleTimeout(settings.clientTimeout.toMillis());
         http.setRequestHeaderSize(16 * 1024);
         http.setMaxResponseHeaderSize(32 * 1024);
         // The header cache changes the case of a Content-Type, and costs each connection tens of kilobytes.
@@ -124,7 +132,7 @@ final class WebServer {
         connector.setHost(settings.host);
         connector.setPort(settings.port);
         connector.setAcceptQueueSize(4096);
-        connector.setIdleTimeout(settings.clientTimeout.toMillis());
+        connector.setIdleTimeout(settings.idleTimeout.toMillis());
         return connector;
     }
 

@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fencegate.protocol.Threads;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.RawHttp;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -254,5 +256,26 @@ class FileApiTest extends ServerTestBase {
         assertThat(api.send("PUT", "/v1/files/what?.txt", "x", TOKEN, api.lock("what"))
                         .outcome())
                 .isEqualTo("400 bad-request");
+    }
+
+    @Test
+    void anIdleConnectionOutlastsTheClientTimeoutAndASilentUploadDoesNot() throws IOException {
+        server.close();
+        server = FencegateServer.start(settings().clientTimeout(Duration.ofMillis(300)));
+        String token = new Api(server.uri()).lock("a");
+        try (RawHttp idle = new RawHttp(server.uri());
+                RawHttp silent = new RawHttp(server.uri())) {
+            assertThat(idle.head("HEAD", file("a")).outcome()).isEqualTo("404 not-found");
+
+            silent.head("PUT", file("a"), TOKEN + ": " + token, "Content-Length: 999999")
+                    .send("x");
+            silent.input().readAllBytes();
+            Threads.sleep(Duration.ofMillis(500));
+
+            assertThat(idle.head("HEAD", file("a")).outcome()).isEqualTo("404 not-found");
+        }
+        assertThat(new Settings().idleTimeout)
+                .as("Google's load balancer keeps one for ten minutes")
+                .isGreaterThan(Duration.ofMinutes(10));
     }
 }

@@ -7,7 +7,7 @@ import org.eclipse.jetty.io.ssl.SslConnection;
 /** Counts open connections against the memory budget, idle ones too. */
 public final class ConnectionMemory implements Connection.Listener {
     private static final int HTTP_BYTES = 5 * 1024;
-    private static final int TLS_BYTES = 20 * 1024;
+    private static final int TLS_BYTES = 10 * 1024;
 
     private final MemoryBudget.Reservation heap;
 
