@@ -1,9 +1,10 @@
 # Redis, MinIO, a lock service and two gateways, for trying Fencegate on one machine. See docs/operations.md.
 name: fencegate
 
+# Only the keys service builds the image: several builds of one tag race, and the loser fails the first "up".
 x-fencegate: &fencegate
-  build: .
   image: fencegate:local
+  pull_policy: never
   restart: unless-stopped
   stop_grace_period: 30s
   volumes: ["keys:/keys:ro"]
@@ -70,6 +71,7 @@ services:
   keys:
     build: .
     image: fencegate:local
+    pull_policy: build
     volumes: ["keys:/keys"]
     entrypoint:
       - sh

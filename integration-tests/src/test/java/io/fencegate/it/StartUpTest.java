@@ -2,6 +2,8 @@ package io.fencegate.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.fencegate.testing.Child;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.Minio;
@@ -97,6 +99,21 @@ class StartUpTest {
                 .isPositive()
                 .isEqualTo(
                         Pattern.compile("published:").matcher(config).results().count());
+    }
+
+    @Test
+    void theComposeFileBuildsItsImageOnce() throws IOException {
+        JsonNode services = new JsonMapper()
+                .readTree(
+                        new Child(List.of("docker-compose", "config", "--format", "json"), Map.of(), Scratch.checkout())
+                                .succeed())
+                .get("services");
+
+        assertThat(services.valueStream()
+                        .filter(service -> service.path("image").asText().equals("fencegate:local"))
+                        .map(service -> service.has("build") + " "
+                                + service.path("pull_policy").asText()))
+                .containsExactlyInAnyOrder("true build", "false never", "false never", "false never");
     }
 
     @Test
