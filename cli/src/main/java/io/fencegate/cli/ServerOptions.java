@@ -40,7 +40,10 @@ final class ServerOptions {
         @Nullable
         Path tlsCertificate;
 
-        @Option(names = "--tls-key", paramLabel = "PEM", description = "The certificate's private key.")
+        @Option(
+                names = "--tls-key",
+                paramLabel = "PEM",
+                description = "The certificate's private key. Default: the one in --tls-cert.")
         @Nullable
         Path tlsKey;
 

@@ -1,7 +1,9 @@
 package io.fencegate.protocol;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -9,16 +11,32 @@ import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
 /** Certificates from PEM files. */
 public final class Tls {
+    private static final Pattern CERTIFICATE =
+            Pattern.compile("-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----");
+
     private Tls() {}
 
+    /** The certificates in a PEM file, in their order. Whatever else it holds, such as their key, is passed over. */
     public static List<Certificate> certificates(Path pemFile) {
-        try (InputStream pem = Files.newInputStream(pemFile)) {
-            return List.copyOf(CertificateFactory.getInstance("X.509").generateCertificates(pem));
+        try {
+            String blocks = CERTIFICATE
+                    .matcher(Files.readString(pemFile, ISO_8859_1))
+                    .results()
+                    .map(MatchResult::group)
+                    .collect(Collectors.joining("\n"));
+            if (blocks.isEmpty()) {
+                throw new SetupException(pemFile + " holds no certificate in PEM form.");
+            }
+            return List.copyOf(CertificateFactory.getInstance("X.509")
+                    .generateCertificates(new ByteArrayInputStream(blocks.getBytes(ISO_8859_1))));
         } catch (IOException | GeneralSecurityException e) {
             throw new SetupException("Cannot read the certificates in " + pemFile, e);
         }

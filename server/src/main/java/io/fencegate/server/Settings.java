@@ -134,13 +134,13 @@ public final class Settings {
         return this;
     }
 
-    /** PEM files: the certificate chain, and its unencrypted private key. */
+    /** PEM files: the certificate chain, and its unencrypted private key. The key is null if the first file has it too. */
     public Settings tls(@Nullable Path certificate, @Nullable Path key) {
-        if ((certificate == null) != (key == null)) {
-            throw new SetupException("--tls-cert and --tls-key go together.");
+        if (certificate == null && key != null) {
+            throw new SetupException("--tls-key needs --tls-cert.");
         }
         tlsCertificate = certificate;
-        tlsKey = key;
+        tlsKey = key != null ? key : certificate;
         return this;
     }
 
