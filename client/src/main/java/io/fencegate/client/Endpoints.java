@@ -1,5 +1,6 @@
 package io.fencegate.client;
 
+import io.fencegate.protocol.Urls;
 import java.net.URI;
 import java.util.List;
 
@@ -9,13 +10,12 @@ final class Endpoints {
     private volatile int preferred;
 
     Endpoints(List<URI> urls) {
-        if (urls.isEmpty()
-                || !urls.stream()
-                        .allMatch(url -> String.valueOf(url.getScheme()).matches("https?")
-                                && url.getHost() != null
-                                && url.getUserInfo() == null)) {
+        if (urls.isEmpty()) {
             throw new IllegalArgumentException("Fencegate needs one or more URLs such as http://127.0.0.1:7400");
         }
+        urls.forEach(url -> Urls.faultAsServer(url).ifPresent(fault -> {
+            throw new IllegalArgumentException("Fencegate's URL is wrong. " + fault);
+        }));
         this.bases = urls.stream()
                 .map(url -> URI.create(url.toString().replaceAll("/*$", "") + "/v1/"))
                 .toList();

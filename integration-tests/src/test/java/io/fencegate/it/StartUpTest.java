@@ -45,6 +45,9 @@ class StartUpTest {
             serve --lock=redis://:hush@CLOSED                                | Unknown option
             serve --locks memory --storage s3://absent/x --s3-endpoint MINIO | NoSuchBucket
             serve --locks memory --storage hdfs://CLOSED/x                   | Connection refused
+            serve --locks memory --storage hdfs://name_node:8020/x           | underscore
+            gateway --lock-service http://my_gate:7400                       | underscore
+            ls --url http://me:hush@my_gate:7400                             | underscore
             """)
     void aMistakeGivesOneClearLineAndAFailure(String arguments, String cause) {
         try (Child program = run(arguments)) {

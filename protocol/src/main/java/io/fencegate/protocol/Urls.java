@@ -3,10 +3,12 @@ package io.fencegate.protocol;
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.HexFormat;
+import java.util.Optional;
 
 /** Paths and queries in URLs: percent-encoded UTF-8, decoded once, in which {@code +} is a plus. */
 public final class Urls {
@@ -43,5 +45,23 @@ public final class Urls {
 
     private static ProblemException notUtf8() {
         return BAD_PATH.because("The URL is not percent-encoded UTF-8.");
+    }
+
+    /** What keeps the URL from being that of a server, if anything does. The text never repeats the URL, which may hold a password. */
+    public static Optional<String> faultAsServer(URI url) {
+        return faultInHost(url)
+                .or(() -> (String.valueOf(url.getScheme()).matches("https?")
+                                && url.getHost() != null
+                                && url.getUserInfo() == null)
+                        ? Optional.empty()
+                        : Optional.of("Give a URL such as http://127.0.0.1:7400, with no user or password."));
+    }
+
+    /** Docker Compose and others make names with underscores, which {@link URI} does not take for a host. */
+    public static Optional<String> faultInHost(URI url) {
+        return (url.getHost() == null && String.valueOf(url.getAuthority()).matches("(.*@)?[^@]*_[^@]*"))
+                ? Optional.of(
+                        "Java cannot connect to a host whose name has an underscore. Use its address, or an alias without one.")
+                : Optional.empty();
     }
 }

@@ -2,6 +2,7 @@ package io.fencegate.server;
 
 import io.fencegate.gateway.edit.EditHandler;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.Urls;
 import io.fencegate.server.resilience.Bounds;
 import io.fencegate.server.resilience.BreakerPolicy;
 import java.net.URI;
@@ -204,9 +205,9 @@ public final class Settings {
     }
 
     static URI httpUrl(String option, URI url) {
-        if (!String.valueOf(url.getScheme()).matches("https?") || url.getHost() == null || url.getUserInfo() != null) {
-            throw new SetupException(option + " takes a URL such as http://host:port, with no user or password.");
-        }
+        Urls.faultAsServer(url).ifPresent(fault -> {
+            throw new SetupException(option + " is wrong. " + fault);
+        });
         return url;
     }
 }

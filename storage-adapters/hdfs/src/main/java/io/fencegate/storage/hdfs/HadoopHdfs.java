@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.Urls;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
@@ -62,6 +63,9 @@ final class HadoopHdfs implements Hdfs {
             Configuration configuration = HadoopSettings.load(System.getenv("HADOOP_CONF_DIR"), timeout);
             UserGroupInformation.setConfiguration(configuration);
             URI nameNode = URI.create(parts.group(1) + "/");
+            Urls.faultInHost(nameNode).ifPresent(fault -> {
+                throw new IllegalArgumentException(fault);
+            });
             fs.initialize(
                     nameNode.getAuthority() == null ? DistributedFileSystem.getDefaultUri(configuration) : nameNode,
                     configuration);
