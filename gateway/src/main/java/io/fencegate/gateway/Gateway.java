@@ -4,6 +4,7 @@ import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
 import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
+import static java.util.Objects.requireNonNull;
 
 import io.fencegate.protocol.Caller;
 import io.fencegate.protocol.ContentHeader;
@@ -11,10 +12,12 @@ import io.fencegate.protocol.FenceInfo;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.Token;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.Failures;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.Guard;
 import io.fencegate.storage.ListRequest;
@@ -89,7 +92,11 @@ public final class Gateway {
         });
         try {
             return gate.pass(token, path, fence -> store.write(path, fence, version, guard));
-        } catch (ProblemException failure) {
+        } catch (Repeat.AlreadyWritten repeated) {
+            return requireNonNull(repeat)
+                    .firstAnswer(store)
+                    .orElseThrow(() -> gate.noted(Failures.writeConflict(path), token, path));
+        } catch (RefusedException failure) {
             boolean mayBeRepeat = failure.is(STALE_TOKEN, LEASE_ENDED, WRITE_CONFLICT);
             Optional<Written> first = repeat != null && mayBeRepeat ? repeat.firstAnswer(store) : Optional.empty();
             return first.orElseThrow(() -> gate.noted(failure, token, path));
@@ -102,7 +109,7 @@ public final class Gateway {
                 store.delete(path, fence, gate.guard(token, path, current -> conditions.checkChange(path, current)));
                 return true;
             });
-        } catch (ProblemException failure) {
+        } catch (RefusedException failure) {
             throw gate.noted(failure, token, path);
         }
     }

@@ -8,7 +8,6 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.Token;
 import io.fencegate.storage.Body;
-import io.fencegate.storage.Failures;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.OpenFile;
@@ -31,6 +30,11 @@ final class Repeat {
     private final CheckedInputStream sent;
     private boolean seenByLiveLease;
 
+    /** Ends a write that turns out to have been made already. */
+    static final class AlreadyWritten extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
     Repeat(FilePath path, Token token, String idempotencyKey, Body original) {
         this.path = path;
         this.keyPart = Secrets.digest(idempotencyKey) + ".";
@@ -52,7 +56,7 @@ final class Repeat {
     void stopIfWritten(@Nullable FileInfo current) {
         if (current != null && receiptOf(current).startsWith(keyPart)) {
             seenByLiveLease = true;
-            throw Failures.writeConflict(path);
+            throw new AlreadyWritten();
         }
     }
 
