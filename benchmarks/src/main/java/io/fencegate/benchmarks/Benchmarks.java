@@ -39,6 +39,7 @@ public final class Benchmarks {
         all.put("locks", locks::besidePeers);
         all.put("hdfs", files::ownFilesOnHdfs);
         all.put("growth", files::growth);
+        all.put("listing", files::listing);
         all.put("lease-stores", locks::leaseStores);
         all.put("waiters", scale::waiters);
         all.put("many-leases", scale::manyLeases);

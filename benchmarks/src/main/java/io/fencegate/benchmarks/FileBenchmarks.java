@@ -6,10 +6,15 @@ import io.fencegate.client.Content;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.Scratch;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
@@ -227,6 +232,30 @@ record FileBenchmarks(Report report) {
             report.table(
                     "160 MiB up and down",
                     Race.run(1, Duration.ZERO, Duration.ZERO, inFilesOf.apply(160), inFilesOf.apply(16)));
+        }
+    }
+
+    /** All files are in one folder, which is the worst case for a store that has no order of its own. */
+    void listing() throws IOException {
+        DirectStore store = DirectStore.Kind.LOCAL.fresh();
+        try (Rig rig = new Rig(store)) {
+            List<Contender> contenders = new ArrayList<>();
+            for (int count : List.of(100_000, 10_000)) {
+                Path folder = Files.createDirectory(Path.of(store.location(), "of-" + count));
+                for (int i = 0; i < count; i++) {
+                    Files.createFile(folder.resolve("part-" + i + ".parquet"));
+                }
+                contenders.add(new Contender(
+                        count + " files",
+                        client -> Contender.require(
+                                "Files",
+                                count,
+                                rig.fencegate.list("of-" + count + "/").count()),
+                        done -> {}));
+            }
+            report.table(
+                    "Page through a local folder",
+                    Race.run(1, Duration.ofSeconds(30), Race.ROUND, contenders.toArray(Contender[]::new)));
         }
     }
 
