@@ -20,6 +20,15 @@ groups:
         for: 2m
         annotations:
           summary: "The bulkhead for {{ $labels.name }} is nearly full on {{ $labels.instance }}."
+      - alert: FencegateShortOfMemory
+        expr: fencegate_memory_usage > 0.8
+        for: 5m
+        annotations:
+          summary: "Requests on {{ $labels.instance }} wait for memory, or are refused. Raise its -Xmx."
+      - alert: FencegateStoreRefuses
+        expr: increase(fencegate_refusals_total{code=~"store-refused|storage-full|damaged"}[10m]) > 0
+        annotations:
+          summary: A store has said no for good. The log has its reason.
       - alert: FencegateLongWaits
         expr: rate(fencegate_lease_wait_seconds_sum[5m]) / rate(fencegate_lease_wait_seconds_count[5m]) > 5 or fencegate_waiters > 8000
         for: 5m

@@ -151,11 +151,21 @@ paths:
       parameters: [$ref: "#/components/parameters/OptionalToken"]
       responses:
         "200": {description: The file exists.}
-        default: {description: The code is in the Fencegate-Problem header.}
+        default: {description: The code is in Fencegate-Problem and the message in Fencegate-Detail.}
     put:
       operationId: write
       summary: Replace or create a file.
-      parameters: [$ref: "#/components/parameters/Token", $ref: "#/components/parameters/IdempotencyKey"]
+      description: >-
+        Each header Fencegate-Meta-NAME sets an entry of the file's metadata. Attributes that are not sent stay as they
+        were, except for the Content-Encoding, and an empty value removes one. Edits take the same headers.
+      parameters:
+        - $ref: "#/components/parameters/Token"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - {name: Cache-Control, in: header, schema: {type: string}}
+        - {name: Content-Disposition, in: header, schema: {type: string}}
+        - {name: Content-Language, in: header, schema: {type: string}}
+        - $ref: "#/components/parameters/ContentMd5"
+        - $ref: "#/components/parameters/ContentDigest"
       requestBody: {$ref: "#/components/requestBodies/Bytes"}
       responses:
         "200": {$ref: "#/components/responses/Written"}
@@ -173,6 +183,8 @@ paths:
       summary: Append to a file, or create it. Without a token, the gateway takes the lease.
       parameters:
         - {name: append, in: query, required: true, allowEmptyValue: true, schema: {type: string}}
+        - $ref: "#/components/parameters/ContentMd5"
+        - $ref: "#/components/parameters/ContentDigest"
         - $ref: "#/components/parameters/OptionalToken"
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody: {$ref: "#/components/requestBodies/Bytes"}
@@ -242,6 +254,8 @@ components:
     Token: {name: Fencing-Token, in: header, required: true, schema: {type: string}}
     OptionalToken: {name: Fencing-Token, in: header, schema: {type: string}}
     IdempotencyKey: {name: Idempotency-Key, in: header, description: Makes a repeat of the request harmless., schema: {type: string}}
+    ContentMd5: {name: Content-MD5, in: header, description: In base64. Checked before the commit., schema: {type: string}}
+    ContentDigest: {name: Content-Digest, in: header, description: "As in sha-256=:BASE64:. Checked before the commit.", schema: {type: string}}
     Cursor: {name: cursor, in: query, description: From the previous page., schema: {type: string}}
     Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}}
   requestBodies:
@@ -255,7 +269,7 @@ components:
       description: The lease, with its token.
       content: {application/json: {schema: {$ref: "#/components/schemas/LeaseInfo"}}}
     File:
-      description: The bytes, with the Content-Type and Content-Encoding that they were stored with.
+      description: The bytes, with their content headers and a header Fencegate-Meta-NAME for each entry of metadata.
       headers:
         ETag: {schema: {type: string}}
         Fencegate-Source: {description: Present if the replica store answered., schema: {const: replica}}
