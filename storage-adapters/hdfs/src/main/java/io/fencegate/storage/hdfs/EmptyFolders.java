@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
  * <ol>
  *   <li>Rename a <i>seal</i> over the folder, which HDFS allows only while the folder is empty. A seal is a folder that
  *       takes no new children. Its one child has a unique name, and keeps other seals from replacing it.
- *   <li>Rename the seal away, to a place named after that child. Only one such rename can ever succeed. Whoever meets
+ *   <li>Rename the seal away, to a place named after that child. That place stays taken, so only one such rename can ever succeed. Whoever meets
  *       a seal makes the same rename, so a gateway that died blocks nobody.
  * </ol>
  */
@@ -43,7 +43,7 @@ final class EmptyFolders {
         if (hdfs.rename(seal, folder, true) || hdfs.status(seal).isEmpty()) {
             takeAway(folder, id);
         } else {
-            discard(id, seal);
+            tidy(seal, workshop(id));
         }
     }
 
@@ -60,20 +60,20 @@ final class EmptyFolders {
         return true;
     }
 
-    /** The target of the rename exists from its one success on, until its parent is deleted with it. */
+    /** The emptied seal stays where it lands. Deleting its parent would not do, because a late mkdirs could bring that back. */
     private void takeAway(String folder, String id) {
         String taken = workshop(id) + "/taken";
         if (hdfs.rename(folder, taken, false)) {
-            discard(id, taken);
+            tidy(taken, taken + "/" + MARKER + id);
         }
     }
 
-    private void discard(String id, String seal) {
+    private void tidy(String seal, String unwanted) {
         try {
             hdfs.setPermission(seal, OWNER_ONLY);
-            hdfs.delete(workshop(id));
+            hdfs.delete(unwanted);
         } catch (ProblemException e) {
-            LOG.warn("Left the empty folders in {}: {}", workshop(id), e.getMessage());
+            LOG.warn("Left the empty folders in {}: {}", unwanted, e.getMessage());
         }
     }
 
