@@ -25,10 +25,11 @@ final class Folders {
         return hdfs.protections(nearest.path(), nearest.node());
     }
 
-    /** Creates the folders above the path and removes empty ones in its place, or fails with {@code path-conflict}. */
-    void makeRoom(FilePath path) {
+    /** Creates the folders above the path and removes empty ones in its place, or fails with {@code path-conflict}. Says whether the path's own folder had to be made. */
+    boolean makeRoom(FilePath path) {
         String parent = parent(path.value());
-        if (!parent.isEmpty() && !nearestAbove(path).path().equals(parent) && !hdfs.mkdirs(parent)) {
+        boolean missing = !parent.isEmpty() && !nearestAbove(path).path().equals(parent);
+        if (missing && !hdfs.mkdirs(parent)) {
             nearestAbove(path);
             throw Failures.contended(path);
         }
@@ -37,6 +38,7 @@ final class Folders {
             eachFolder(path, path.value(), folder, empty -> {});
             hdfs.status(path.value()).ifPresent(still -> eachFolder(path, path.value(), still, emptyFolders::remove));
         });
+        return missing;
     }
 
     /** The innermost folder above the path that exists. Fails with {@code path-conflict} if a file is there instead. */

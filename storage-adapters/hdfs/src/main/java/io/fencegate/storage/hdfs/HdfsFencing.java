@@ -166,10 +166,8 @@ final class HdfsFencing {
         }
         if (undisturbed) {
             discard(next.orElseThrow().child(leftover));
-            if (before == null) {
-                folders.makeRoom(path);
-            }
-            throw failure;
+            // A seal refuses a commit in the words of a permission or a quota, but only for a moment.
+            throw (before == null && folders.makeRoom(path)) ? Failures.contended(path) : failure;
         }
         if (before != null && after != null && after.isOrReplaced(before)) {
             throw claims.refusal(claim, Failures.writeConflict(path));
