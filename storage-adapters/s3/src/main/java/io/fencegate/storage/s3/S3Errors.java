@@ -68,7 +68,9 @@ final class S3Errors {
         if (status == 507 || FULL.matcher(code).matches()) {
             return STORAGE_FULL.because("%s", answer);
         }
-        boolean temporary = (status >= 500 && status != 501) || status == 408 || TEMPORARY.contains(code);
+        // AWS reports a failed completion or copy in the body of a 200.
+        boolean temporary =
+                status < 300 || (status >= 500 && status != 501) || status == 408 || TEMPORARY.contains(code);
         return (temporary ? UNAVAILABLE : STORE_REFUSED).because("%s", answer);
     }
 

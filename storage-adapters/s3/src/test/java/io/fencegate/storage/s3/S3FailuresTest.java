@@ -62,6 +62,7 @@ class S3FailuresTest {
             PUT \\S+/fences/     | 403 | AccessDenied      | STORE_REFUSED | 1
             PUT \\S+/fences/     | 503 | SlowDown          | UNAVAILABLE   | 4
             POST \\S+uploadId    | 400 | InvalidRequest    | STORE_REFUSED | 1
+            POST \\S+uploadId    | 200 | InternalError     | UNAVAILABLE   | 4
             POST \\S+uploadId    | 500 | InternalError     | UNAVAILABLE   | 4
             """)
     void aWriteThatTheStoreTurnsAwayIsRefusedWithItsReasonAndLeavesNothing(
