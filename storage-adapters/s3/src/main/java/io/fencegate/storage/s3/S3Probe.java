@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -43,11 +44,17 @@ final class S3Probe {
 
     /** Fails with {@code store-refused} if a check does. Says whether a file hides the files below it. */
     boolean run() {
+        return run((key, head) -> {});
+    }
+
+    /** The same, with one more check of the caller's on an object of the probe's. */
+    boolean run(BiConsumer<String, Bucket.Head> more) {
         bucket.firstKeys(key, 1);
         passed.accept("the bucket can be listed");
         try {
             conditionalPuts();
             singleUseUploads();
+            more.accept(key, bucket.head(key));
             boolean folders = hidesNestedKeys();
             expiringDeletes();
             return folders;

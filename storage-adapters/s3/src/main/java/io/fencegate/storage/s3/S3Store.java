@@ -1,5 +1,7 @@
 package io.fencegate.storage.s3;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
@@ -46,7 +48,10 @@ public final class S3Store implements FileStore {
     public static S3Store open(S3Location location, Duration timeout, Consumer<String> passed) {
         Bucket bucket = SdkBucket.connect(location, timeout);
         try {
-            boolean folders = new S3Probe(bucket, passed).run();
+            boolean folders = new S3Probe(bucket, passed).run((key, head) -> {
+                bucket.protections(key, requireNonNull(head.object()), head.storeTime());
+                passed.accept("an object's protections can be read");
+            });
             S3Store store = new S3Store(bucket, new KeyRules(location.prefix(), folders), Secrets::random);
             store.requireUsable();
             return store;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
@@ -102,16 +103,20 @@ class ObjectProtectionsTest {
 
         for (String more :
                 List.of("", grant.formatted("<URI>all</URI>", "READ") + grant.formatted("<ID>you</ID>", "READ"))) {
-            proxy.answer("GET \\S+\\?acl", 200, acl.formatted(more)).once();
+            proxy.answer("GET \\S+/file\\?acl", 200, acl.formatted(more)).once();
             assertThatThrownBy(this::replace).hasMessageContaining("Seen");
         }
         assertThat(create.requests().get(0)).doesNotContain("x-amz-grant");
         assertThat(create.requests().get(1))
                 .contains("x-amz-grant-full-control: id=\"me\"\r\n", "x-amz-grant-read: uri=\"all\", id=\"you\"\r\n");
 
-        proxy.s3Error("GET \\S+\\?tagging", 403, "AccessDenied");
+        proxy.s3Error("GET \\S+/file\\?acl", 403, "AccessDenied");
         assertThatThrownBy(this::replace)
                 .isInstanceOf(StoreRefusedException.class)
+                .hasMessageContaining("s3:GetObjectAcl");
+        proxy.s3Error("GET \\S+\\?tagging", 403, "AccessDenied");
+        assertThatThrownBy(this::replace)
+                .isInstanceOf(SetupException.class)
                 .hasMessageContaining("s3:GetObjectTagging");
     }
 }
