@@ -3,8 +3,6 @@ package io.fencegate.storage.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.jna.LastErrorException;
-import com.sun.jna.Library;
-import com.sun.jna.Native;
 import com.sun.jna.NativeLong;
 import com.sun.jna.Platform;
 import java.io.IOException;
@@ -20,23 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Linux's extended attributes, which hold ACLs too. Java itself reaches only those under {@code user.}. No call follows a link. */
 final class ExtendedAttributes {
-    private static final int ENODATA = 61;
+
     private static final int ENOTSUP = 95;
-
-    interface CLibrary extends Library {
-        CLibrary INSTANCE = Native.load("c", CLibrary.class, Map.of(Library.OPTION_STRING_ENCODING, "UTF-8"));
-
-        NativeLong llistxattr(String path, byte @Nullable [] names, NativeLong size) throws LastErrorException;
-
-        NativeLong lgetxattr(String path, String name, byte @Nullable [] value, NativeLong size)
-                throws LastErrorException;
-
-        int lsetxattr(String path, String name, byte[] value, NativeLong size, int flags) throws LastErrorException;
-
-        int lremovexattr(String path, String name) throws LastErrorException;
-
-        String strerror(int number);
-    }
 
     private ExtendedAttributes() {}
 
@@ -87,13 +70,9 @@ final class ExtendedAttributes {
 
     static void remove(Path file, String name) throws IOException {
         try {
-            if (Platform.isLinux()) {
-                CLibrary.INSTANCE.lremovexattr(file.toString(), name);
-            }
+            CLibrary.INSTANCE.lremovexattr(file.toString(), name);
         } catch (LastErrorException e) {
-            if (e.getErrorCode() != ENODATA && e.getErrorCode() != ENOTSUP) {
-                throw failure(file, e);
-            }
+            throw failure(file, e);
         }
     }
 

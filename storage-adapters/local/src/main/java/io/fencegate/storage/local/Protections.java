@@ -3,7 +3,9 @@ package io.fencegate.storage.local;
 import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.sun.jna.Platform;
 import io.fencegate.storage.StateFolder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -32,17 +34,35 @@ record Protections(
     /** Capabilities and content signatures are left out, like the setuid bit: they vouch for the old bytes only. */
     private static final Pattern KEPT = Pattern.compile("(?!security\\.(capability|ima|evm)$).+");
 
-    /** Makes the staging folder private, and keeps it from handing down a group or an ACL of its own. */
+    /** Closes the state folder to those who run no gateway, and keeps the staging folder from handing down an ACL. */
     static void prepareStaging(Path staging) throws IOException {
-        if (isUnix(staging)) {
+        if (!isUnix(staging)) {
+            return;
+        }
+        if (defaultAcl(staging) != null) {
             ExtendedAttributes.remove(staging, DEFAULT_ACL);
-            Files.setAttribute(staging, "unix:mode", 0700);
-            Path state = Disk.parent(staging);
-            int mode = number(state, "mode") & 07777;
-            if (mode != StateFolder.forWritersOnly(mode)) {
-                Files.setAttribute(state, "unix:mode", StateFolder.forWritersOnly(mode));
+        }
+        Path state = Disk.parent(staging);
+        int mode = number(state, "mode") & 07777;
+        int wanted = StateFolder.forWritersOnly(mode);
+        try {
+            if (mode != wanted) {
+                Files.setAttribute(state, "unix:mode", wanted);
+            }
+        } catch (FileSystemException e) {
+            // A file system that refuses even the owner has one mode for everything, so there is nothing to hide.
+            if (number(state, "uid") != CLibrary.INSTANCE.geteuid()) {
+                throw STORE_REFUSED
+                        .because(
+                                "others could read staged files, so %s needs the mode %o, which only its owner can set.",
+                                state, wanted)
+                        .causedBy(e);
             }
         }
+    }
+
+    private static @Nullable ByteBuffer defaultAcl(Path folder) throws IOException {
+        return ExtendedAttributes.read(folder, Pattern.compile(DEFAULT_ACL)).get(DEFAULT_ACL);
     }
 
     /** Those of an existing file. */
@@ -61,13 +81,10 @@ record Protections(
         if (!isUnix(folder)) {
             return NONE;
         }
-        ByteBuffer acl =
-                ExtendedAttributes.read(folder, Pattern.compile(DEFAULT_ACL)).get(DEFAULT_ACL);
-        return new Protections(
-                null,
-                (number(folder, "mode") & SETGID) != 0 ? number(folder, "gid") : null,
-                null,
-                acl == null ? Map.of() : Map.of(ACL, acl));
+        ByteBuffer acl = defaultAcl(folder);
+        // In a setgid root the staging folder is setgid too, which lets a gateway keep that group without being in it.
+        int group = (number(folder, "mode") & SETGID) != 0 ? number(folder, "gid") : ownGroup(folder);
+        return new Protections(null, group, null, acl == null ? Map.of() : Map.of(ACL, acl));
     }
 
     void applyTo(Path staged) throws IOException {
@@ -85,7 +102,11 @@ record Protections(
             }
         }
         // An inherited ACL is cut down to the mode that a create asks for, which has no execute bits.
-        Files.setAttribute(staged, "unix:mode", mode != null ? mode : number(staged, "mode") & 0666);
+        int actual = number(staged, "mode") & 0777;
+        int wanted = requireNonNullElse(mode, extendedAttributes.containsKey(ACL) ? actual & 0666 : actual);
+        if (wanted != actual) {
+            Files.setAttribute(staged, "unix:mode", wanted);
+        }
         if (group != null && group != number(staged, "gid")) {
             setGroup(staged, group);
         }
@@ -96,6 +117,11 @@ record Protections(
                 // The file then belongs to the gateway's user.
             }
         }
+    }
+
+    /** Systems other than Linux give a new file its folder's group. */
+    private static int ownGroup(Path folder) throws IOException {
+        return Platform.isLinux() ? CLibrary.INSTANCE.getegid() : number(folder, "gid");
     }
 
     private static void setGroup(Path staged, int group) throws IOException {

@@ -115,7 +115,9 @@ class LocalStoreTest extends FileStoreContract {
         }
         python("hr", "give_away(); os.chmod(path, 0o2770); os.setxattr(path, 'system.posix_acl_default', auditor)");
         python("private", "os.setxattr(path, 'system.posix_acl_default', acl((1, 7, -1), (4, 0, -1), (32, 0, -1)))");
-        python("_fencegate/staging", "os.chmod(path, 0o2777); os.setxattr(path, 'system.posix_acl_default', auditor)");
+        python(
+                "_fencegate/staging",
+                "give_away(); os.chmod(path, 0o2777); os.setxattr(path, 'system.posix_acl_default', auditor)");
         reopen();
 
         for (String folder : folders) {
