@@ -39,12 +39,8 @@ final class PathRecords {
         Protections.prepareStaging(records.staging);
         try (DirectoryStream<Path> leftovers = Files.newDirectoryStream(records.staging)) {
             for (Path leftover : leftovers) {
-                String name = leftover.getFileName().toString();
                 try {
-                    if (name.contains(".")) {
-                        records.settle(name.substring(0, name.indexOf('.')));
-                    }
-                    Files.delete(leftover);
+                    records.withdraw(leftover);
                 } catch (DamagedStateException onePath) {
                     // The path's own requests report it. Its staged file stays, because a repaired record may name it.
                 }
@@ -53,11 +49,13 @@ final class PathRecords {
         return records;
     }
 
-    private void settle(String hash) throws IOException {
-        Optional<PathRecord> record = read(hash);
-        if (record.isPresent()) {
-            save(record.get());
+    private void withdraw(Path leftover) throws IOException {
+        String[] hashAndId = leftover.getFileName().toString().split("\\.", 2);
+        Optional<PathRecord> settled = hashAndId.length == 2 ? read(hashAndId[0]) : Optional.empty();
+        if (settled.isPresent()) {
+            new Staged(hashAndId[0], hashAndId[1]).takeOutOf(settled.get());
         }
+        Files.delete(leftover);
     }
 
     /** The record, with its pending write settled. */
@@ -155,16 +153,20 @@ final class PathRecords {
         void withdraw(PathRecord earlier) {
             try {
                 if (Files.exists(file)) {
-                    // Emptying it first makes room for the record on a full disk.
-                    file.toFile().setWritable(true);
-                    Files.write(file, new byte[0]);
-                    if (Files.readString(recordFile(hash)).contains(writeId)) {
-                        save(earlier);
-                    }
+                    takeOutOf(earlier);
                     announced = false;
                 }
             } catch (IOException | ProblemException e) {
                 LOG.log(System.Logger.Level.WARNING, "Left " + file + " for the next start to clear", e);
+            }
+        }
+
+        /** Emptying the file first makes room for the record on a full disk. */
+        private void takeOutOf(PathRecord settled) throws IOException {
+            if (Files.readString(recordFile(hash)).contains(writeId)) {
+                file.toFile().setWritable(true);
+                Files.write(file, new byte[0]);
+                save(settled);
             }
         }
 
