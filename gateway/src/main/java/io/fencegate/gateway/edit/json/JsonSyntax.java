@@ -1,6 +1,7 @@
 package io.fencegate.gateway.edit.json;
 
 import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -11,6 +12,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
+import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringWriter;
@@ -94,16 +96,23 @@ final class JsonSyntax {
 
     /** Jackson recognises the encoding, and reads any but UTF-8 through a Reader. */
     private static byte[] asUtf8(byte[] bytes) throws IOException {
+        byte[] utf8 = bytes;
         try (JsonParser parser = FACTORY.createParser(bytes)) {
             if (parser.getInputSource() instanceof Reader other) {
                 StringWriter text = new StringWriter();
                 other.transferTo(text);
-                return text.toString().getBytes(UTF_8);
+                utf8 = text.toString().getBytes(UTF_8);
             }
         }
-        return bytes.length >= 3 && new String(bytes, 0, 3, UTF_8).equals("\uFEFF")
-                ? Arrays.copyOfRange(bytes, 3, bytes.length)
-                : bytes;
+        int start = 0;
+        while (utf8.length >= start + 3 && new String(utf8, start, 3, UTF_8).equals("\uFEFF")) {
+            start += 3;
+        }
+        // Jackson would take a zero byte near the start for yet another encoding.
+        if (new String(utf8, start, Math.min(4, utf8.length - start), ISO_8859_1).contains("\0")) {
+            throw new CharConversionException();
+        }
+        return start == 0 ? utf8 : Arrays.copyOfRange(utf8, start, utf8.length);
     }
 
     private static String fault(JsonProcessingException failure) {

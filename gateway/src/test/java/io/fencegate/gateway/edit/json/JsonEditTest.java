@@ -63,7 +63,7 @@ class JsonEditTest {
     void aFileFromWindowsKeepsItsLineBreaksAndBecomesUtf8(String charset) {
         byte[] file = "\uFEFF{\r\n\t\"ä\": 1\r\n}\r\n".getBytes(Charset.forName(charset));
 
-        assertThat(JsonEdit.BY_SHAPE.apply(file, "\uFEFF{\"b\":[2]}".getBytes(UTF_8)))
+        assertThat(JsonEdit.BY_SHAPE.apply(file, "\uFEFF\uFEFF{\"b\":[2]}".getBytes(UTF_8)))
                 .isEqualTo("{\r\n\t\"ä\": 1,\r\n\t\"b\": [\r\n\t\t2\r\n\t]\r\n}\r\n".getBytes(UTF_8));
     }
 }
