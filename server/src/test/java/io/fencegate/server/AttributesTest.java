@@ -53,7 +53,17 @@ class AttributesTest {
                     .containsExactly(type, "gzip", "public, max-age=60", name, "de, en", "HR & <Co>", "");
 
             api.put("a", token, "{}", "Fencegate-Meta-Run", "1").expect(200);
-            api.post(Api.file("a") + "?append", "\n", Api.TOKEN, token, "Content-Type", "text/plain")
+            api.post(
+                            Api.file("a") + "?append",
+                            "\n",
+                            Api.TOKEN,
+                            token,
+                            "Content-Type",
+                            "text/plain",
+                            "Cache-Control",
+                            "no-cache",
+                            "Pragma",
+                            "no-cache")
                     .expect(200);
             api.send("PATCH", Api.file("a"), "{\"n\":1}", Api.TOKEN, token, "Fencegate-Meta-Run", "2")
                     .expect(200);

@@ -101,6 +101,10 @@ final class FileRequest {
         for (ContentHeader header : ContentHeader.values()) {
             storable(header.headerName()).ifPresent(value -> headers.put(header, value));
         }
+        // A browser adds this pair by itself to every conditional request. It speaks of the request, not of the file.
+        if ("no-cache".equals(header("Pragma"))) {
+            headers.remove(ContentHeader.CACHE_CONTROL, "no-cache");
+        }
         Map<String, String> metadata = new HashMap<>();
         for (String name : Collections.list(context.req().getHeaderNames())) {
             if (name.regionMatches(true, 0, Headers.META_PREFIX, 0, Headers.META_PREFIX.length())) {
