@@ -24,7 +24,9 @@ public final class MemoryBudget {
     /** Work may take this much of the rest, so that a burst of it does not turn waiters and queued edits away. */
     private static final int WORK_PERCENT = 70;
 
-    private static final long PAGE_BYTES = 12 << 20;
+    /** What making one page of any listing can take. */
+    public static final long PAGE_BYTES = 12 << 20;
+
     private static final Duration PAGE_PATIENCE = Duration.ofSeconds(5);
     private static final int MAX_WAITING_THREADS = 64;
 

@@ -123,8 +123,12 @@ public final class FencegateServer implements AutoCloseable {
     private void startGateway(String location, Leases leases) {
         Duration timeout = settings.storageBounds.timeout();
         Compartment downloads = new Compartment("downloads", settings.transferBounds(), metrics.registry());
+        Compartment listings = new Compartment("listings", settings.listingBounds(memory), metrics.registry());
         ShieldedFileStore store = shielded(
-                "storage", Stores.files(location, settings.s3Endpoint, timeout, memory, check -> {}), downloads);
+                "storage",
+                Stores.files(location, settings.s3Endpoint, timeout, memory, check -> {}),
+                downloads,
+                listings);
         try {
             store.markRoot();
         } catch (ProblemException e) {
@@ -135,7 +139,8 @@ public final class FencegateServer implements AutoCloseable {
                 : shielded(
                         "replica",
                         Stores.replica(settings.replica, settings.replicaS3Endpoint, timeout, memory),
-                        downloads);
+                        downloads,
+                        listings);
         if (replica != null) {
             checkReplica(replica);
         }
@@ -162,9 +167,10 @@ public final class FencegateServer implements AutoCloseable {
         }
     }
 
-    private ShieldedFileStore shielded(String name, FileStore store, Compartment downloads) {
+    private ShieldedFileStore shielded(String name, FileStore store, Compartment downloads, Compartment listings) {
         parts.push(store);
-        return new ShieldedFileStore(store, shield(name, store::ping, settings.storageBounds), downloads, memory);
+        return new ShieldedFileStore(
+                store, shield(name, store::ping, settings.storageBounds), downloads, listings, memory);
     }
 
     private Shield shield(String name, Runnable ping, Bounds bounds) {

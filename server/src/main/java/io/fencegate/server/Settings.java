@@ -1,6 +1,7 @@
 package io.fencegate.server;
 
 import io.fencegate.gateway.edit.EditHandler;
+import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.Urls;
 import io.fencegate.server.resilience.Bounds;
@@ -198,6 +199,15 @@ public final class Settings {
         }
         editHandlers.put(kind, handler);
         return this;
+    }
+
+    /** Listings of a hung store may tie up a third of the memory, and no more. */
+    Bounds listingBounds(MemoryBudget memory) {
+        long pages = memory.total() / 3 / MemoryBudget.PAGE_BYTES;
+        return new Bounds(
+                storageBounds.timeout(),
+                (int) Math.max(1, Math.min(pages, storageBounds.concurrency())),
+                storageBounds.queue());
     }
 
     Bounds transferBounds() {

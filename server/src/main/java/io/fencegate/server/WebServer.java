@@ -83,6 +83,7 @@ final class WebServer {
                 stores * settings.storageBounds.threads()
                         + settings.lockBounds.threads()
                         + 2 * settings.transferBounds().threads()
+                        + settings.listingBounds(memory).threads()
                         + SPARE_THREADS,
                 8);
         threads.setName("fencegate-http");

@@ -61,8 +61,9 @@ public final class FileRoutes {
                 !query.text("delimiter").isEmpty(),
                 query.text("cursor"),
                 query.limit(Limits.PAGE_SIZE));
-        context.contentType("application/json")
-                .result(request.memory().page(() -> gateway.list(wanted, request.caller())));
+        byte[] page = Json.bytes(gateway.list(wanted, request.caller()));
+        request.memory().add(page.length);
+        context.contentType("application/json").result(page);
     }
 
     private void read(Context context, boolean withContent) {

@@ -28,8 +28,8 @@ public final class SlowClients extends Handler.Wrapper {
     /** Bodies this small are always let in, so that lease calls work whatever else goes on. */
     private static final int FREE_BYTES = 1024;
 
-    /** The buffers of an upload on whichever store needs most, or those for reading the body of an edit. */
-    private static final int UPLOAD_BYTES = 1280 * 1024;
+    /** The buffers of an upload. HDFS reserves its own on top. */
+    private static final int UPLOAD_BYTES = 512 * 1024;
 
     private final Compartment uploads;
     private final Duration patience;

@@ -27,14 +27,21 @@ public final class ShieldedFileStore implements FileStore {
     /** This much fits into a socket's buffer, so sending it waits for no reader. */
     private static final int SMALL_DOWNLOAD_BYTES = 32 * 1024;
 
-    private static final int DOWNLOAD_BUFFER_BYTES = 384 * 1024;
+    private static final int DOWNLOAD_BUFFER_BYTES = 256 * 1024;
 
     private final FileStore store;
     private final Shield shield;
+    private final Compartment listings;
     private final MemoryBudget memory;
     private final @Nullable Compartment downloads;
 
-    public ShieldedFileStore(FileStore store, Shield shield, @Nullable Compartment downloads, MemoryBudget memory) {
+    public ShieldedFileStore(
+            FileStore store,
+            Shield shield,
+            @Nullable Compartment downloads,
+            Compartment listings,
+            MemoryBudget memory) {
+        this.listings = listings;
         this.memory = memory;
         this.store = store;
         this.shield = shield;
@@ -71,7 +78,7 @@ public final class ShieldedFileStore implements FileStore {
 
     /** The same store, for the gateway's own reads, which wait for no client. */
     public FileStore withoutDownloadLimit() {
-        return new ShieldedFileStore(store, shield, null, memory);
+        return new ShieldedFileStore(store, shield, null, listings, memory);
     }
 
     private OpenFile counted(OpenFile file, Compartment downloads) {
@@ -115,7 +122,14 @@ public final class ShieldedFileStore implements FileStore {
 
     @Override
     public FileListing list(ListRequest request) {
-        return shield.call("list", () -> store.list(request));
+        try (MemoryBudget.Reservation page = memory.open()) {
+            listings.enter(page, MemoryBudget.PAGE_BYTES);
+            try {
+                return shield.call("list", () -> store.list(request));
+            } finally {
+                listings.leave();
+            }
+        }
     }
 
     @Override

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.Urls;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
@@ -38,6 +39,9 @@ import org.apache.hadoop.security.UserGroupInformation;
 final class HadoopHdfs implements Hdfs {
     private static final Pattern LOCATION = Pattern.compile("(hdfs://[^/]*)(/.*?)?/*");
     static final String ATTRIBUTE = "user.fencegate";
+
+    /** The packets that an upload may have in flight. See {@link HadoopSettings}. */
+    private static final int PACKET_BYTES = 16 * 64 * 1024;
 
     private final DistributedFileSystem fs;
     private final String root;
@@ -163,7 +167,12 @@ final class HadoopHdfs implements Hdfs {
 
     @Override
     public long create(String path, InputStream content, Protections protections, String metadata) {
-        try (MemoryBudget.Reservation unused = stripes(protections.layout())) {
+        try (MemoryBudget.Reservation buffers = stripes(protections.layout())) {
+            buffers.use(
+                    content instanceof ByteArrayInputStream whole
+                            ? Math.min(whole.available(), PACKET_BYTES)
+                            : PACKET_BYTES,
+                    timeout);
             return new ProtectedFile(fs, absolute(path), protections).write(content, metadata);
         } catch (IOException e) {
             throw HdfsErrors.of(e);
