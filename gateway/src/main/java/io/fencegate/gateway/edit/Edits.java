@@ -98,7 +98,7 @@ public final class Edits implements AutoCloseable {
             memory.add((long) share - reserved);
             enqueue(pending);
             kept = share;
-            return pending.answer.whenComplete((result, failure) -> room.release(share));
+            return pending.reply.whenComplete((result, failure) -> room.release(share));
         } finally {
             room.release(reserved - kept);
         }

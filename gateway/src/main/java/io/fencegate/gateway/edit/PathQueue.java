@@ -105,7 +105,7 @@ final class PathQueue {
                     thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
             boolean held = failure instanceof ProblemException problem && problem.is(LOCK_HELD);
             take(pending -> pending.edit.token() == null && (!held || pending.millisLeft() <= 0), Integer.MAX_VALUE)
-                    .forEach(pending -> pending.answer.completeExceptionally(failure));
+                    .forEach(pending -> pending.fail(failure));
         }
         synchronized (this) {
             wantsLease = false;
@@ -141,6 +141,8 @@ final class PathQueue {
                 renewal.cancel(false);
                 quietly(() -> services.leases().release(token));
             }
+            // Only now, so that a sender who goes on to lock the path does not find it held for its own edit.
+            batch.stream().filter(pending -> pending.answer.isDone()).forEach(Pending::deliver);
             finish(batch);
         }
     }
@@ -154,7 +156,7 @@ final class PathQueue {
             }
         }
         take(pending -> pending.millisLeft() <= 0, Integer.MAX_VALUE)
-                .forEach(pending -> pending.answer.completeExceptionally(
+                .forEach(pending -> pending.fail(
                         UNAVAILABLE.because("The edit's turn did not come in time. Nothing was written. Try again.")));
         synchronized (this) {
             running = false;

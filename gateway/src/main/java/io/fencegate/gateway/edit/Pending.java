@@ -18,7 +18,11 @@ final class Pending {
     /** Lasts until the answer has been sent. */
     final MemoryBudget.Reservation memory;
 
+    /** Complete once the edit has ended. Its sender hears of that only through {@link #reply}. */
     final CompletableFuture<Edit.Result> answer = new CompletableFuture<>();
+
+    private final CompletableFuture<Boolean> delivered = new CompletableFuture<>();
+    final CompletableFuture<Edit.Result> reply = delivered.thenCompose(now -> answer);
 
     /** The digest of the Idempotency-Key, a dot, and a short digest of the body. */
     final @Nullable String key;
@@ -33,6 +37,15 @@ final class Pending {
         this.key = edit.idempotencyKey() == null
                 ? null
                 : Secrets.digest(edit.idempotencyKey()) + "." + Long.toString(checksum.getValue(), 36);
+    }
+
+    void deliver() {
+        delivered.complete(true);
+    }
+
+    void fail(Throwable failure) {
+        answer.completeExceptionally(failure);
+        deliver();
     }
 
     long millisLeft() {

@@ -44,6 +44,7 @@ class EditsTest {
     private final BlockingQueue<CompletableFuture<Token>> acquires = new LinkedBlockingQueue<>();
     private final List<Integer> batches = new CopyOnWriteArrayList<>();
     private final MemoryBudget memory = new MemoryBudget(100 << 20);
+    private volatile Runnable onRelease = () -> {};
     private volatile Runnable onCheck = () -> {};
 
     @AutoClose
@@ -97,6 +98,18 @@ class EditsTest {
     }
 
     @Test
+    void theQueuesOwnLeaseIsReleasedBeforeTheAnswer() throws InterruptedException {
+        CompletableFuture<Edit.Result> result = append("x", null);
+        CompletableFuture<Boolean> answeredFirst = new CompletableFuture<>();
+        onRelease = () -> answeredFirst.complete(result.isDone());
+
+        grant(1);
+
+        assertThat(result).succeedsWithin(PATIENCE);
+        assertThat(answeredFirst).succeedsWithin(PATIENCE).isEqualTo(false);
+    }
+
+    @Test
     void aFullQueueRefusesAtOnceAndEmptiesAgain() throws InterruptedException {
         List<CompletableFuture<Edit.Result>> waiting =
                 Stream.generate(() -> append("", null)).limit(4096).toList();
@@ -134,6 +147,8 @@ class EditsTest {
         public void renew(Token token) {}
 
         @Override
-        public void release(Token token) {}
+        public void release(Token token) {
+            onRelease.run();
+        }
     }
 }
