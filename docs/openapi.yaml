@@ -306,6 +306,7 @@ components:
       additionalProperties: false
       properties:
         keepForMs: {type: integer, format: int64, minimum: 0, maximum: 2764800000}
+        keepNames: {type: array, items: {type: string}, description: Those of the lease's names to keep. All by default.}
     Check:
       type: object
       additionalProperties: false

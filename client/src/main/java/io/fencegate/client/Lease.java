@@ -1,5 +1,7 @@
 package io.fencegate.client;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Token;
@@ -33,7 +35,15 @@ public final class Lease extends Editor implements AutoCloseable {
     private final Tenure tenure;
     private final Renewer renewer;
     private final FileCalls files;
-    private final Runnable closer = this::close;
+    private final long grantedAt = System.nanoTime();
+    private volatile boolean keepCancelled;
+
+    /** A lease that is still open when its client closes has not finished its job. */
+    private final Runnable closer = () -> {
+        cancelKeep();
+        close();
+    };
+
     private boolean owned;
 
     /** The ETag of each path as last seen; empty for no file. A path that is not here is looked up first. */
@@ -190,6 +200,30 @@ public final class Lease extends Editor implements AutoCloseable {
         }
     }
 
+    /** Says that the job has failed, so that the release frees every name in spite of {@link LockRequest#keepFor}. */
+    public void cancelKeep() {
+        keepCancelled = true;
+    }
+
+    /**
+     * Asks the lock service whether the lease is still live. Unlike {@link #isHeld}, this also finds a revocation that no
+     * renewal has noticed yet.
+     *
+     * @return the names that it holds
+     * @throws LeaseLostException if it is over
+     * @throws UnavailableException if the lock service could not be asked
+     */
+    public List<String> verify() {
+        Call check = new Call("POST", "leases/check")
+                .token(token)
+                .timeout(RELEASE_TIMEOUT)
+                .retries(RELEASE_RETRIES);
+        List<String> held =
+                whileHeld(() -> session.transport.json(check, LeaseInfo.class)).names();
+        tenure.requireHeld();
+        return held;
+    }
+
     /**
      * Ends the lease. Does nothing if it was released before.
      *
@@ -203,12 +237,14 @@ public final class Lease extends Editor implements AutoCloseable {
         renewer.stop();
         session.unregister(closer);
         Optional<LossReason> loss = tenure.loss();
-        boolean keeps = !terms.keepFor().isZero();
+        long keepMs =
+                keepCancelled ? 0 : terms.keepFor().toMillis() - NANOSECONDS.toMillis(System.nanoTime() - grantedAt);
+        boolean keeps = keepMs > 0;
         // A body costs both sides a second packet.
         Call request = keeps
                 ? Call.post(
                         "leases/release",
-                        new LeaseRequests.Release(terms.keepFor().toMillis()))
+                        new LeaseRequests.Release(keepMs, names.size() > 1 ? names.subList(0, 1) : null))
                 : new Call("POST", "leases/release");
         Call call = request.token(token)
                 .timeout(RELEASE_TIMEOUT)

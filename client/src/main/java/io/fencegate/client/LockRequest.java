@@ -97,7 +97,11 @@ public final class LockRequest {
                 terms.owner));
     }
 
-    /** Keeps the names blocked this long after the release, whether or not the job succeeded. */
+    /**
+     * Has a job run once, successfully, in this period. After the release, the first name stays blocked until this long
+     * after the grant. {@link #run}, {@link #call} and {@link #tryRun} keep nothing if the job throws. After {@link
+     * #acquire}, report a failure with {@link Lease#cancelKeep}.
+     */
     public LockRequest keepFor(Duration time) {
         return with(new Terms(
                 terms.ttl,
@@ -152,25 +156,39 @@ public final class LockRequest {
 
     /** Acquires, runs the job and releases. */
     public <E extends Exception> void run(Job<E> job) throws E {
-        try (Lease lease = acquire()) {
-            job.run(lease);
-        }
+        callAndRelease(acquire(), asTask(job));
     }
 
     /** Acquires, runs the task, releases, and gives the task's result. */
     public <T extends @Nullable Object, E extends Exception> T call(Task<T, E> task) throws E {
-        try (Lease lease = acquire()) {
-            return task.call(lease);
-        }
+        return callAndRelease(acquire(), task);
     }
 
     /** As {@link #run}, but false if the lock is busy. */
     public <E extends Exception> boolean tryRun(Job<E> job) throws E {
-        try (Lease lease = tryAcquire().orElse(null)) {
-            if (lease != null) {
-                job.run(lease);
+        Optional<Lease> lease = tryAcquire();
+        return lease.isPresent() && callAndRelease(lease.get(), asTask(job));
+    }
+
+    private static <E extends Exception> Task<Boolean, E> asTask(Job<E> job) {
+        return lease -> {
+            job.run(lease);
+            return true;
+        };
+    }
+
+    private static <T extends @Nullable Object, E extends Exception> T callAndRelease(Lease lease, Task<T, E> task)
+            throws E {
+        boolean succeeded = false;
+        try {
+            T result = task.call(lease);
+            succeeded = true;
+            return result;
+        } finally {
+            if (!succeeded) {
+                lease.cancelKeep();
             }
-            return lease != null;
+            lease.close();
         }
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.Threads;
 import io.fencegate.testing.FaultProxy;
 import java.io.IOException;
 import java.time.Duration;
@@ -209,5 +210,23 @@ class LeaseTest extends ClientTestBase {
         await().atMost(PATIENCE)
                 .untilAsserted(() -> assertThat(story)
                         .containsExactly("A elected", "A deposed", "B elected", "B deposed", "A elected"));
+    }
+
+    @Test
+    void onlyASuccessIsKeptAndOnlyItsFirstNameCountedFromTheGrant() {
+        LockRequest job = fencegate.lock("job", "output").keepFor(Duration.ofMinutes(1));
+        assertThatThrownBy(() -> job.run(lease -> {
+                    throw new IOException("failed");
+                }))
+                .hasMessage("failed");
+        assertThat(fencegate.inspect().leases("").leases()).isEmpty();
+
+        assertThat(job.tryRun(lease -> Threads.sleep(Duration.ofMillis(500)))).isTrue();
+
+        assertThat(fencegate.inspect().leases("").leases()).singleElement().satisfies(kept -> {
+            assertThat(kept.names()).containsExactly("job");
+            assertThat(kept.expiresInMs()).isLessThanOrEqualTo(59_500);
+        });
+        assertThat(job.tryRun(lease -> {})).isFalse();
     }
 }

@@ -1,5 +1,6 @@
 package io.fencegate.locks;
 
+import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
 import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
 import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
@@ -15,6 +16,7 @@ import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Token;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -65,8 +67,18 @@ public final class LockService implements AutoCloseable {
     }
 
     public void release(Token token, long keepForMs) {
+        release(token, keepForMs, null);
+    }
+
+    /** Ends the lease, and keeps the listed names or, for null, all of them blocked for that long. */
+    public void release(Token token, long keepForMs, @Nullable List<String> keepNames) {
+        List<String> kept =
+                keepNames == null ? null : keepNames.stream().distinct().toList();
+        if (kept != null && (kept.isEmpty() || !check(token, null).names().containsAll(kept))) {
+            throw BAD_REQUEST.because("keepNames must list one or more of the lease's own names.");
+        }
         Limits.within("keepForMs", keepForMs, 0, Limits.MAX_KEEP.toMillis());
-        if (!store.execute(new Command.Release(token.leaseId(), token.number(), keepForMs))) {
+        if (!store.execute(new Command.Release(token.leaseId(), token.number(), keepForMs, kept))) {
             throw ended(token.number());
         }
         if (keepForMs > 0) {

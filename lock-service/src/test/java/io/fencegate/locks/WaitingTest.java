@@ -10,6 +10,7 @@ import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.Token;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,6 +23,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Waiting in real time. Where the store can be shared, the waiters are spread over two instances. */
@@ -148,5 +150,28 @@ class WaitingTest {
 
         assertThat(first).succeedsWithin(PATIENCE);
         assertThat(second).isNotDone();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void keepingOneNameHandsTheOthersOver(StoreKind kind) {
+        try (LockService locks = new LockService(kind.namespace().get(), 10, MemoryBudget.ofHeap())) {
+            Token job = locks.acquire(request(60_000, 0, null, "job", "output"), () -> false)
+                    .join()
+                    .ownToken();
+            CompletableFuture<LeaseInfo> editor = locks.acquire(request(60_000, 60_000, null, "output"), () -> false);
+            assertThatThrownBy(() -> locks.release(job, 60_000, List.of("other")))
+                    .hasMessageContaining("own names");
+
+            locks.release(job, 60_000, List.of("job"));
+
+            assertThat(editor).succeedsWithin(Duration.ofSeconds(20));
+            assertThatThrownBy(() -> locks.acquire(request(1000, 0, null, "job"), () -> false))
+                    .hasMessageContaining("not granted");
+            locks.revoke(job.number(), Caller.ANYONE);
+            assertThat(locks.listings().withPrefix("", "", 9, Caller.ANYONE).leases())
+                    .extracting(LeaseInfo::names)
+                    .containsExactly(List.of("output"));
+        }
     }
 }

@@ -18,7 +18,9 @@ public final class LeaseRequests {
 
     public record Renew(@Nullable Long ttlMs) {}
 
-    public record Release(@Nullable Long keepForMs) {}
+    /** Without {@code keepNames}, all of the lease's names are kept. */
+    public record Release(
+            @Nullable Long keepForMs, @Nullable List<String> keepNames) {}
 
     public record Check(@Nullable String path) {}
 

@@ -70,9 +70,9 @@ public final class LeaseRoutes {
 
     private void release(Context context) {
         caller(context, Role.WRITE);
-        locks.release(
-                token(context),
-                requireNonNullElse(body(context, LeaseRequests.Release.class).keepForMs(), 0L));
+        Token token = token(context);
+        LeaseRequests.Release release = body(context, LeaseRequests.Release.class);
+        locks.release(token, requireNonNullElse(release.keepForMs(), 0L), release.keepNames());
         context.status(204);
     }
 

@@ -2,6 +2,7 @@ package io.fencegate.locks.store;
 
 import io.fencegate.protocol.Event;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One atomic step of a {@link LeaseStore}, with a reply of type {@code R}.
@@ -60,7 +61,16 @@ public sealed interface Command<R> {
     /** A {@code ttlMs} of 0 keeps the lease's own. */
     record Renew(String id, long number, long ttlMs) implements Lookup {}
 
-    record Release(String id, long number, long keepForMs) implements Change {}
+    /** Keeps those of the lease's names that {@code keepNames} lists or, for null, all. */
+    record Release(
+            String id,
+            long number,
+            long keepForMs,
+            @Nullable List<String> keepNames) implements Change {
+        public Release(String id, long number, long keepForMs) {
+            this(id, number, keepForMs, null);
+        }
+    }
 
     record Revoke(long number) implements Change {}
 

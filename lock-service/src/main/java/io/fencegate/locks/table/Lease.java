@@ -27,8 +27,8 @@ public record Lease(
         return new Lease(id, number, names, owner, newTtlMs, acquiredAt, until, holdUntil, false);
     }
 
-    Lease keptUntil(long until) {
-        return new Lease(id, number, names, owner, ttlMs, acquiredAt, until, holdUntil, true);
+    Lease keptUntil(long until, List<String> keptNames) {
+        return new Lease(id, number, keptNames, owner, ttlMs, acquiredAt, until, holdUntil, true);
     }
 
     LeaseInfo info(StoreTime now) {

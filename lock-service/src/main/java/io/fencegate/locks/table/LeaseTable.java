@@ -1,5 +1,7 @@
 package io.fencegate.locks.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.Footprint;
 import io.fencegate.locks.store.LeaseStore;
@@ -160,10 +162,10 @@ public final class LeaseTable {
             return false;
         }
         record(lease.event(Event.ENDED, "released", now.earliestMs()));
+        remove(lease);
         if (request.keepForMs() > 0) {
-            save(lease.keptUntil(now.latestMs() + request.keepForMs()));
-        } else {
-            remove(lease);
+            save(lease.keptUntil(
+                    now.latestMs() + request.keepForMs(), requireNonNullElse(request.keepNames(), lease.names())));
         }
         return true;
     }

@@ -138,6 +138,13 @@ local function renew(lease, ttl_ms)
   return save_lease(lease)
 end
 
+local function index_lease(lease)
+  call('HSET', NUMBERS, lease.number, lease.id)
+  for _, name in ipairs(lease.names) do
+    call('ZADD', HELD, 0, name .. '\t' .. lease.id)
+  end
+end
+
 local function remove_lease(lease)
   call('HDEL', LEASES, lease.id)
   call('HDEL', NUMBERS, lease.number)
@@ -169,10 +176,7 @@ local function grant(request)
   local lease = {id = request.id, number = number, names = request.names, owner = request.owner, acquiredAt = now,
     holdUntil = request.maxHoldMs == 0 and 0 or now + request.maxHoldMs, kept = false}
   call('HSET', META, 'format', FORMAT, 'number', number)
-  call('HSET', NUMBERS, number, lease.id)
-  for _, name in ipairs(lease.names) do
-    call('ZADD', HELD, 0, name .. '\t' .. lease.id)
-  end
+  index_lease(lease)
   record_lease(lease, 'granted', nil, now)
   return renew(lease, request.ttlMs)
 end
@@ -276,13 +280,13 @@ function commands.Release(request)
   if not lease then
     return 'false'
   end
-  if request.keepForMs > 0 then
-    lease.kept, lease.expiresAt = true, now + request.keepForMs
-    save_lease(lease)
-  else
-    remove_lease(lease)
-  end
   record_lease(lease, 'ended', 'released', now)
+  remove_lease(lease)
+  if request.keepForMs > 0 then
+    lease.kept, lease.expiresAt, lease.names = true, now + request.keepForMs, request.keepNames or lease.names
+    index_lease(lease)
+    save_lease(lease)
+  end
   return 'true'
 end
 
