@@ -48,8 +48,12 @@ final class Acquisition {
                 if (failures >= retries.maxAttempts() && System.nanoTime() - deadline >= 0) {
                     throw setback;
                 }
-                // Under two seconds, for which the place in the queue is kept.
-                pause(Collections.min(List.of(retries.delayAfter(failures), Duration.ofSeconds(1))));
+                // Under two seconds, for which the place in the queue is kept, unless a proxy asks for more.
+                Duration own = Collections.min(List.of(retries.delayAfter(failures), Duration.ofSeconds(1)));
+                pause(
+                        setback instanceof UnavailableException busy
+                                ? Collections.max(List.of(own, busy.retryAfter))
+                                : own);
             } catch (FencegateException e) {
                 if (e.getCause() instanceof InterruptedException) {
                     session.workers.execute(this::abandon);

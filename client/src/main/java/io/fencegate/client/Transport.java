@@ -26,6 +26,11 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import javax.net.ssl.SSLHandshakeException;
@@ -33,6 +38,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends calls, with failover and retries, and turns every failure into the exception that is true of it. */
 final class Transport {
+    private static final Duration LONGEST_RETRY_AFTER = Duration.ofSeconds(30);
+
     /** Does its work on whichever thread is at hand, which halves the cost of a small request. Nothing on it may block. */
     private final HttpClient http;
 
@@ -117,7 +124,12 @@ final class Transport {
                 if (!worthRetrying || attempt >= policy.maxAttempts() || (upload != null && upload.isSpent())) {
                     throw outcome(call, failure);
                 }
-                MILLISECONDS.sleep(policy.delayAfter(attempt).toMillis());
+                // A round without pauses is one try at each server, and the next server has not asked for any.
+                long asked = (failure instanceof UnavailableException busy
+                                && !policy.maxDelay().isZero())
+                        ? busy.retryAfter.toMillis()
+                        : 0;
+                MILLISECONDS.sleep(Math.max(asked, policy.delayAfter(attempt).toMillis()));
             }
         } catch (InterruptedException e) {
             call.unanswered = true;
@@ -156,9 +168,15 @@ final class Transport {
             String message = response.uri().getAuthority() + " answered " + response.statusCode()
                     + ", and not as Fencegate does.";
             call.unanswered |= response.statusCode() >= 500;
-            return response.statusCode() >= 500
-                    ? new UnavailableException(message, null)
-                    : new FencegateException(BAD_REQUEST, message, null);
+            if (response.statusCode() < 500 && response.statusCode() != 429) {
+                return new FencegateException(BAD_REQUEST, message, null);
+            }
+            UnavailableException busy = new UnavailableException(message, null);
+            busy.retryAfter = response.headers()
+                    .firstValue("Retry-After")
+                    .map(Transport::retryAfter)
+                    .orElse(Duration.ZERO);
+            return busy;
         }
         call.unanswered |= code.get() == OUTCOME_UNKNOWN;
         if (body.length == 0) {
@@ -170,6 +188,19 @@ final class Transport {
         }
         Problem problem = Json.read(body, Problem.class);
         return FencegateException.of(code.get(), problem.detail(), problem.holders());
+    }
+
+    /** The header is a number of seconds, or a date. */
+    private static Duration retryAfter(String header) {
+        try {
+            Duration asked = header.matches("[0-9]{1,9}")
+                    ? Duration.ofSeconds(Long.parseLong(header))
+                    : Duration.between(
+                            Instant.now(), DateTimeFormatter.RFC_1123_DATE_TIME.parse(header, Instant::from));
+            return Collections.min(List.of(asked, LONGEST_RETRY_AFTER));
+        } catch (DateTimeParseException neither) {
+            return Duration.ZERO;
+        }
     }
 
     /** A refusal speaks only for its own attempt. An earlier one that went unanswered may still have applied. */

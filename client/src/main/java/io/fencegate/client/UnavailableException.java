@@ -2,11 +2,15 @@ package io.fencegate.client;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** No server could carry the request out, in all the attempts of the {@link RetryPolicy}. Nothing was written. */
 public final class UnavailableException extends FencegateException {
     private static final long serialVersionUID = 1;
+
+    /** How long a proxy has asked the client to stay away. */
+    Duration retryAfter = Duration.ZERO;
 
     UnavailableException(String message, @Nullable Throwable cause) {
         super(UNAVAILABLE, message, cause);

@@ -229,4 +229,19 @@ class LeaseTest extends ClientTestBase {
         });
         assertThat(job.tryRun(lease -> {})).isFalse();
     }
+
+    @Test
+    void aProxysTooManyRequestsIsRetriedAfterTheTimeThatItNames() {
+        try (FaultProxy limiter = new FaultProxy(server.uri());
+                Fencegate limited = Fencegate.connect(limiter.http())) {
+            limiter.answer("POST /v1/leases ", 429, "", "Retry-After: 1").once();
+            limiter.answer("POST /v1/leases/release", 429, "", "Retry-After: 1").once();
+            long start = System.nanoTime();
+
+            limited.lock("job").keepFor(Duration.ofHours(1)).run(lease -> {});
+
+            assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofSeconds(2));
+            assertThat(fencegate.inspect().leases("").leases()).singleElement().matches(LeaseInfo::kept);
+        }
+    }
 }
