@@ -15,6 +15,7 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What to write: bytes, a local file or a stream, and perhaps attributes to store with it. A write keeps
@@ -51,10 +52,14 @@ public final class Content {
         return of(text.getBytes(UTF_8));
     }
 
-    /** A regular file, streamed. */
+    /** A regular file, streamed. Of one that grows, such as a log, what is there now is written. */
     public static Content of(Path file) {
         try {
-            return of(() -> Files.newInputStream(file), Files.size(file));
+            long size = Files.size(file);
+            // Files under /proc have content, and a size of zero.
+            return size == 0
+                    ? of(() -> Files.newInputStream(file), -1)
+                    : of(() -> new MeasuredStream(Files.newInputStream(file), size, true), size);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -62,12 +67,27 @@ public final class Content {
 
     /** Bytes that can be opened again for a retry. The length is -1 if it is not known. */
     public static Content of(Source source, long length) {
-        return new Content(null, source, length, true, Map.of());
+        return new Content(
+                null,
+                length > 0 ? () -> new MeasuredStream(source.open(), length, false) : source,
+                length,
+                true,
+                Map.of());
     }
 
     /** A stream, which is closed afterwards. Once any of it has been read, the write cannot be retried. */
     public static Content of(InputStream stream) {
         return new Content(null, () -> stream, -1, false, Map.of());
+    }
+
+    /** The same content, read through a wrapper that does not change it, such as one that shows progress. */
+    public Content watchedBy(UnaryOperator<InputStream> wrapper) {
+        return new Content(null, () -> wrapper.apply(source.open()), length, repeatable, headers);
+    }
+
+    /** In bytes, or -1 if it is not known. */
+    public long length() {
+        return length;
     }
 
     public Content withType(String contentType) {

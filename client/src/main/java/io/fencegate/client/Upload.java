@@ -2,6 +2,7 @@ package io.fencegate.client;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.fencegate.protocol.Text;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -62,7 +63,8 @@ final class Upload {
             Exception own = sourceFailure;
             if (own != null) {
                 throw new UncheckedIOException(
-                        "Could not read the content, so nothing was written: " + own, new IOException(own));
+                        "Could not read the content, so nothing was written: " + Text.rootMessage(own),
+                        new IOException(own));
             }
             throw e.getCause() instanceof IOException failure ? failure : new IOException(e);
         } finally {

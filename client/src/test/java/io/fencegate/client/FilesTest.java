@@ -20,6 +20,7 @@ import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
@@ -218,6 +219,24 @@ class FilesTest extends ClientTestBase {
             assertThat(version)
                     .isEqualTo(new FileVersion(
                             version.etag(), 2, "text/plain", null, null, "inline", "de", Map.of("team", "HR")));
+        }
+    }
+
+    @Test
+    void aFileThatGrowsIsWrittenAsItWasAndOneThatShrinksIsNot() throws IOException {
+        Path log = Files.writeString(Scratch.folder().resolve("log"), "x".repeat(200_000));
+        Content content = Content.of(log);
+        try (Lease lease = fencegate.lock("log").acquire()) {
+            Files.writeString(log, "more", StandardOpenOption.APPEND);
+            lease.write("log", content);
+            assertThatThrownBy(() -> lease.write("log", Content.of(() -> Files.newInputStream(log), 100_000)))
+                    .hasMessageContaining("length changed");
+            Files.writeString(log, "rotated");
+            assertThatThrownBy(() -> lease.write("log", content))
+                    .isInstanceOf(UncheckedIOException.class)
+                    .hasMessageContaining("length changed");
+
+            assertThat(lease.read("log").orElseThrow().text()).isEqualTo("x".repeat(200_000));
         }
     }
 }
