@@ -74,11 +74,10 @@ class HdfsSnapshotTest {
                                 snapshot();
                                 meanwhile.run();
                                 // Hadoop may have sent an earlier one twice.
-                                folders.forEach(folder -> catchThrowable(() -> real.mkdirs(folder)));
+                                folders.forEach(real::mkdirs);
                             }
                             if (method.getName().equals("mkdirs")
-                                    && arguments[0].toString().contains("/drafts/")) {
-                                folders.add(arguments[0].toString());
+                                    && arguments[0].toString().contains("/seal/")) { folders.add(arguments[0].toString());
                             }
                             try {
                                 return method.invoke(real, arguments);
