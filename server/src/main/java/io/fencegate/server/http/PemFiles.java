@@ -58,9 +58,11 @@ public final class PemFiles {
         Signature signature =
                 Signature.getInstance(key.getAlgorithm().startsWith("EC") ? "SHA256withECDSA" : key.getAlgorithm());
         signature.initSign(key);
+        signature.update(certificate.getEncoded());
         byte[] signed = signature.sign();
         try {
             signature.initVerify(certificate.getPublicKey());
+            signature.update(certificate.getEncoded());
             return signature.verify(signed);
         } catch (InvalidKeyException | SignatureException anotherKind) {
             return false;
