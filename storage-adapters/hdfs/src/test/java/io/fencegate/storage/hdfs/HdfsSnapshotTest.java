@@ -77,7 +77,8 @@ class HdfsSnapshotTest {
                                 folders.forEach(real::mkdirs);
                             }
                             if (method.getName().equals("mkdirs")
-                                    && arguments[0].toString().contains("/seal/")) { folders.add(arguments[0].toString());
+                                    && arguments[0].toString().contains("/seal/")) {
+                                folders.add(arguments[0].toString());
                             }
                             try {
                                 return method.invoke(real, arguments);
