@@ -38,11 +38,7 @@ public final class Lease extends Editor implements AutoCloseable {
     private final long grantedAt = System.nanoTime();
     private volatile boolean keepCancelled;
 
-    /** A lease that is still open when its client closes has not finished its job. */
-    private final Runnable closer = () -> {
-        cancelKeep();
-        close();
-    };
+    private final Runnable closer = this::abandon;
 
     private boolean owned;
 
@@ -281,6 +277,12 @@ public final class Lease extends Editor implements AutoCloseable {
                     reported ? System.Logger.Level.DEBUG : System.Logger.Level.WARNING,
                     "Could not release lease " + token + ": " + e.getMessage());
         }
+    }
+
+    /** A lease that is still open when its client closes has not finished its job. */
+    private void abandon() {
+        cancelKeep();
+        close();
     }
 
     @Override

@@ -20,7 +20,7 @@ class ModuleRulesTest {
     @CsvSource(delimiter = '|', textBlock = """
             protocol..       | com.fasterxml..
             client..         |
-            spring..         | io.fencegate.client org.springframework.. org.aopalliance..
+            spring..         | io.fencegate.client org.springframework.. org.aopalliance.. org.objectweb.asm..
             storage          |
             storage.local..  | io.fencegate.storage com.sun.jna..
             storage.s3..     | io.fencegate.storage software.amazon.. com.github.benmanes..

@@ -12,8 +12,7 @@ public final class CurrentLock {
     public static LockProvider.Lock get() {
         LockProvider.Lock lock = CURRENT.get();
         if (lock == null) {
-            throw new IllegalStateException(
-                    "No @Locked method is running on this thread. A call from within the same bean bypasses the annotation.");
+            throw new IllegalStateException("No @Locked method is running on this thread. ");
         }
         return lock;
     }

@@ -16,9 +16,11 @@ import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
 import org.springframework.context.annotation.Lazy;
@@ -32,8 +34,8 @@ import org.springframework.util.function.SingletonSupplier;
 @EnableConfigurationProperties(FencegateProperties.class)
 @Import(FencegateAutoConfiguration.ProxyCreator.class)
 public class FencegateAutoConfiguration {
-    /** Outside transactions, caches and retries; inside {@code @Async}, which Spring always puts first. */
-    public static final int ORDER = Ordered.HIGHEST_PRECEDENCE + 10;
+    /** Inside {@code @Async}, authorisation and retries; outside transactions and caches, which come last by default. */
+    public static final int ORDER = Ordered.LOWEST_PRECEDENCE - 1;
 
     @Bean
     @ConditionalOnMissingBean
@@ -83,6 +85,15 @@ public class FencegateAutoConfiguration {
                 annotated, new LockInterceptor(SingletonSupplier.of(() -> methods.getObject())::obtain));
         advisor.setOrder(ORDER);
         return advisor;
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.springframework.transaction.ConfigurableTransactionManager")
+    static class TransactionSupport {
+        @Bean
+        static CommitCheck fencegateCommitCheck() {
+            return new CommitCheck();
+        }
     }
 
     /** With {@code spring.aop.auto=false} nothing else may create proxies, and the annotation would be ignored. */

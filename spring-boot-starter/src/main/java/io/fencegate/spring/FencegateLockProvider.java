@@ -39,6 +39,16 @@ record FencegateLockProvider(Fencegate fencegate) implements LockProvider {
         }
 
         @Override
+        public void verify() {
+            held.verify();
+        }
+
+        @Override
+        public void cancelKeep() {
+            held.cancelKeep();
+        }
+
+        @Override
         public void release() {
             held.close();
         }

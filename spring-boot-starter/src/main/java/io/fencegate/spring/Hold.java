@@ -3,11 +3,14 @@ package io.fencegate.spring;
 import io.fencegate.client.Lease;
 import io.fencegate.client.LeaseLostException;
 import io.fencegate.client.LossReason;
+import io.fencegate.client.UnavailableException;
 import io.fencegate.protocol.LockName;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 
@@ -22,6 +25,7 @@ final class Hold {
     private final LockProvider provider;
     private final List<LockName> names;
     private final AtomicInteger users = new AtomicInteger();
+    private int commits;
 
     private Hold(LockProvider provider, List<LockName> names, LockProvider.Lock lock) {
         this.provider = provider;
@@ -32,9 +36,8 @@ final class Hold {
     /** Joins the holds of this thread that cover some of the names, and acquires the rest. The newest comes last. */
     static List<Hold> enter(
             LockProvider provider, List<LockName> wanted, Function<List<String>, LockProvider.Request> request) {
-        List<Hold> mine = OF_THREAD.get().stream()
+        List<Hold> mine = ofThread().stream()
                 .filter(hold -> hold.provider.equals(provider))
-                .distinct()
                 .toList();
         List<Hold> holds = new ArrayList<>(mine.stream()
                 .filter(hold -> wanted.stream().anyMatch(hold::covers))
@@ -43,10 +46,8 @@ final class Hold {
                 .filter(name -> holds.stream().noneMatch(hold -> hold.covers(name)))
                 .toList();
         for (Hold hold : mine) {
-            if (holds.contains(hold) && !hold.lock.isHeld()) {
-                throw new LeaseLostException(
-                        hold.lock.lease().flatMap(Lease::loss).orElse(LossReason.ENDED),
-                        "The outer lock on " + hold.names + " is lost.");
+            if (holds.contains(hold)) {
+                hold.requireHeld();
             }
             if (missing.stream().anyMatch(folder -> hold.names.stream().anyMatch(folder::covers))) {
                 throw new IllegalStateException("Locking " + missing + " would wait for this thread's own lock on "
@@ -63,6 +64,48 @@ final class Hold {
         holds.forEach(Hold::retain);
         OF_THREAD.get().addAll(holds);
         return holds;
+    }
+
+    /** Fails with {@link LeaseLostException} unless every lock of this thread is still held. */
+    static void verifyAllForCommit() {
+        for (Hold hold : ofThread()) {
+            hold.lock.verify();
+            hold.commits++;
+        }
+    }
+
+    private static Set<Hold> ofThread() {
+        Set<Hold> holds = new LinkedHashSet<>(OF_THREAD.get());
+        if (holds.isEmpty()) {
+            OF_THREAD.remove();
+        }
+        return holds;
+    }
+
+    /** How many commits have been checked against this lock. */
+    int commits() {
+        return commits;
+    }
+
+    /** Whether the call that has just entered is the one that took the lock. */
+    boolean isNew() {
+        return users.get() == 1;
+    }
+
+    /** When work has ended. If the lock service cannot be asked, the lease's own clock decides, since nothing can be undone. */
+    void verifyAfterWork() {
+        try {
+            lock.verify();
+        } catch (UnavailableException e) {
+            requireHeld();
+        }
+    }
+
+    void requireHeld() {
+        if (!lock.isHeld()) {
+            throw new LeaseLostException(
+                    lock.lease().flatMap(Lease::loss).orElse(LossReason.ENDED), "The lock on " + names + " is lost.");
+        }
     }
 
     private boolean covers(LockName name) {

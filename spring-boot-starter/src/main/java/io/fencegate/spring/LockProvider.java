@@ -1,6 +1,8 @@
 package io.fencegate.spring;
 
 import io.fencegate.client.Lease;
+import io.fencegate.client.LeaseLostException;
+import io.fencegate.client.LossReason;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -32,6 +34,20 @@ public interface LockProvider {
         default Optional<Lease> lease() {
             return Optional.empty();
         }
+
+        /**
+         * Makes sure that the lock is still held. It is called before each commit, and when the method returns.
+         *
+         * @throws LeaseLostException if it is not
+         */
+        default void verify() {
+            if (!isHeld()) {
+                throw new LeaseLostException(LossReason.ENDED, "Lock " + number() + " is lost.");
+            }
+        }
+
+        /** Called before the release if the work has failed, so that {@link Request#keepFor} does not block its retry. */
+        default void cancelKeep() {}
 
         void release();
     }

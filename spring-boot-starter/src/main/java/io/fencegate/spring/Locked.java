@@ -11,6 +11,9 @@ import org.springframework.core.annotation.AliasFor;
  * Runs a bean's method under a lock. The lock is taken before a transaction begins and released after it ends. It
  * covers the work of an {@code @Async} method, and lasts until a returned {@code CompletionStage} completes.
  *
+ * <p>If the lock is lost, a transaction rolls back in place of its commit, and the caller gets a {@link
+ * io.fencegate.client.LeaseLostException}. A call from the same object would bypass the lock, so it fails the start.
+ *
  * <p>Times are written as {@code 30s} or {@code 5m}, may use {@code ${…}} placeholders, and default to the {@code
  * fencegate.lock.*} properties. The annotation can be put on annotations of your own.
  */
@@ -20,7 +23,7 @@ import org.springframework.core.annotation.AliasFor;
 public @interface Locked {
     /** What to do if the lock is not granted within the wait. */
     enum WhenBusy {
-        /** Throw {@link io.fencegate.client.LockBusyException}, or call the {@link #fallback} if there is one. */
+        /** Throw {@link io.fencegate.client.LockBusyException}, or call the {@link #fallback} if there is one. A call by the scheduler is skipped. */
         THROW,
         /** Return at once: with nothing, null, false, an empty Optional or a completed future. */
         SKIP
@@ -54,7 +57,7 @@ public @interface Locked {
     /** How often the lease is renewed. A third of the TTL by default, and never if {@code 0s}. */
     String refresh() default "";
 
-    /** How long the keys stay blocked afterwards, so that a scheduled method runs once across instances. */
+    /** After a success, the first key stays blocked until this long after the call began, so that a scheduled method runs once across instances. */
     String keepFor() default "";
 
     WhenBusy whenBusy() default WhenBusy.THROW;

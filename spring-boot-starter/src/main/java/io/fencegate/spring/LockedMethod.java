@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.time.Duration;
@@ -22,6 +23,9 @@ import org.springframework.boot.convert.DurationStyle;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.scheduling.annotation.Schedules;
+import org.springframework.scheduling.support.ScheduledMethodRunnable;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -47,6 +51,8 @@ final class LockedMethod {
     final Method method;
     final Locked annotation;
     final @Nullable Method fallback;
+    final boolean transactional;
+    private final boolean async;
     private final String prefix;
     private final LockProvider.Request terms;
 
@@ -65,7 +71,44 @@ final class LockedMethod {
                 time.apply(annotation.refresh()).orElse(defaults.refresh()),
                 time.apply(annotation.keepFor()).orElse(Duration.ZERO));
         this.fallback = annotation.fallback().isEmpty() ? null : findFallback(beanClass);
-        check(beanClass);
+        this.transactional = Stream.of(
+                        "org.springframework.transaction.annotation.Transactional", "jakarta.transaction.Transactional")
+                .anyMatch(type -> has(method, type) || has(beanClass, type));
+        this.async = AnnotatedElementUtils.hasAnnotation(method, Async.class)
+                || AnnotatedElementUtils.hasAnnotation(beanClass, Async.class);
+        check();
+    }
+
+    private static boolean has(AnnotatedElement element, String annotationType) {
+        return MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
+                .isPresent(annotationType);
+    }
+
+    static boolean canBeIntercepted(Method method) {
+        return (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) == 0;
+    }
+
+    /** For a fallback that the proxy cannot reach, and on which Spring's annotations would be ignored. */
+    void requirePlainFallback(Method unreachable) {
+        require(
+                MergedAnnotations.from(unreachable).stream()
+                        .noneMatch(
+                                found -> found.getType()
+                                        .getName()
+                                        .matches(
+                                                "org\\.springframework\\.(security|transaction)\\..*|jakarta\\.(annotation\\.security|transaction)\\..*")),
+                "has a fallback with a security or transaction annotation, which Spring cannot intercept. Make it a public method of the bean's interface or class");
+    }
+
+    /** Every instance's scheduler fires, and those that come second have nobody to tell. */
+    boolean isCalledByScheduler() {
+        boolean scheduled = AnnotatedElementUtils.hasAnnotation(method, Scheduled.class)
+                || AnnotatedElementUtils.hasAnnotation(method, Schedules.class);
+        return scheduled
+                && (async
+                        || StackWalker.getInstance()
+                                .walk(frames -> frames.anyMatch(frame ->
+                                        frame.getClassName().equals(ScheduledMethodRunnable.class.getName()))));
     }
 
     static boolean isLocked(Method method) {
@@ -86,15 +129,16 @@ final class LockedMethod {
                 "names the fallback '" + annotation.fallback()
                         + "', but the bean has no such method with the same parameters and return type");
         require(annotation.whenBusy() != Locked.WhenBusy.SKIP, "has both SKIP and a fallback");
-        ReflectionUtils.makeAccessible(requireNonNull(found));
+        if (!canBeIntercepted(requireNonNull(found))) {
+            requirePlainFallback(found);
+        }
+        ReflectionUtils.makeAccessible(found);
         return found;
     }
 
-    private void check(Class<?> beanClass) {
+    private void check() {
         Class<?> result = method.getReturnType();
-        require(
-                (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) == 0,
-                "is private, static or final, so Spring cannot intercept it");
+        require(canBeIntercepted(method), "is private, static or final, so Spring cannot intercept it");
         require(
                 MergedAnnotations.from(method).stream(Locked.class).count() <= 1,
                 "has more than one lock annotation. Give one annotation all the keys");
@@ -104,8 +148,6 @@ final class LockedMethod {
                 !suspends && !isLazy(result),
                 "returns " + result.getSimpleName()
                         + ", whose work would run after the lock is released. Return a CompletableFuture or a plain value");
-        boolean async = AnnotatedElementUtils.hasAnnotation(method, Async.class)
-                || AnnotatedElementUtils.hasAnnotation(beanClass, Async.class);
         boolean future = Future.class.isAssignableFrom(result) || CompletionStage.class.isAssignableFrom(result);
         require(
                 !future

@@ -3,6 +3,8 @@ package io.fencegate.spring;
 import static java.util.Objects.requireNonNullElse;
 
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.stream.Stream;
@@ -57,10 +59,13 @@ final class LockedMethods implements SmartInitializingSingleton {
             Class<?> type = singleton != null ? AopUtils.getTargetClass(singleton) : beans.getType(name, false);
             if (type != null && !type.getName().startsWith("org.springframework.")) {
                 Class<?> beanClass = ClassUtils.getUserClass(type);
+                List<Method> locked = new ArrayList<>();
                 ReflectionUtils.doWithMethods(
-                        beanClass,
-                        method -> check(of(method, beanClass)),
-                        ReflectionUtils.USER_DECLARED_METHODS.and(LockedMethod::isLocked));
+                        beanClass, locked::add, ReflectionUtils.USER_DECLARED_METHODS.and(LockedMethod::isLocked));
+                locked.forEach(method -> check(of(method, beanClass)));
+                if (!locked.isEmpty()) {
+                    ProxyBypasses.requireNone(beanClass);
+                }
             }
         }
     }

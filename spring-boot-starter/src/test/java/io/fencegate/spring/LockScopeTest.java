@@ -2,6 +2,7 @@ package io.fencegate.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 import static org.awaitility.Awaitility.await;
 
 import io.fencegate.client.LeaseLostException;
@@ -149,11 +150,11 @@ class LockScopeTest extends StarterTestBase {
     void aNestedCallDoesNotRunUnderALostLock() {
         withBean(
                 Service.class,
-                service -> service.withoutRefresh(() -> {
-                    await().until(() -> held().isEmpty());
-                    assertThatThrownBy(() -> service.under(List.of("x"), () -> 1))
-                            .isInstanceOf(LeaseLostException.class);
-                }));
+                service -> assertThatThrownBy(() -> service.withoutRefresh(() -> {
+                            await().until(() -> held().isEmpty());
+                            service.under(List.of("x"), () -> fail("It ran"));
+                        }))
+                        .isInstanceOf(LeaseLostException.class));
     }
 
     @Test
