@@ -1,11 +1,12 @@
 package io.fencegate.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.fencegate.cli.Main;
 import io.fencegate.client.Lease;
 import io.fencegate.client.LeaseLostException;
-import io.fencegate.client.LossReason;
 import io.fencegate.protocol.Secrets;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -14,14 +15,26 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** Runs a command so that it does not outlive its lease, even if this process is killed. */
 public final class Job {
     static final Duration GRACE = Duration.ofSeconds(2);
+
+    private static final int POLL_MILLIS = 100;
+    private static final int POLLS_BEFORE_NOTICE = 20;
+
+    /** How a job ended. {@code stopSignal} is the number of the signal that told it to stop, or 0. */
+    record Result(int exitCode, int stopSignal) {
+        boolean succeeded() {
+            return exitCode == 0 && stopSignal == 0;
+        }
+    }
 
     /** The command cannot be started. The exit code is the one that a shell would give. */
     public static final class NotRunnable extends RuntimeException {
@@ -52,40 +65,86 @@ public final class Job {
         }
     }
 
-    /** Gives the command's exit code, or stops all that it started and throws {@link LeaseLostException}. */
-    static int run(ProcessBuilder command, Lease lease, Duration grace) throws IOException, InterruptedException {
+    /**
+     * Runs the command until it and all that it started have ended. After a signal, what the command itself leaves
+     * behind is stopped.
+     *
+     * @param leaveRunning whether what a command leaves behind after ending by itself may go on without the lease
+     * @throws LeaseLostException if the lease was lost, after all of the job has been stopped
+     */
+    static Result run(ProcessBuilder command, Lease lease, Duration grace, boolean leaveRunning)
+            throws IOException, InterruptedException {
         requireRunnable(command.command().get(0));
         restoreLocale(command.environment());
         String marker = "FENCEGATE_JOB_" + Secrets.random();
         command.environment().put(marker, "1");
+        Orphans.adopt();
         CompletableFuture<Process> started = new CompletableFuture<>();
-        Runnable stopForwarding = Signals.forwardTo(started);
-        try (PrintStream guardian = new PrintStream(startGuardian(marker, grace).getOutputStream(), true, UTF_8)) {
+        AtomicInteger stopSignal = new AtomicInteger();
+        Runnable stopForwarding = Signals.forwardTo(started, stopSignal::set);
+        Process guardian = startGuardian(marker, grace);
+        try (PrintStream toGuardian = new PrintStream(guardian.getOutputStream(), true, UTF_8)) {
             Process job = command.start();
-            guardian.println(job.pid());
+            toGuardian.println(job.pid());
             started.complete(job);
-            CountDownLatch over = new CountDownLatch(1);
-            lease.onLost(reason -> over.countDown());
-            var unused = job.onExit().thenRun(over::countDown);
-            over.await();
-
-            ProcessTree tree = new ProcessTree(job.pid(), marker);
-            Optional<LossReason> loss = lease.loss();
-            if (loss.isPresent()) {
+            Set<Long> ownChildren = Set.of(job.pid(), guardian.pid());
+            awaitExit(job, lease, ownChildren);
+            ProcessTree tree = new ProcessTree(
+                    job.pid(),
+                    marker,
+                    () -> ProcessHandle.current().children().filter(child -> child.pid() != guardian.pid()));
+            BooleanSupplier mayGoOn = () -> lease.loss().isEmpty() && stopSignal.get() == 0;
+            if (!leaveRunning) {
+                awaitLeftovers(tree, mayGoOn, ownChildren);
+            }
+            boolean cutShort = !mayGoOn.getAsBoolean() && !tree.members().isEmpty();
+            if (cutShort) {
                 tree.stop(grace);
-            } else if (!tree.members().isEmpty()) {
-                Main.report("The command left processes running, which no longer have the lock: " + tree.members());
             }
-            guardian.println("done");
-            if (loss.isPresent()) {
+            toGuardian.println("done");
+            lease.loss().ifPresent(loss -> {
                 throw new LeaseLostException(
-                        loss.get(),
-                        "Lease " + lease.number() + " was lost (" + loss.get() + "), so the command was stopped.");
-            }
-            return job.exitValue();
+                        loss, "Lease " + lease.number() + " was lost (" + loss + "), so the command was stopped.");
+            });
+            int code = job.exitValue();
+            return new Result((code == 0 && cutShort) ? 128 + stopSignal.get() : code, stopSignal.get());
         } finally {
             stopForwarding.run();
         }
+    }
+
+    private static void awaitExit(Process job, Lease lease, Set<Long> ownChildren) throws InterruptedException {
+        CountDownLatch over = new CountDownLatch(1);
+        lease.onLost(reason -> over.countDown());
+        var unused = job.onExit().thenRun(over::countDown);
+        while (!over.await(1, SECONDS)) {
+            Orphans.reap(ownChildren);
+        }
+    }
+
+    private static void awaitLeftovers(ProcessTree tree, BooleanSupplier mayGoOn, Set<Long> ownChildren)
+            throws InterruptedException {
+        for (int poll = 1; mayGoOn.getAsBoolean() && !tree.members().isEmpty(); poll++) {
+            if (poll == POLLS_BEFORE_NOTICE) {
+                Main.report("The command has ended. The lock is held until the processes that it started have too: "
+                        + tree.members());
+            }
+            Orphans.reap(ownChildren);
+            MILLISECONDS.sleep(POLL_MILLIS);
+        }
+    }
+
+    /** Runs a command whose output is to be stored, and gives 0 only if that output is whole. */
+    static int produce(ProcessBuilder command, Lease lease) throws IOException, InterruptedException {
+        Result result = run(command, lease, GRACE, false);
+        if (result.succeeded()) {
+            return 0;
+        }
+        Main.report((result.exitCode() == 0
+                        ? "The command was interrupted"
+                        : "The command exited with " + result.exitCode())
+                + ". Nothing was written.");
+        return result.exitCode() == 0 ? 128 + result.stopSignal() : result.exitCode();
     }
 
     /** A shell that waits on a pipe from this process. If the pipe closes early, it has the job stopped. */

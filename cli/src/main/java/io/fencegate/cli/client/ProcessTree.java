@@ -9,10 +9,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
- * A job and all that it started. Those whose parent has exited are found by a variable that they inherited, which
- * needs Linux's {@code /proc}. The job gets no process group of its own, because that would cut it off its terminal.
+ * A job and all that it started. Those whose parent has exited are {@link Orphans}. If this process is
+ * killed, the guardian finds them by a variable that they inherited. Both need Linux. The job gets no process group of its own, because that would cut it off its terminal.
  */
 final class ProcessTree {
     private static final int KILL_ROUNDS = 100;
@@ -20,14 +22,17 @@ final class ProcessTree {
     private final String marker;
     private final Set<ProcessHandle> known = new LinkedHashSet<>();
 
-    ProcessTree(long root, String marker) {
+    private final Supplier<Stream<ProcessHandle>> adopted;
+
+    ProcessTree(long root, String marker, Supplier<Stream<ProcessHandle>> adopted) {
+        this.adopted = adopted;
         this.marker = marker + "=";
         ProcessHandle.of(root).ifPresent(known::add);
     }
 
     /** Run by the guardian, with the marker, the grace in milliseconds and the job's process id. */
     public static void main(String[] arguments) throws InterruptedException {
-        new ProcessTree(Long.parseLong(arguments[2]), arguments[0])
+        new ProcessTree(Long.parseLong(arguments[2]), arguments[0], Stream::empty)
                 .stop(Duration.ofMillis(Long.parseLong(arguments[1])));
     }
 
@@ -35,6 +40,7 @@ final class ProcessTree {
         ProcessHandle.allProcesses()
                 .filter(process -> procFile(process, "environ").contains(marker))
                 .forEach(known::add);
+        adopted.get().forEach(known::add);
         known.removeIf(
                 process -> !process.isAlive() || procFile(process, "stat").contains(") Z "));
         known.addAll(known.stream().flatMap(ProcessHandle::descendants).toList());

@@ -8,7 +8,6 @@ import io.fencegate.client.UnavailableException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -22,6 +21,8 @@ import picocli.CommandLine.Parameters;
                 "%nExits with the command's code; 75 if the lock is busy; 76 if the lease was lost, after stopping the command and all it started.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields in
 public final class RunCommand extends ClientCommand {
+    private static final int EX_UNAVAILABLE = 69;
+
     @Option(
             names = "--lock",
             paramLabel = "NAME",
@@ -47,7 +48,8 @@ public final class RunCommand extends ClientCommand {
             names = "--keep-for",
             paramLabel = "TIME",
             defaultValue = "0s",
-            description = "Keep the names blocked this long afterwards, so that a job runs once across hosts.")
+            description =
+                    "If the command succeeds, keep the first name blocked until this long after its start, so that a job runs once across hosts.")
     Duration keepFor;
 
     @Option(names = "--max-hold", paramLabel = "TIME", description = "End the lease, and the command, after this long.")
@@ -61,15 +63,21 @@ public final class RunCommand extends ClientCommand {
     @Option(
             names = "--grace",
             paramLabel = "TIME",
-            description = "When the lease is lost, the time from SIGTERM to SIGKILL. Default: 2s.")
+            description = "When the job is stopped, the time from SIGTERM to SIGKILL. Default: 2s.")
     Duration grace = Job.GRACE;
+
+    @Option(
+            names = "--leave-running",
+            description =
+                    "For a command that starts a daemon: release the lease when the command itself ends. By default it is held until all that the command started has ended.")
+    boolean leaveRunning;
 
     @Parameters(arity = "1..*", paramLabel = "COMMAND")
     List<String> command;
 
     @Override
     int run(Fencegate fencegate) throws IOException, InterruptedException {
-        // Before the lock: a typo must not block the names for all of --keep-for.
+        // Before the lock, so that a typo does not wait for it.
         Job.requireRunnable(command.get(0));
         LockRequest request = fencegate.lock(names).ttl(ttl).waitUpTo(wait).keepFor(keepFor);
         request = maxHold == null ? request : request.maxHold(maxHold);
@@ -77,17 +85,29 @@ public final class RunCommand extends ClientCommand {
         try (Lease lease = request.acquire()) {
             ProcessBuilder job = new ProcessBuilder(command).inheritIO();
             job.environment().putAll(connection.asEnvironment());
-            job.environment()
-                    .putAll(Map.of(
-                            "FENCEGATE_TOKEN", lease.token(), "FENCEGATE_TOKEN_NUMBER", Long.toString(lease.number())));
-            int code = Job.run(job, lease, grace);
+            job.environment().putAll(CallersLeases.environmentFor(lease));
+            Job.Result result = null;
+            try {
+                result = Job.run(job, lease, grace, leaveRunning);
+            } finally {
+                if (result == null || !result.succeeded()) {
+                    lease.cancelKeep();
+                }
+            }
             try {
                 // Also finds a loss that no renewal has noticed yet.
                 lease.release();
             } catch (UnavailableException e) {
-                Main.report("The lease could not be released, and will run out by itself. " + e.getMessage());
+                boolean keepLost = result.succeeded() && !keepFor.isZero();
+                Main.report((keepLost
+                                ? "The command succeeded, but --keep-for could not be set, so it may run again. "
+                                : "The lease could not be released, and will run out by itself. ")
+                        + e.getMessage());
+                if (keepLost) {
+                    return EX_UNAVAILABLE;
+                }
             }
-            return code;
+            return result.exitCode();
         }
     }
 }

@@ -9,14 +9,18 @@ import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntConsumer;
 
 /** Passes signals on to a job, so that this process keeps the lease until the job has dealt with them. */
 final class Signals {
+    private static final Map<String, Integer> STOPPING = Map.of("HUP", 1, "INT", 2, "TERM", 15);
+
     private Signals() {}
 
-    /** Gives the way to stop forwarding. {@code sun.misc.Signal} is supported, but javac cannot be told not to warn of it. Hence the reflection. */
-    static Runnable forwardTo(CompletableFuture<Process> job) {
+    /** Tells {@code onStop} the number of each signal that means "stop", and gives the way to end forwarding. {@code sun.misc.Signal} is supported, but javac cannot be told not to warn of it. Hence the reflection. */
+    static Runnable forwardTo(CompletableFuture<Process> job, IntConsumer onStop) {
         try {
             Class<?> signalType = Class.forName("sun.misc.Signal");
             Class<?> handlerType = Class.forName("sun.misc.SignalHandler");
@@ -25,7 +29,10 @@ final class Signals {
                     MethodHandles.publicLookup().findVirtual(Runnable.class, "run", MethodType.methodType(void.class));
             Map<Object, Object> earlier = new HashMap<>();
             for (String name : List.of("TERM", "HUP", "INT", "USR1")) {
-                Runnable forward = () -> forward(name, job.join());
+                Runnable forward = () -> {
+                    Optional.ofNullable(STOPPING.get(name)).ifPresent(onStop::accept);
+                    forward(name, job.join());
+                };
                 Object signal = signalType.getConstructor(String.class).newInstance(name);
                 earlier.put(
                         signal,

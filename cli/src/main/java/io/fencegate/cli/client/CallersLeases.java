@@ -1,0 +1,55 @@
+package io.fencegate.cli.client;
+
+import io.fencegate.client.Fencegate;
+import io.fencegate.client.Lease;
+import io.fencegate.protocol.LockName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The leases of the {@code run} commands around this one. Each path is worked on under the one that covers it. */
+final class CallersLeases {
+    private static final String TOKEN = "FENCEGATE_TOKEN";
+    private static final String OUTER_TOKENS = "FENCEGATE_OUTER_TOKENS";
+
+    private final List<Lease> innermostFirst;
+    private final Map<Lease, List<String>> names = new HashMap<>();
+
+    CallersLeases(Fencegate fencegate) {
+        innermostFirst = tokens().stream().map(fencegate::borrow).toList();
+    }
+
+    /** A script that unsets the token means to work without any. */
+    private static List<String> tokens() {
+        return Connection.variable(TOKEN)
+                .map(token -> Stream.concat(
+                                Stream.of(token),
+                                Connection.variable(OUTER_TOKENS).stream()
+                                        .flatMap(outer -> Stream.of(outer.split(" ", -1))))
+                        .toList())
+                .orElse(List.of());
+    }
+
+    /** The variables for a command that runs under this lease, inside the present ones. */
+    static Map<String, String> environmentFor(Lease lease) {
+        return Map.of(
+                TOKEN,
+                lease.token(),
+                "FENCEGATE_TOKEN_NUMBER",
+                Long.toString(lease.number()),
+                OUTER_TOKENS,
+                String.join(" ", tokens()));
+    }
+
+    /** Empty outside a {@code run}. If no lease covers the name, gives the innermost, which the gateway then refuses. */
+    Optional<Lease> covering(String name) {
+        return innermostFirst.stream()
+                .filter(lease -> innermostFirst.size() > 1
+                        && names.computeIfAbsent(lease, Lease::verify).stream()
+                                .anyMatch(held -> new LockName(held).covers(new LockName(name))))
+                .findFirst()
+                .or(() -> innermostFirst.stream().findFirst());
+    }
+}
