@@ -13,14 +13,18 @@ import io.fencegate.cli.client.GetCommand;
 import io.fencegate.cli.client.Job;
 import io.fencegate.cli.client.OperatorCommands;
 import io.fencegate.cli.client.PutCommand;
+import io.fencegate.cli.client.RemoveCommand;
 import io.fencegate.cli.client.RunCommand;
 import io.fencegate.cli.demo.DemoCommand;
 import io.fencegate.client.FencegateException;
 import io.fencegate.protocol.Text;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -45,7 +49,7 @@ public final class Main {
             RunCommand.class,
             GetCommand.class,
             PutCommand.class,
-            FileCommands.Remove.class,
+            RemoveCommand.class,
             FileCommands.ListFiles.class,
             EditCommand.class,
             FileCommands.Append.class,
@@ -66,6 +70,12 @@ public final class Main {
     public static void main(String[] arguments) {
         // Commands report what the client would log, in their own words.
         CLIENT_LOG.setLevel(java.util.logging.Level.OFF);
+        firstUndecodable(arguments).ifPresent(argument -> {
+            report(
+                    "The argument '" + argument
+                            + "' has bytes that are not UTF-8, which Java cannot pass on. Convert it, as with iconv -f latin1.");
+            System.exit(CommandLine.ExitCode.USAGE);
+        });
         CommandLine program = new CommandLine(new Main());
         // Inspecting a command loads the classes that it uses, so the others are left out where one is named.
         List<Class<?>> named = COMMANDS.stream()
@@ -87,6 +97,21 @@ public final class Main {
         System.exit(program.execute(arguments));
     }
 
+    /** The JVM has replaced such bytes with U+FFFD. Only the raw command line tells them from a real one. */
+    private static Optional<String> firstUndecodable(String[] arguments) {
+        return Stream.of(arguments)
+                .filter(argument -> argument.indexOf('\uFFFD') >= 0)
+                .findFirst()
+                .filter(suspect -> {
+                    try {
+                        Files.readString(Path.of("/proc/self/cmdline"));
+                        return false;
+                    } catch (IOException notUtf8) {
+                        return true;
+                    }
+                });
+    }
+
     private static String nameOf(Class<?> command) {
         return requireNonNull(command.getAnnotation(Command.class)).name();
     }
@@ -98,14 +123,7 @@ public final class Main {
     }
 
     private static int failed(Exception failure) throws Exception {
-        if (failure instanceof IOException || failure instanceof UncheckedIOException) {
-            report(Text.rootMessage(failure));
-        } else if (failure instanceof IllegalArgumentException
-                || failure.getClass().getName().startsWith("io.fencegate.")) {
-            report(String.valueOf(failure.getMessage()));
-        } else {
-            throw failure;
-        }
+        report(Explanations.of(failure).orElseThrow(() -> failure));
         return exitCodeOf(failure);
     }
 
@@ -129,7 +147,7 @@ public final class Main {
     public static void report(String message) {
         System.err.println("fencegate: "
                 + Text.oneLine(message)
-                        .replaceAll("://\\S*@", "://***@")
+                        .replaceAll("://(?!\\[user:password@)\\S*@", "://***@")
                         .replaceAll("(?i)(password=)[^&\\s']*", "$1***"));
     }
 

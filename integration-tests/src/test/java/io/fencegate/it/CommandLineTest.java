@@ -3,50 +3,19 @@ package io.fencegate.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.fencegate.server.FencegateServer;
+import io.fencegate.server.Settings;
 import io.fencegate.testing.Api;
+import io.fencegate.testing.Certificates;
 import io.fencegate.testing.Child;
-import io.fencegate.testing.DirectStore;
-import io.fencegate.testing.Scratch;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.AutoClose;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The client commands, through {@code ./fencegate} and a shell. */
-class CommandLineTest {
-    private final DirectStore store = DirectStore.Kind.LOCAL.fresh();
-    private final Path folder = Scratch.folder();
-
-    @AutoClose
-    private final FencegateServer server = FencegateServer.embedded(Path.of(store.location()));
-
-    private final Api api = new Api(server.uri());
-
-    private Child shell(String script) {
-        Map<String, String> environment = Map.of(
-                "FENCEGATE_URL",
-                server.uri().toString(),
-                "PATH",
-                Scratch.checkout() + ":" + System.getenv("PATH"),
-                "JAVA_HOME",
-                System.getProperty("java.home"));
-        return new Child(List.of("bash", "-ec", script), environment, folder);
-    }
-
-    private JsonNode leases() {
-        return api.get("/v1/leases").json().get("leases");
-    }
-
-    private static boolean isRunning(String pid) {
-        return Child.start("sh", "-c", "ps -o stat= -p " + pid + " | grep -qv Z")
-                        .exitCode()
-                == 0;
-    }
+class CommandLineTest extends Shell {
 
     @Test
     void runPassesArgumentsInputAndTheExitCodeThrough() {
@@ -91,7 +60,7 @@ class CommandLineTest {
         Child run = shell(
                 "exec fencegate run --lock x --ttl 2s --grace 200ms -- sh -c 'trap \"\" TERM; (sleep 300 & echo orphan $!); sleep 300 & echo child $!; wait'");
         List<String> pids = List.of(run.awaitOutput("orphan (\\d+)\n"), run.awaitOutput("child (\\d+)\n"));
-        assertThat(pids).allMatch(CommandLineTest::isRunning);
+        assertThat(pids).allMatch(Shell::isRunning);
 
         if (killWrapper) {
             run.signal("KILL");
@@ -101,7 +70,7 @@ class CommandLineTest {
             assertThat(run.exitCode()).isEqualTo(76);
         }
 
-        await().until(() -> pids.stream().noneMatch(CommandLineTest::isRunning));
+        await().until(() -> pids.stream().noneMatch(Shell::isRunning));
     }
 
     @Test
@@ -190,5 +159,37 @@ class CommandLineTest {
                                         line -> line.matches(
                                                 ".*] (io.fencegate.(server|gateway|locks|storage)|io.javalin|org.eclipse|org.apache|software.amazon|redis).*")))
                 .isEmpty();
+    }
+
+    @Test
+    void messagesUseTheCommandsOwnWords() {
+        api.post("/v1/leases", "{'names':['busy'],'owner':'B','ttlMs':72000000}")
+                .expect(201);
+        Certificates pem = Certificates.forAddress("127.0.0.1");
+
+        assertThat(failing(75, "fencegate run --lock busy -- true"))
+                .contains("busy is locked by 'B', for 19h", "--wait")
+                .doesNotContain("Ms", " ms");
+        assertThat(failing(1, "fencegate put a absent.txt")).isEqualTo("fencegate: absent.txt: no such file\n");
+        assertThat(failing(1, "fencegate lock-service --locks redis://")).contains("redis://[user:password@]host:port");
+        assertThat(failing(2, "fencegate patch a \"$(printf '{\"M\\374ller\":1}')\""))
+                .contains("ller", "not UTF-8");
+        assertThat(shell("fencegate run --lock a -- printf %s \uFFFD").succeed())
+                .isEqualTo("\uFFFD");
+        try (FencegateServer secure = FencegateServer.start(
+                new Settings().listen("127.0.0.1:0").locks("memory").tls(pem.certificate(), pem.key()))) {
+            assertThat(failing(69, "fencegate locks --url " + secure.uri())).contains("not trusted", "--ca-file");
+        }
+    }
+
+    @Test
+    void aReaderThatHasEnoughIsNoErrorAndAFullOutputIs() {
+        IntStream.range(0, 600).forEach(i -> store.write("x".repeat(200) + i, ""));
+        store.write("large", "x".repeat(1 << 20));
+
+        assertThat(failing(0, "set -o pipefail; fencegate ls | head -1")).isEmpty();
+        assertThat(failing(141, "set -o pipefail; fencegate get large | head -c1"))
+                .isEmpty();
+        assertThat(failing(1, "fencegate ls > /dev/full")).contains("No space left");
     }
 }

@@ -2,8 +2,10 @@ package io.fencegate.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.util.Comparator;
+import java.util.Locale;
 
 /** Helpers for text that came from outside. */
 public final class Text {
@@ -42,10 +44,21 @@ public final class Text {
             root = root.getCause();
         }
         String message = root.getMessage();
-        // The message of these is often only a file name.
-        if (message == null || (root instanceof FileSystemException onFile && onFile.getReason() == null)) {
-            message = root.getClass().getSimpleName() + (message == null ? "" : " " + message);
+        if (root instanceof FileSystemException onFile && onFile.getReason() == null) {
+            // Its message is only the file's name.
+            message += ": " + (root instanceof AccessDeniedException ? "permission denied" : inWords(root));
+        } else if (message == null) {
+            message = inWords(root);
         }
         return oneLine(message.lines().findFirst().orElse(""));
+    }
+
+    /** A NoSuchFileException is "no such file". */
+    private static String inWords(Throwable failure) {
+        return failure.getClass()
+                .getSimpleName()
+                .replaceFirst("Exception$", "")
+                .replaceAll("(?<=[a-z])(?=[A-Z])", " ")
+                .toLowerCase(Locale.ROOT);
     }
 }

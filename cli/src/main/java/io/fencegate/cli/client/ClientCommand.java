@@ -1,8 +1,12 @@
 package io.fencegate.cli.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.fencegate.client.Fencegate;
 import io.fencegate.client.Lease;
 import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -16,6 +20,8 @@ abstract class ClientCommand implements Callable<Integer> {
     @Mixin
     Connection connection;
 
+    CallersLeases callers;
+
     abstract int run(Fencegate fencegate) throws IOException, InterruptedException;
 
     @Override
@@ -23,10 +29,11 @@ abstract class ClientCommand implements Callable<Integer> {
         try (Fencegate fencegate = connection.open()) {
             // After Ctrl-C too, the next command should not have to wait for this one's lease to run out.
             Runtime.getRuntime().addShutdownHook(new Thread(fencegate::close));
+            callers = new CallersLeases(fencegate);
+            StandardOutput output = new StandardOutput();
+            System.setOut(new PrintStream(output, true, UTF_8));
             int code = run(fencegate);
-            if (System.out.checkError()) {
-                throw new IOException("Cannot write to standard output");
-            }
+            output.requireWritten();
             return code;
         }
     }
@@ -42,9 +49,16 @@ abstract class ClientCommand implements Callable<Integer> {
         Duration wait;
 
         Lease lease(Fencegate fencegate, String name) {
-            return Connection.callersLease(fencegate)
+            return callers.covering(name)
                     .orElseGet(() -> fencegate.lock(name).waitUpTo(wait).acquire());
         }
+    }
+
+    /** Only its owner can read it, and it is deleted when this process ends. */
+    static Path scratchFile() throws IOException {
+        Path file = Files.createTempFile("fencegate", null);
+        file.toFile().deleteOnExit();
+        return file;
     }
 
     static String asFolder(String path) {

@@ -3,7 +3,6 @@ package io.fencegate.cli.client;
 import static java.util.Objects.requireNonNull;
 
 import io.fencegate.client.Fencegate;
-import io.fencegate.client.Lease;
 import io.fencegate.protocol.Tls;
 import java.net.URI;
 import java.nio.file.Path;
@@ -42,7 +41,7 @@ final class Connection {
     @Nullable
     Path caFile;
 
-    private static Optional<String> variable(String name) {
+    static Optional<String> variable(String name) {
         return Optional.ofNullable(System.getenv(name)).map(String::strip).filter(value -> !value.isEmpty());
     }
 
@@ -73,9 +72,5 @@ final class Connection {
                 .map(file -> Tls.trusting(Path.of(file)))
                 .ifPresent(builder::sslContext);
         return builder.build();
-    }
-
-    static Optional<Lease> callersLease(Fencegate fencegate) {
-        return variable("FENCEGATE_TOKEN").map(fencegate::borrow);
     }
 }

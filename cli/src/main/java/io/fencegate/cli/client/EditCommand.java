@@ -12,14 +12,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "edit",
         description =
-                "Lock a file, pipe it through a filter such as jq, and write the result. A filter that fails writes nothing.")
+                "Lock a file, pipe it through a filter such as jq, and write the result. A filter that fails or prints nothing writes nothing.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields in
 public final class EditCommand extends ClientCommand.Locking {
+    @Option(names = "--allow-empty", description = "Store the filter's output even if it is empty.")
+    boolean allowEmpty;
+
     @Parameters(index = "0", paramLabel = "PATH", description = "An absent file is empty input.")
     String path;
 
@@ -43,20 +47,18 @@ public final class EditCommand extends ClientCommand.Locking {
                     .inheritIO()
                     .redirectInput(input.toFile())
                     .redirectOutput(output.toFile());
-            int code = Job.run(filter, lease, Job.GRACE);
+            int code = Job.produce(filter, lease);
             if (code != 0) {
-                Main.report("The filter exited with " + code + ". Nothing was written.");
                 return code;
+            }
+            if (Files.size(output) == 0 && !allowEmpty) {
+                Main.report("The filter printed nothing" + (old == null ? ", and '" + path + "' does not exist" : "")
+                        + ". Nothing was written. To store an empty file, use --allow-empty.");
+                return 1;
             }
             lease.write(
                     path, old == null ? Content.of(output) : Content.of(output).like(old));
             return 0;
         }
-    }
-
-    private static Path scratchFile() throws IOException {
-        Path file = Files.createTempFile("fencegate-edit", null);
-        file.toFile().deleteOnExit();
-        return file;
     }
 }

@@ -4,9 +4,7 @@ import io.fencegate.cli.Main;
 import io.fencegate.client.Content;
 import io.fencegate.client.Editor;
 import io.fencegate.client.Fencegate;
-import io.fencegate.client.Lease;
 import io.fencegate.protocol.FileListing;
-import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.Limits;
 import java.io.IOException;
@@ -28,24 +26,6 @@ import picocli.CommandLine.Parameters;
 public final class FileCommands {
     private FileCommands() {}
 
-    static void reportSkipped(String name) {
-        Main.report("Left out '" + name + "', which is a link or has a name that is no valid path.");
-    }
-
-    @Command(name = "rm", description = "Delete a file, under FENCEGATE_TOKEN or a lease of its own.")
-    public static final class Remove extends ClientCommand.Locking {
-        @Parameters(paramLabel = "PATH")
-        String path;
-
-        @Override
-        int run(Fencegate fencegate) {
-            try (Lease lease = lease(fencegate, new FilePath(path).value())) {
-                lease.delete(path);
-            }
-            return 0;
-        }
-    }
-
     @Command(name = "ls", description = "List files.")
     public static final class ListFiles extends ClientCommand {
         @Option(names = "--json", description = "Print one JSON document.")
@@ -59,7 +39,9 @@ public final class FileCommands {
             Stream<FileListing.Entry> files = fencegate
                     .listPages(prefix)
                     .flatMap(page -> {
-                        page.skipped().forEach(FileCommands::reportSkipped);
+                        page.skipped()
+                                .forEach(name -> Main.report(
+                                        "Not shown: '" + name + "' is a link, or its name is no valid path."));
                         return page.files().stream();
                     })
                     .takeWhile(file -> !System.out.checkError());
@@ -89,7 +71,7 @@ public final class FileCommands {
 
         @Override
         int run(Fencegate fencegate) throws IOException {
-            apply(Connection.callersLease(fencegate).<Editor>map(lease -> lease).orElse(fencegate));
+            apply(callers.covering(path).<Editor>map(lease -> lease).orElse(fencegate));
             return 0;
         }
 
@@ -122,7 +104,8 @@ public final class FileCommands {
 
         @Override
         void apply(Editor editor) throws IOException {
-            System.out.println(editor.patch(path, patch.equals("-") ? Content.of(bodyFrom(null)) : Content.of(patch)));
+            Content operations = patch.equals("-") ? Content.of(bodyFrom(null)) : Content.of(patch);
+            System.out.println(editor.patch(path, operations).stripTrailing());
         }
     }
 
@@ -136,7 +119,7 @@ public final class FileCommands {
 
         @Override
         void apply(Editor editor) {
-            System.out.println(editor.increment(path, pointer, amount));
+            System.out.println(editor.increment(path, pointer, amount).stripTrailing());
         }
     }
 }

@@ -6,22 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.client.Fencegate;
 import io.fencegate.client.FileStream;
-import io.fencegate.client.Lease;
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.Secrets;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.util.Iterator;
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -30,84 +20,83 @@ import picocli.CommandLine.Parameters;
 @Command(name = "get", description = "Download a file. With FENCEGATE_TOKEN, the read raises the fence.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields in
 public final class GetCommand extends ClientCommand {
+    /** What a shell reports for a program that SIGPIPE has ended. */
+    private static final int EXIT_BROKEN_PIPE = 141;
+
     @Option(
             names = {"-r", "--recursive"},
             description = "Download everything below the folder PATH into the folder FILE.")
     boolean recursive;
 
+    @Option(
+            names = "--attributes",
+            paramLabel = "LIST",
+            description = "With -r, save each file's content headers and metadata in this file, for put -r.")
+    @Nullable
+    Path attributes;
+
     @Parameters(index = "0", paramLabel = "PATH")
     String path;
 
-    @Parameters(index = "1", paramLabel = "FILE", arity = "0..1", description = "Default: standard output.")
+    @Parameters(
+            index = "1",
+            paramLabel = "FILE",
+            arity = "0..1",
+            description = "With a final /, a folder. Default: standard output.")
     @Nullable
-    Path file;
+    String file;
 
     @Override
     int run(Fencegate fencegate) throws IOException {
-        Optional<Lease> lease = Connection.callersLease(fencegate);
-        Function<String, FileStream> open =
-                name -> (lease.isPresent() ? lease.get().open(name) : fencegate.open(name))
-                        .orElseThrow(() -> NOT_FOUND.because("There is no file '%s'.", name));
         if (recursive) {
-            String folder = asFolder(path);
-            AtomicBoolean leftOut = new AtomicBoolean();
-            Iterator<FileListing.Entry> entries = fencegate
-                    .listPages(folder)
-                    .flatMap(page -> {
-                        page.skipped().forEach(FileCommands::reportSkipped);
-                        leftOut.compareAndSet(false, !page.skipped().isEmpty());
-                        return page.files().stream();
-                    })
-                    .iterator();
-            if (!entries.hasNext()) {
-                throw NOT_FOUND.because("There are no files below '%s'.", folder);
+            return getFolder(fencegate, asFolder(path), Path.of(requireNonNullElse(file, ".")));
+        }
+        if (attributes != null) {
+            throw new IllegalArgumentException("--attributes needs -r.");
+        }
+        String target = requireNonNullElse(file, "-");
+        try (FileStream content = open(fencegate, path)) {
+            InputStream shown = Progress.of(content, path, content.version().size());
+            if (target.endsWith("/") || Files.isDirectory(Path.of(target))) {
+                LocalFiles.save(
+                        shown,
+                        Files.createDirectories(Path.of(target)).resolve(path.substring(path.lastIndexOf('/') + 1)));
+            } else {
+                LocalFiles.save(shown, Path.of(target.equals("-") ? LocalFiles.STANDARD_OUTPUT : target));
             }
-            while (entries.hasNext()) {
+            return 0;
+        } catch (IOException e) {
+            if (!StandardOutput.isBrokenPipe(e)) {
+                throw e;
+            }
+            return EXIT_BROKEN_PIPE;
+        }
+    }
+
+    private int getFolder(Fencegate fencegate, String folder, Path root) throws IOException {
+        LeftOut leftOut = new LeftOut();
+        boolean found;
+        try (Writer list = attributes == null ? Writer.nullWriter() : Files.newBufferedWriter(attributes)) {
+            found = leftOut.attemptEach(fencegate.listPages(folder), name -> () -> {
                 // A valid path has no dot segments, so it cannot leave the target folder.
-                String name = new FilePath(entries.next().path()).value();
-                Path target = requireNonNullElse(file, Path.of(".")).resolve(name.substring(folder.length()));
-                Files.createDirectories(requireNonNull(target.getParent()));
-                save(open.apply(name), name, target);
-            }
-            return leftOut.get() ? 1 : 0;
-        } else if (file == null || isStandardStream(file)) {
-            try (FileStream content = open.apply(path);
-                    InputStream shown =
-                            Progress.of(content, path, content.version().size())) {
-                shown.transferTo(new FileOutputStream(FileDescriptor.out));
-            }
-        } else {
-            save(
-                    open.apply(path),
-                    path,
-                    Files.isDirectory(file) ? file.resolve(path.substring(path.lastIndexOf('/') + 1)) : file);
+                String relative = new FilePath(name).value().substring(folder.length());
+                Files.createDirectories(requireNonNull(root.resolve(relative).getParent()));
+                try (FileStream content = open(fencegate, name)) {
+                    LocalFiles.save(Progress.of(content, name, content.version().size()), root.resolve(relative));
+                    list.write(AttributesFile.line(relative, content.version()));
+                }
+            });
         }
-        return 0;
+        if (!found) {
+            throw NOT_FOUND.because("There are no files below '%s'.", folder);
+        }
+        return leftOut.exitCode();
     }
 
-    /** A download that breaks off leaves the old local file as it was. */
-    private static void save(FileStream download, String name, Path target) throws IOException {
-        try (InputStream content =
-                Progress.of(download, name, download.version().size())) {
-            boolean exists = Files.exists(target);
-            if (exists && !Files.isRegularFile(target)) {
-                copy(content, target);
-                return;
-            }
-            Path real = exists ? target.toRealPath() : target;
-            Path draft = Files.createFile(real.resolveSibling(".fencegate-" + Secrets.random()));
-            draft.toFile().deleteOnExit();
-            if (exists) {
-                Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(real));
-            }
-            copy(content, draft);
-            Files.move(draft, real, StandardCopyOption.ATOMIC_MOVE);
-        }
-    }
-
-    private static void copy(InputStream content, Path target) throws IOException {
-        try (OutputStream out = Files.newOutputStream(target)) {
-            content.transferTo(out);
-        }
+    private FileStream open(Fencegate fencegate, String name) {
+        return callers.covering(name)
+                .map(lease -> lease.open(name))
+                .orElseGet(() -> fencegate.open(name))
+                .orElseThrow(() -> NOT_FOUND.because("There is no file '%s'.", name));
     }
 }

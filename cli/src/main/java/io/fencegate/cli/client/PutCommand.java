@@ -1,9 +1,7 @@
 package io.fencegate.cli.client;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import io.fencegate.cli.Main;
 import io.fencegate.client.Content;
 import io.fencegate.client.Fencegate;
 import io.fencegate.client.Lease;
@@ -11,14 +9,21 @@ import io.fencegate.protocol.FilePath;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Iterator;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
-@Command(name = "put", description = "Upload a file, under FENCEGATE_TOKEN or a lease of its own.")
+@Command(
+        name = "put",
+        description =
+                "Upload a file, or the output of a command that succeeds, under FENCEGATE_TOKEN or a lease of its own.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields in
 public final class PutCommand extends ClientCommand.Locking {
     @Option(
@@ -30,62 +35,95 @@ public final class PutCommand extends ClientCommand.Locking {
     @Nullable
     String type;
 
+    @Option(
+            names = "--attributes",
+            paramLabel = "LIST",
+            description = "With -r, give the files the content headers and metadata that get -r saved in this file.")
+    @Nullable
+    Path attributes;
+
     @Parameters(index = "0", paramLabel = "PATH", description = "With a final /, FILE's name is added.")
     String path;
 
-    @Parameters(index = "1", paramLabel = "FILE", arity = "0..1", description = "Default: standard input.")
-    @Nullable
-    Path file;
+    @Parameters(index = "1..*", paramLabel = "FILE | -- COMMAND", description = "Default: standard input.")
+    List<String> source = new ArrayList<>();
+
+    @Spec
+    CommandSpec spec;
 
     @Override
-    int run(Fencegate fencegate) throws IOException {
-        if (recursive != (file != null && Files.isDirectory(file))) {
+    int run(Fencegate fencegate) throws IOException, InterruptedException {
+        List<String> words = spec.commandLine().getParseResult().originalArgs();
+        boolean command = words.contains("--") && words.size() - words.indexOf("--") - 1 == source.size();
+        if ((command ? (source.isEmpty() || recursive) : source.size() > 1) || (attributes != null && !recursive)) {
+            throw new IllegalArgumentException(
+                    "Use put PATH [FILE], put PATH -- COMMAND, or put -r [--attributes LIST] PATH FOLDER.");
+        }
+        if (command) {
+            return putOutput(fencegate, new FilePath(path).value());
+        }
+        Path file = Path.of(source.isEmpty() ? "-" : source.get(0));
+        if (recursive != Files.isDirectory(file)) {
             throw new IllegalArgumentException(
                     recursive ? "put -r needs a local folder as FILE." : file + " is a folder. Use put -r.");
         }
         if (recursive) {
-            putFolder(fencegate, requireNonNull(file).toRealPath());
-            return 0;
+            return putFolder(fencegate, file.toRealPath(), asFolder(path));
         }
-        boolean named = file != null && !isStandardStream(file);
-        String name = new FilePath(
-                        named && path.endsWith("/")
-                                ? path + requireNonNull(file).getFileName()
-                                : path)
+        String name = new FilePath((!isStandardStream(file) && path.endsWith("/")) ? path + file.getFileName() : path)
                 .value();
-        Content content = named ? content(requireNonNull(file), name) : Content.of(Progress.of(System.in, name, -1));
+        // A pipe, as from <(command), has no length and cannot be read twice.
+        Content content = isStandardStream(file)
+                ? Content.of(System.in)
+                : Files.isRegularFile(file) ? Content.of(file) : Content.of(Files.newInputStream(file));
         try (Lease lease = lease(fencegate, name)) {
             write(lease, name, content);
         }
         return 0;
     }
 
-    private void putFolder(Fencegate fencegate, Path root) throws IOException {
-        String folder = asFolder(path);
-        try (Lease lease = lease(fencegate, folder);
-                Stream<Path> tree = Files.walk(root)) {
-            for (Iterator<Path> files = tree.iterator(); files.hasNext(); ) {
-                Path local = files.next();
-                if (Files.isRegularFile(local)) {
-                    String name = folder + root.relativize(local);
-                    write(lease, name, content(local, name));
-                } else if (!Files.isDirectory(local, NOFOLLOW_LINKS)) {
-                    Main.report("Left out " + local + ", which is neither a file nor a real folder.");
-                }
+    private int putOutput(Fencegate fencegate, String name) throws IOException, InterruptedException {
+        Job.requireRunnable(source.get(0));
+        Path output = scratchFile();
+        try (Lease lease = lease(fencegate, name)) {
+            int code = Job.produce(new ProcessBuilder(source).inheritIO().redirectOutput(output.toFile()), lease);
+            if (code == 0) {
+                write(lease, name, Content.of(output));
+            }
+            return code;
+        }
+    }
+
+    /** No lease can hold the whole root, so there each file takes its own. */
+    private int putFolder(Fencegate fencegate, Path root, String folder) throws IOException {
+        LeftOut leftOut = new LeftOut();
+        AttributesFile saved = new AttributesFile(attributes);
+        Queue<Path> remaining = new ConcurrentLinkedQueue<>(LocalTree.files(root, leftOut));
+        try (Lease whole = folder.isEmpty() ? null : lease(fencegate, folder)) {
+            // After Ctrl-C, and after a failure that ends the command.
+            Runtime.getRuntime()
+                    .addShutdownHook(new Thread(() -> List.copyOf(remaining)
+                            .forEach(local ->
+                                    leftOut.add(local.toString(), "the upload was stopped before it was confirmed."))));
+            for (Path local; (local = remaining.peek()) != null; remaining.remove()) {
+                Path file = local;
+                leftOut.attempt(file.toString(), () -> {
+                    String relative = root.relativize(file).toString();
+                    String name = new FilePath(folder + relative).value();
+                    try (Lease own = whole == null ? lease(fencegate, name) : null) {
+                        write(
+                                callers.covering(name).orElseGet(() -> requireNonNullElse(own, whole)),
+                                name,
+                                saved.applyTo(relative, Content.of(file)));
+                    }
+                });
             }
         }
+        return leftOut.exitCode();
     }
 
     private void write(Lease lease, String name, Content content) {
-        lease.write(name, type == null ? content : content.withType(type));
-    }
-
-    /** A pipe, as from {@code <(command)}, has no length and cannot be read twice. */
-    private static Content content(Path local, String name) throws IOException {
-        if (!Files.isRegularFile(local)) {
-            return Content.of(Progress.of(Files.newInputStream(local), name, -1));
-        }
-        long size = Files.size(local);
-        return Content.of(() -> Progress.of(Files.newInputStream(local), name, size), size);
+        Content shown = content.watchedBy(bytes -> Progress.of(bytes, name, content.length()));
+        lease.write(name, type == null ? shown : shown.withType(type));
     }
 }
