@@ -99,8 +99,11 @@ public final class Json {
                     .formatted(field);
         }
         if (failure instanceof JsonProcessingException syntax && syntax.getLocation() != null) {
+            // Jackson's advice to enable one of its features is no help to a user.
+            String reason =
+                    syntax.getOriginalMessage().replaceFirst(": (enable `|maybe a \\(non-standard\\) comment).*", "");
             return "Not valid JSON at line %d: %s"
-                    .formatted(syntax.getLocation().getLineNr(), syntax.getOriginalMessage());
+                    .formatted(syntax.getLocation().getLineNr(), reason);
         }
         return "Not valid JSON: " + Text.rootMessage(failure);
     }
