@@ -17,8 +17,9 @@ class RunTest extends Shell {
     @ParameterizedTest
     @CsvSource({"TERM,143", "HUP,129"})
     void afterASignalAllOfTheJobIsStoppedBeforeTheLockIsFreed(String signal, int code) {
+        // Tests that run under nohup would otherwise pass on an ignored SIGHUP.
         Child run = shell(
-                "exec fencegate run --lock x --keep-for 1h --grace 300ms -- sh -c '(trap \"\" TERM; while :; do sleep 0.1; done) & echo child $!; wait'");
+                "exec env --default-signal fencegate run --lock x --keep-for 1h --grace 300ms -- sh -c '(trap \"\" TERM; while :; do sleep 0.1; done) & echo child $!; wait'");
         String child = run.awaitOutput("child (\\d+)\n");
 
         run.signal(signal);
