@@ -172,13 +172,15 @@ final class SdkBucket implements Bucket {
         return call(() -> clients.retrying()
                 .createMultipartUpload(create -> create.bucket(name)
                         .key(prefix + key)
+                        // Not as overrides, which the SDK adds only after HeadersInQuery has run.
+                        .contentType(attributes.header(ContentHeader.TYPE))
+                        .contentEncoding(attributes.header(ContentHeader.ENCODING))
+                        .cacheControl(attributes.header(ContentHeader.CACHE_CONTROL))
+                        .contentDisposition(attributes.header(ContentHeader.DISPOSITION))
+                        .contentLanguage(attributes.header(ContentHeader.LANGUAGE))
                         .metadata(ObjectMetadata.of(attributes, stamp))
-                        .overrideConfiguration(request -> {
-                            attributes
-                                    .headers()
-                                    .forEach((header, value) -> request.putHeader(header.headerName(), value));
-                            replacement.protections().forEach(request::putHeader);
-                        }))
+                        .overrideConfiguration(
+                                request -> replacement.protections().forEach(request::putHeader)))
                 .uploadId());
     }
 
