@@ -1,5 +1,7 @@
 package io.fencegate.storage.s3;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -118,5 +120,13 @@ class ObjectProtectionsTest {
         assertThatThrownBy(this::replace)
                 .isInstanceOf(SetupException.class)
                 .hasMessageContaining("s3:GetObjectTagging");
+    }
+
+    @Test
+    void aHeaderThatAnotherClientStoredInUtf8IsKept() {
+        String name = "attachment; filename=\"Müller.pdf\"";
+        put(put -> put.overrideConfiguration(raw -> raw.putRawQueryParameter("Content-Disposition", name)));
+
+        assertThat(replace().contentDisposition().getBytes(ISO_8859_1)).isEqualTo(name.getBytes(UTF_8));
     }
 }
