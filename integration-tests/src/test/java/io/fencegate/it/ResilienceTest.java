@@ -151,6 +151,8 @@ class ResilienceTest {
             String token = locks.api().lock("x");
             FaultProxy.Hold commit = s3.hold(request -> request.matches("(?s)POST [^ ]*uploadId.*"));
             var unused = commit.caught().thenRun(s3::hang);
+            // The gateway also tries to abort the upload, which would race with the late commit.
+            s3.s3Error("DELETE ", 503, "SlowDown");
 
             assertThat(gateway.api().put("x", token, "unconfirmed").outcome()).isEqualTo("504 outcome-unknown");
             s3.resume();
