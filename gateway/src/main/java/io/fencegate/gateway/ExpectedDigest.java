@@ -3,6 +3,7 @@ package io.fencegate.gateway;
 import static io.fencegate.protocol.ProblemCode.BAD_DIGEST;
 
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.storage.Body;
 import java.io.IOException;
 import java.io.InputStream;

@@ -4,6 +4,7 @@ import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
 
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.RefusedException;
 import java.util.HashMap;
 import java.util.Map;
 

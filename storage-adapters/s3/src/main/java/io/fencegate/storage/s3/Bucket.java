@@ -2,6 +2,9 @@ package io.fencegate.storage.s3;
 
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.StoreRefusedException;
+import io.fencegate.protocol.TemporaryException;
+import io.fencegate.protocol.ThrottledException;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Span;
