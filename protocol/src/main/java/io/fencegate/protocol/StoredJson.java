@@ -5,12 +5,28 @@ import static io.fencegate.protocol.ProblemCode.DAMAGED;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Fencegate's own stored state. Each failure is a {@link DamagedStateException} that names what to repair. */
 public final class StoredJson {
+    private record Field(String name, Type type, boolean optional) {}
+
+    /** Reflection on a record's annotations takes longer than parsing its JSON. */
+    private static final ClassValue<List<Field>> FIELDS = new ClassValue<>() {
+        @Override
+        protected List<Field> computeValue(Class<?> record) {
+            return Stream.of(record.getRecordComponents())
+                    .map(component -> new Field(
+                            component.getName(),
+                            component.getGenericType(),
+                            component.getAnnotatedType().isAnnotationPresent(Nullable.class)))
+                    .toList();
+        }
+    };
+
     private StoredJson() {}
 
     /** Reads a document that has a {@code format} field, and refuses one whose format is newer than the reader's. */
@@ -67,14 +83,9 @@ public final class StoredJson {
             value.forEach(
                     element -> requirePresent(element, arguments[arguments.length - 1], "an element of " + name, what));
         } else if (type instanceof Class<?> record && record.isRecord()) {
-            for (RecordComponent component : record.getRecordComponents()) {
-                if (value.hasNonNull(component.getName())
-                        || !component.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
-                    requirePresent(
-                            value.path(component.getName()),
-                            component.getGenericType(),
-                            "the field '" + component.getName() + "'",
-                            what);
+            for (Field field : FIELDS.get(record)) {
+                if (!field.optional() || value.hasNonNull(field.name())) {
+                    requirePresent(value.path(field.name()), field.type(), "the field '" + field.name() + "'", what);
                 }
             }
         }
