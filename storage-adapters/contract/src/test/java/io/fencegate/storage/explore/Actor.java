@@ -73,6 +73,9 @@ public final class Actor<W> {
     /** Null when the script has ended. */
     Port.Call<W> next;
 
+    /** The actor and its next request, as a schedule names them. */
+    String nextStep;
+
     private final Subject<W> subject;
     private final Script script;
     private final List<Object> replies;
@@ -94,7 +97,7 @@ public final class Actor<W> {
                         operation, script.token(), attempt(script.ops().get(i), store)));
             }
         } catch (Suspended atTheNextRequest) {
-            // It is in 'next'.
+            nextStep = name + " " + next.name();
         }
     }
 

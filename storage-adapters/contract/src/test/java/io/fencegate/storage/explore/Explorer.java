@@ -1,21 +1,18 @@
 package io.fencegate.storage.explore;
 
-import static java.util.Objects.requireNonNull;
-
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -43,18 +40,25 @@ public final class Explorer<W> {
     }
 
     /** A request in the network. The actor, as it was when it sent it, stands for the request. */
-    private record State<W>(W world, List<Actor<W>> actors, List<Actor<W>> late, Promise promise, int faultsLeft) {}
+    private record State<W>(
+            World<W> world, List<Actor<W>> actors, List<Actor<W>> late, Promise promise, int faultsLeft) {}
 
-    private record Trail<W>(State<W> state, Trail<W> before, String step) {
+    private record Trail<W>(State<W> state, Trail<W> before, Step<W> step) {
         String schedule() {
-            return before == null ? "" : (before.before == null ? "" : before.schedule() + SEPARATOR) + step;
+            return before == null ? "" : (before.before == null ? "" : before.schedule() + SEPARATOR) + step.name();
+        }
+    }
+
+    /** Its name has two parts, which are joined only when someone asks. */
+    private record Step<W>(String who, String what, Supplier<State<W>> next) {
+        String name() {
+            return who + what;
         }
     }
 
     private final Subject<W> subject;
     private final String scenario;
     private final Trail<W> start;
-    private final Set<List<Object>> recovered = new HashSet<>();
 
     public Explorer(Subject<W> subject, boolean fileExists, int faults, List<Actor.Script> scripts) {
         this.subject = subject;
@@ -71,7 +75,10 @@ public final class Explorer<W> {
         List<Actor<W>> actors = IntStream.range(0, scripts.size())
                 .mapToObj(i -> new Actor<>("ABCD".substring(i, i + 1), subject, scripts.get(i), List.of()))
                 .toList();
-        this.start = new Trail<>(new State<>(setUp.world(), actors, List.of(), Promise.START, faults), null, "");
+        this.start = new Trail<>(
+                new State<>(World.first(subject, setUp.world()), actors, List.of(), Promise.START, faults),
+                null,
+                new Step<>("A ", "", null));
     }
 
     private FileStore store(Port<W> port, String name) {
@@ -85,133 +92,137 @@ public final class Explorer<W> {
         Deque<Trail<W>> open = new ArrayDeque<>(List.of(start));
         while (!open.isEmpty()) {
             Trail<W> trail = open.removeFirst();
-            steps(trail.state()).forEach((name, step) -> {
-                Trail<W> next = take(trail, name, step);
+            for (Step<W> step : steps(trail.state())) {
+                Trail<W> next = take(trail, step);
                 if (seen.add(next.state())) {
                     open.addLast(next);
                 }
-            });
+            }
             if (seen.size() > MAX_STATES) {
                 throw new IllegalStateException("Too many states in " + scenario);
             }
         }
+
         return seen.size();
     }
 
     /** Follows one random schedule to its end. It tends to stay with one actor, so that others stall for long. */
     public void walk(Random random) {
         Trail<W> trail = start;
-        for (Map<String, Supplier<State<W>>> steps = steps(trail.state());
-                !steps.isEmpty();
-                steps = steps(trail.state())) {
-            List<String> names = List.copyOf(steps.keySet());
-            String actor = trail.step().isEmpty() ? "A " : trail.step().substring(0, 2);
-            String any = names.get(random.nextInt(names.size()));
-            String name = random.nextInt(5) == 0
-                    ? any
-                    : names.stream()
-                            .filter(step -> step.startsWith(actor))
-                            .findFirst()
-                            .orElse(any);
-            trail = take(trail, name, steps.get(name));
+        for (List<Step<W>> steps = steps(trail.state()); !steps.isEmpty(); steps = steps(trail.state())) {
+            String actor = trail.step().who().substring(0, 2);
+            Step<W> any = steps.get(random.nextInt(steps.size()));
+            trail = take(
+                    trail,
+                    random.nextInt(5) == 0
+                            ? any
+                            : steps.stream()
+                                    .filter(step -> step.who().startsWith(actor))
+                                    .findFirst()
+                                    .orElse(any));
         }
     }
 
     public void replay(String schedule) {
         Trail<W> trail = start;
         for (String name : schedule.split(SEPARATOR, -1)) {
-            trail = take(trail, name, requireNonNull(steps(trail.state()).get(name), name));
+            trail = take(
+                    trail,
+                    steps(trail.state()).stream()
+                            .filter(step -> step.name().equals(name))
+                            .findFirst()
+                            .orElseThrow(() -> new IllegalArgumentException(name)));
         }
     }
 
-    private Trail<W> take(Trail<W> trail, String name, Supplier<State<W>> step) {
+    private Trail<W> take(Trail<W> trail, Step<W> step) {
         try {
-            State<W> next = step.get();
-            if (recovered.add(List.of(next.world(), next.promise().keyApplied()))) {
+            State<W> next = step.next().get();
+            if (next.world().needsRecoveryCheck(next.promise().keyApplied())) {
                 requireRecovery(next);
             }
-            return new Trail<>(next, trail, name);
+            return new Trail<>(next, trail, step);
         } catch (Promise.Broken broken) {
-            throw new Violation(broken.getMessage(), scenario, new Trail<>(null, trail, name).schedule());
+            throw new Violation(broken.getMessage(), scenario, new Trail<>(null, trail, step).schedule());
         }
     }
 
-    private Map<String, Supplier<State<W>>> steps(State<W> state) {
-        Map<String, Supplier<State<W>>> steps = new LinkedHashMap<>();
+    private List<Step<W>> steps(State<W> state) {
+        List<Step<W>> steps = new ArrayList<>();
         for (Actor<W> actor : state.actors()) {
-            Port.Call<W> call = actor.next;
-
-            String name = actor.name + " " + call.name();
-            Port.Effect<W> effect = call.effect().apply(state.world());
-            steps.put(name, () -> answer(state, actor, effect, state.late(), 0));
-            if (state.faultsLeft() == 0) {
-                continue;
-            }
-            Function<W, Port.Effect<W>> silence = world -> new Port.Effect<>(world, Port.FAILURE);
-            steps.put(
-                    name + " loses its reply",
-                    () -> answer(state, actor, silence.apply(effect.world()), state.late(), 1));
-            if (call.mutates()) {
-                List<Actor<W>> late =
-                        Stream.concat(state.late().stream(), Stream.of(actor)).toList();
-                steps.put(name + " is delayed", () -> answer(state, actor, silence.apply(state.world()), late, 1));
-                for (Object no : List.of(Port.THROTTLED, Port.DENIED)) {
-                    steps.put(
-                            name + " is " + no,
-                            () -> answer(state, actor, new Port.Effect<>(state.world(), no), state.late(), 1));
-                }
-            }
-            if (call.mutates() && call.repeatable()) {
-                steps.put(
-                        name + " is sent twice",
-                        () -> answer(state, actor, call.effect().apply(effect.world()), state.late(), 1));
-            }
-            if (call.slowStart() != null) {
-                steps.put(
-                        name + " runs slowly",
-                        () -> answer(
-                                state, actor, silence.apply(call.slowStart().apply(state.world())), state.late(), 1));
+            World.Effect<W> effect = state.world().after(actor.next);
+            steps.add(new Step<>(actor.nextStep, "", () -> answer(state, actor, effect, state.late(), 0)));
+            if (state.faultsLeft() > 0) {
+                addFaults(state, actor, effect.world(), steps);
             }
         }
         for (Actor<W> sender : state.late()) {
             List<Actor<W>> rest =
                     state.late().stream().filter(other -> other != sender).toList();
-            steps.put(
-                    "late request " + state.late().indexOf(sender) + " (" + sender.name + " " + sender.next.name()
-                            + ") arrives",
-                    () -> moved(state, sender.next.effect().apply(state.world()).world(), rest));
+            steps.add(new Step<>(
+                    "late request " + state.late().indexOf(sender),
+                    " (" + sender.nextStep + ") arrives",
+                    () -> moved(state, state.world().after(sender.next).world(), rest)));
         }
-        subject.ownSteps(state.world())
-                .forEach((name, world) -> steps.put(name, () -> moved(state, world, state.late())));
+        state.world()
+                .ownSteps()
+                .forEach((name, world) -> steps.add(new Step<>(name, "", () -> moved(state, world, state.late()))));
         return steps;
     }
 
-    private State<W> moved(State<W> state, W world, List<Actor<W>> late) {
-        Promise promise = state.promise().afterChange(subject.version(state.world()), subject.version(world));
+    private void addFaults(State<W> state, Actor<W> actor, World<W> carriedOut, List<Step<W>> steps) {
+        Port.Call<W> call = actor.next;
+        World<W> world = state.world();
+        BiConsumer<String, World.Effect<W>> fault = (what, effect) ->
+                steps.add(new Step<>(actor.nextStep, what, () -> answer(state, actor, effect, state.late(), 1)));
+        fault.accept(" loses its reply", new World.Effect<>(carriedOut, Port.FAILURE));
+        if (call.mutates()) {
+            List<Actor<W>> late =
+                    Stream.concat(state.late().stream(), Stream.of(actor)).toList();
+            steps.add(new Step<>(
+                    actor.nextStep,
+                    " is delayed",
+                    () -> answer(state, actor, new World.Effect<>(world, Port.FAILURE), late, 1)));
+            fault.accept(" is throttled", new World.Effect<>(world, Port.THROTTLED));
+            fault.accept(" is denied", new World.Effect<>(world, Port.DENIED));
+        }
+        if (call.mutates() && call.repeatable()) {
+            fault.accept(" is sent twice", carriedOut.after(call));
+        }
+        if (call.slowStart() != null) {
+            fault.accept(
+                    " runs slowly", new World.Effect<>(world.to(call.slowStart().apply(world.value)), Port.FAILURE));
+        }
+    }
+
+    private State<W> moved(State<W> state, World<W> world, List<Actor<W>> late) {
+        Promise promise = state.promise().afterChange(state.world().version, world.version);
         return new State<>(world, state.actors(), late, promise, state.faultsLeft());
     }
 
-    private State<W> answer(State<W> state, Actor<W> actor, Port.Effect<W> effect, List<Actor<W>> late, int faults) {
+    private State<W> answer(State<W> state, Actor<W> actor, World.Effect<W> effect, List<Actor<W>> late, int faults) {
         Actor<W> next = actor.after(effect.reply());
-        Promise promise = moved(state, effect.world(), late).promise();
-        for (Actor.Result result : next.results.subList(actor.results.size(), next.results.size())) {
-            promise = promise.afterResult(result);
+        Promise promise = state.promise().afterChange(state.world().version, effect.world().version);
+        for (int i = actor.results.size(); i < next.results.size(); i++) {
+            promise = promise.afterResult(next.results.get(i));
         }
-        List<Actor<W>> actors = state.actors().stream()
-                .map(other -> other == actor ? next : other)
-                .filter(other -> other.next != null)
-                .toList();
-        return new State<>(effect.world(), actors, late, promise, state.faultsLeft() - faults);
+        List<Actor<W>> actors = new ArrayList<>(state.actors());
+        if (next.next == null) {
+            actors.remove(actor);
+        } else {
+            actors.set(actors.indexOf(actor), next);
+        }
+        return new State<>(effect.world(), List.copyOf(actors), late, promise, state.faultsLeft() - faults);
     }
 
     /** Everyone has died here. A newer token must get on, and must find the edit key exactly if that edit applied. */
     private void requireRecovery(State<W> state) {
-        Port.Direct<W> port = new Port.Direct<>(state.world());
+        Port.Direct<W> port = new Port.Direct<>(state.world().value);
         FileStore store = store(port, "newcomer");
         Fence fence = new Fence(99, "lease99", "");
         try {
             boolean hasKey = store.editKeys(Subject.PATH, fence).keys().contains(Actor.KEY);
-            Promise settled = moved(state, port.world(), List.of()).promise();
+            Promise settled = state.promise().afterChange(state.world().version, subject.version(port.world()));
             Promise.require(hasKey == settled.keyApplied(), "The edit keys", "disagree with the file");
             store.write(Subject.PATH, fence, Actor.version("newcomer@99", List.of()), FileStoreContract.NO_CONDITIONS);
         } catch (ProblemException e) {

@@ -32,7 +32,8 @@ record Promise(long touched, Set<String> applied, Set<String> refused, boolean k
         if (before.equals(after)) {
             return this;
         }
-        String[] parts = after.replaceFirst("^" + Subject.ABSENT, "").split(" ", 3);
+        String[] parts = after.substring(after.startsWith(Subject.ABSENT) ? Subject.ABSENT.length() : 0)
+                .split(" ", 3);
         String operation = parts[0];
         long token = Long.parseLong(operation.substring(operation.indexOf('@') + 1));
         boolean keyed = parts.length == 2;
