@@ -1,18 +1,32 @@
 package io.fencegate.locks;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.locks.store.Replies;
+import io.fencegate.protocol.Event;
+import io.fencegate.protocol.LeaseInfo;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The one rule, written as plainly as it can be: two lists, scanned in full. */
+/** The lease rules, written as plainly as they can be: lists that are scanned in full. It shares no code with the stores. */
 final class ReferenceModel {
+    /** A lease or a waiter. */
     static final class Entry {
         String id;
         List<String> names;
+        String owner;
+
+        /** A lease's number, or a waiter's ticket. */
         long number;
+
+        long since;
         long ttl;
         long deadline;
         long holdUntil = Long.MAX_VALUE;
@@ -21,13 +35,36 @@ final class ReferenceModel {
 
     final List<Entry> leases = new ArrayList<>();
     final List<Entry> waiters = new ArrayList<>();
-    long lastNumber;
+
+    /** Oldest first. */
+    final List<Event> events = new ArrayList<>();
+
+    private long lastNumber;
+    private long lastTicket;
     private long now;
 
     void at(long millis) {
         now = millis;
+        leases.stream()
+                .filter(lease -> lease.deadline <= now && !lease.kept)
+                .sorted(Comparator.<Entry>comparingLong(lease -> lease.deadline).thenComparing(lease -> lease.id))
+                .forEach(lease -> record(
+                        lease,
+                        Event.ENDED,
+                        lease.deadline == lease.holdUntil ? "max-hold" : "expired",
+                        lease.deadline));
         leases.removeIf(lease -> lease.deadline <= now);
         waiters.removeIf(waiter -> waiter.deadline <= now);
+    }
+
+    /** A store that one process owns loses its waiters with that process. */
+    void forgetWaiters() {
+        waiters.clear();
+        lastTicket = 0;
+    }
+
+    private void record(Entry lease, String type, String reason, long at) {
+        events.add(new Event(Instant.ofEpochMilli(at), type, lease.number, lease.names, lease.owner, reason, null));
     }
 
     private static boolean conflict(List<String> left, List<String> right) {
@@ -47,81 +84,158 @@ final class ReferenceModel {
         return waiters.stream().filter(waiter -> waiter.id.equals(id)).findFirst();
     }
 
-    Optional<Entry> live(String id, long number) {
-        return leases.stream()
-                .filter(lease -> lease.id.equals(id) && lease.number == number && !lease.kept)
-                .findFirst();
+    private Optional<Entry> live(String id, long number) {
+        return numbered(number).filter(lease -> lease.id.equals(id) && !lease.kept);
     }
 
-    Optional<Entry> acquire(Command.Acquire request) {
+    private Optional<Entry> numbered(long number) {
+        return leases.stream().filter(lease -> lease.number == number).findFirst();
+    }
+
+    LeaseInfo info(Entry lease) {
+        return new LeaseInfo(
+                null,
+                lease.number,
+                lease.names,
+                lease.owner,
+                lease.ttl,
+                Instant.ofEpochMilli(lease.since),
+                lease.deadline - now,
+                lease.kept);
+    }
+
+    private Replies.Found found(Optional<Entry> lease) {
+        return new Replies.Found(lease.map(this::info).orElse(null));
+    }
+
+    /** A refusal names all holders in the way, where a store names only some. */
+    Replies.Acquisition acquire(Command.Acquire request) {
         Optional<Entry> own = leases.stream()
                 .filter(lease -> lease.id.equals(request.id()) && !lease.kept)
                 .findFirst();
         if (own.isPresent()) {
-            return own;
+            return new Replies.Acquisition(info(own.get()), List.of());
         }
-        Entry entry = waiter(request.id()).orElseGet(Entry::new);
-        entry.id = request.id();
-        entry.names = request.names();
-        if (grantable(entry.id, entry.names)) {
-            waiters.remove(entry);
-            leases.add(entry);
+        if (grantable(request.id(), request.names())) {
+            waiter(request.id()).ifPresent(waiters::remove);
             lastNumber = Math.max(lastNumber + 1, now * 1000);
-            entry.number = lastNumber;
-            entry.holdUntil = request.maxHoldMs() == 0 ? Long.MAX_VALUE : now + request.maxHoldMs();
-            return Optional.of(renew(entry, request.ttlMs()));
+            Entry lease = add(leases, request, lastNumber);
+            lease.holdUntil = request.maxHoldMs() == 0 ? Long.MAX_VALUE : now + request.maxHoldMs();
+            record(lease, Event.GRANTED, null, now);
+            return new Replies.Acquisition(info(extend(lease, request.ttlMs())), List.of());
         }
         if (request.queue()) {
-            entry.deadline = now + LeaseStore.WAITER_TTL_MS;
-            if (!waiters.contains(entry)) {
-                waiters.add(entry);
-            }
+            waiter(request.id()).orElseGet(() -> add(waiters, request, ++lastTicket)).deadline =
+                    now + LeaseStore.WAITER_TTL_MS;
         }
-        return Optional.empty();
+        return new Replies.Acquisition(
+                null,
+                leases.stream()
+                        .filter(lease -> conflict(request.names(), lease.names))
+                        .map(this::info)
+                        .toList());
     }
 
-    Entry renew(Entry lease, long ttl) {
+    private Entry add(List<Entry> entries, Command.Acquire request, long number) {
+        Entry entry = new Entry();
+        entry.id = request.id();
+        entry.names = request.names();
+        entry.owner = request.owner();
+        entry.number = number;
+        entry.since = now;
+        entries.add(entry);
+        return entry;
+    }
+
+    private Entry extend(Entry lease, long ttl) {
         lease.ttl = ttl == 0 ? lease.ttl : ttl;
         lease.deadline = Math.min(now + lease.ttl, lease.holdUntil);
         return lease;
     }
 
+    Replies.Found check(Command.Check request) {
+        return found(live(request.id(), request.number()));
+    }
+
+    Replies.Found find(Command.Find request) {
+        return found(numbered(request.number()));
+    }
+
+    Replies.Found renew(Command.Renew request) {
+        return found(live(request.id(), request.number()).map(lease -> extend(lease, request.ttlMs())));
+    }
+
     boolean release(Command.Release request) {
         Optional<Entry> lease = live(request.id(), request.number());
         lease.ifPresent(found -> {
+            record(found, Event.ENDED, "released", now);
             found.kept = true;
             found.deadline = now + request.keepForMs();
+            found.names = requireNonNullElse(request.keepNames(), found.names);
         });
         at(now);
         return lease.isPresent();
     }
 
-    boolean leave(String id, long grace) {
-        Optional<Entry> waiter = waiter(id);
-        waiter.ifPresent(found -> found.deadline = now + grace);
-        at(now);
-        return waiter.isPresent();
+    boolean revoke(Command.Revoke request) {
+        numbered(request.number()).ifPresent(lease -> record(lease, Event.ENDED, "revoked", now));
+        return leases.removeIf(lease -> lease.number == request.number());
     }
 
-    List<String> keepAlive(List<String> ids) {
-        ids.forEach(id -> waiter(id).ifPresent(found -> found.deadline = now + LeaseStore.WAITER_TTL_MS));
-        return ids.stream()
+    boolean floor(Command.Floor request) {
+        boolean higher = request.number() > lastNumber;
+        lastNumber = Math.max(lastNumber, request.number());
+        return higher;
+    }
+
+    boolean noteRefusal(Command.NoteRefusal request) {
+        Event.Refusal refusal = request.refusal();
+        return events.add(new Event(
+                Instant.ofEpochMilli(now),
+                Event.REFUSED,
+                refusal.number(),
+                List.of(refusal.path()),
+                null,
+                refusal.code(),
+                refusal.fence()));
+    }
+
+    boolean leave(Command.Leave request) {
+        List<Entry> leaving = waiters.stream()
+                .filter(waiter -> request.ids().contains(waiter.id))
+                .toList();
+        leaving.forEach(waiter -> waiter.deadline = now + request.graceMs());
+        at(now);
+        return !leaving.isEmpty();
+    }
+
+    Replies.Retries keepAlive(Command.KeepAlive request) {
+        request.ids().forEach(id -> waiter(id).ifPresent(found -> found.deadline = now + LeaseStore.WAITER_TTL_MS));
+        return new Replies.Retries(request.ids().stream()
                 .filter(id ->
                         waiter(id).map(found -> grantable(id, found.names)).orElse(true))
-                .toList();
+                .toList());
     }
 
+    long sweep(Command.Sweep request) {
+        return Stream.concat(leases.stream(), waiters.stream())
+                .mapToLong(entry -> entry.deadline - now)
+                .min()
+                .orElse(-1);
+    }
+
+    Replies.Events history(Command.History request) {
+        int end = (int) Math.min(request.before() - 1, events.size());
+        List<Event> page = new ArrayList<>(events.subList(Math.max(0, end - request.limit()), end));
+        Collections.reverse(page);
+        return new Replies.Events(page, end + 1 - page.size());
+    }
+
+    /** The waiters whose turn has come. */
     List<String> due() {
         return waiters.stream()
                 .filter(waiter -> grantable(waiter.id, waiter.names))
                 .map(waiter -> waiter.id)
                 .toList();
-    }
-
-    long untilNextDeadline() {
-        return Stream.concat(leases.stream(), waiters.stream())
-                .mapToLong(entry -> entry.deadline - now)
-                .min()
-                .orElse(-1);
     }
 }

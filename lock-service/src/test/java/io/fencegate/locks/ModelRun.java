@@ -1,0 +1,226 @@
+package io.fencegate.locks;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.locks.store.Replies;
+import io.fencegate.protocol.Caller;
+import io.fencegate.protocol.Event;
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseListing;
+import io.fencegate.protocol.Limits;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** One seeded run of random commands on a store and on the {@link ReferenceModel}, which must agree after each. */
+final class ModelRun implements AutoCloseable {
+    private static final int STEPS = 300;
+    private static final List<String> NESTED =
+            List.of("a", "a/", "a/b", "a/b/", "a/b/c", "a/d", "ab", "a b", "é/", "é/😀", "é/\uFFFD", "z");
+
+    /** More files below one folder than a refusal names. */
+    private static final List<String> WIDE = Stream.concat(
+                    Stream.of("w/", "w/", "w/"), IntStream.range(0, 24).mapToObj(i -> "w/" + i))
+            .toList();
+
+    private final StoreKind kind;
+    private final StoreKind.Stopped clock;
+    private final Random random;
+    private final Set<String> seen;
+    private final ReferenceModel model = new ReferenceModel();
+    private final Map<String, List<String>> namesById = new TreeMap<>();
+    private final Map<String, Long> numbers = new HashMap<>();
+    private final BlockingQueue<String> notices = new LinkedBlockingQueue<>();
+    private final Set<String> woken = new HashSet<>();
+    private final Set<String> dueAtSomeTime = new HashSet<>();
+    private final List<String> names;
+    private final int stepsPerTick;
+    private LeaseStore store;
+
+    /** The seed also picks the names, the number of clients and the speed of time. What happens is added to {@code seen}. */
+    ModelRun(StoreKind kind, long seed, Set<String> seen) {
+        this.kind = kind;
+        this.clock = new StoreKind.Stopped(kind);
+        this.random = new Random(seed);
+        this.seen = seen;
+        boolean wide = seed % 4 == 0;
+        this.names = wide ? WIDE : NESTED;
+        this.stepsPerTick = wide ? 60 : 2 + random.nextInt(12);
+        for (int id = wide ? 40 : 3 + random.nextInt(14); id > 0; id--) {
+            namesById.put(
+                    "id" + id,
+                    random.ints(wide ? 1 : 1 + random.nextInt(3), 0, names.size())
+                            .mapToObj(names::get)
+                            .distinct()
+                            .toList());
+        }
+        open();
+    }
+
+    private void open() {
+        store = clock.open();
+        store.onWake(notices::add);
+    }
+
+    void run() throws InterruptedException {
+        for (int step = 0; step < STEPS; step++) {
+            clock.advance(random.nextInt(stepsPerTick) == 0 ? 100L * random.nextInt(12) : 0);
+            model.at(clock.nowMs());
+            dueAtSomeTime.addAll(model.due());
+            try {
+                command(any(List.copyOf(namesById.keySet())));
+                same(new Command.History(Limits.MAX_TOKEN_NUMBER, 20), model::history);
+                exactlyTheDueWaitersAreWoken();
+                if (step == STEPS / 2 && kind != StoreKind.MEMORY) {
+                    restart();
+                }
+            } catch (AssertionError | RuntimeException e) {
+                throw new AssertionError("Step " + step + " fails", e);
+            }
+        }
+        model.events.forEach(event -> seen.add(requireNonNullElse(event.reason(), event.type())));
+    }
+
+    private <T> T any(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    private void command(String id) {
+        // Now and then the number of someone else's lease.
+        long number = numbers.getOrDefault(random.nextInt(8) == 0 ? any(List.copyOf(namesById.keySet())) : id, 1L);
+        long millis = 500L * random.nextInt(4);
+        List<String> ids = namesById.keySet().stream()
+                .filter(other -> other.equals(id) || random.nextInt(4) == 0)
+                .toList();
+        switch (random.nextInt(20)) {
+            case 0, 1 -> same(new Command.Renew(id, number, millis), model::renew);
+            case 2 -> same(new Command.Check(id, number), model::check);
+            case 3 -> same(new Command.Find(number), model::find);
+            case 4, 5 ->
+                same(
+                        new Command.Release(
+                                id,
+                                number,
+                                random.nextBoolean() ? 0 : millis,
+                                random.nextBoolean() ? null : List.of(any(namesById.get(id)))),
+                        model::release);
+            case 6 -> same(new Command.Revoke(number), model::revoke);
+            case 7 -> same(new Command.Leave(ids, millis), model::leave);
+            case 8 -> same(new Command.KeepAlive(ids), model::keepAlive);
+            case 9 -> same(new Command.Floor(number + 1000 * millis), model::floor);
+            case 10 -> same(new Command.Sweep(), model::sweep);
+            case 11 ->
+                same(
+                        new Command.NoteRefusal(new Event.Refusal(
+                                "é/😀", number, "stale-token", random.nextBoolean() ? null : number + 1)),
+                        model::noteRefusal);
+            case 12 ->
+                same(
+                        new Command.History(
+                                Math.max(1, model.events.size() - random.nextInt(50)), 1 + random.nextInt(50)),
+                        model::history);
+            case 13 -> sameListing(random.nextBoolean() ? "" : any(names));
+            default ->
+                acquire(new Command.Acquire(
+                        id,
+                        namesById.get(id),
+                        "owner of " + id,
+                        100 + 2 * millis,
+                        1000L * random.nextInt(3),
+                        random.nextInt(3) > 0));
+        }
+    }
+
+    private <R, C extends Command<R>> void same(C command, Function<C, R> expected) {
+        assertThat(store.execute(command)).as(command::toString).isEqualTo(expected.apply(command));
+    }
+
+    private void acquire(Command.Acquire request) {
+        Replies.Acquisition actual = store.execute(request);
+        Replies.Acquisition expected = model.acquire(request);
+        assertThat(actual.lease()).as(request::toString).isEqualTo(expected.lease());
+        assertThat(actual.holders())
+                .doesNotHaveDuplicates()
+                .isSubsetOf(expected.holders())
+                .hasSize(Math.min(expected.holders().size(), LeaseStore.HOLDERS_SHOWN));
+        if (actual.lease() != null) {
+            numbers.put(request.id(), actual.lease().number());
+        } else {
+            seen.add(
+                    expected.holders().isEmpty()
+                            ? "behind a waiter"
+                            : expected.holders().size() > LeaseStore.HOLDERS_SHOWN
+                                    ? "behind many holders"
+                                    : "behind a holder");
+        }
+    }
+
+    private void sameListing(String prefix) {
+        List<LeaseInfo> leases = new ArrayList<>();
+        List<LeaseListing.WaiterInfo> waiters = new ArrayList<>();
+        for (String cursor = ""; cursor != null; ) {
+            LeaseListing page = new Listings(store).withPrefix(prefix, cursor, 3, Caller.ANYONE);
+            leases.addAll(page.leases());
+            waiters.addAll(page.waiters());
+            cursor = page.cursor();
+        }
+        Predicate<ReferenceModel.Entry> matches =
+                entry -> entry.names.stream().anyMatch(name -> name.startsWith(prefix));
+        assertThat(leases)
+                .containsExactlyInAnyOrderElementsOf(
+                        model.leases.stream().filter(matches).map(model::info).toList());
+        assertThat(waiters)
+                .containsExactlyInAnyOrderElementsOf(model.waiters.stream()
+                        .filter(matches)
+                        .map(waiter -> new LeaseListing.WaiterInfo(
+                                waiter.number, waiter.names, waiter.owner, Instant.ofEpochMilli(waiter.since)))
+                        .toList());
+    }
+
+    /** Notices come from another thread, so one may be for an earlier step. */
+    private void exactlyTheDueWaitersAreWoken() throws InterruptedException {
+        List<String> due = model.due();
+        dueAtSomeTime.addAll(due);
+        notices.drainTo(woken);
+        while (!woken.containsAll(due)) {
+            woken.add(requireNonNull(notices.poll(10, SECONDS), () -> "Not all of " + due + " were woken"));
+        }
+        assertThat(woken).isSubsetOf(dueAtSomeTime);
+        woken.retainAll(due);
+        if (!due.isEmpty()) {
+            seen.add("woken");
+        }
+    }
+
+    private void restart() {
+        store.close();
+        open();
+        if (kind.isShared()) {
+            same(new Command.KeepAlive(List.copyOf(namesById.keySet())), model::keepAlive);
+        } else {
+            model.forgetWaiters();
+        }
+    }
+
+    @Override
+    public void close() {
+        store.close();
+    }
+}
