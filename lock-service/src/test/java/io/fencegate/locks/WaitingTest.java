@@ -23,7 +23,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Waiting in real time. Where the store can be shared, the waiters are spread over two instances. */
@@ -152,26 +151,22 @@ class WaitingTest {
         assertThat(second).isNotDone();
     }
 
-    @ParameterizedTest
-    @EnumSource
-    void keepingOneNameHandsTheOthersOver(StoreKind kind) {
-        try (LockService locks = new LockService(kind.namespace().get(), 10, MemoryBudget.ofHeap())) {
-            Token job = locks.acquire(request(60_000, 0, null, "job", "output"), () -> false)
-                    .join()
-                    .ownToken();
-            CompletableFuture<LeaseInfo> editor = locks.acquire(request(60_000, 60_000, null, "output"), () -> false);
-            assertThatThrownBy(() -> locks.release(job, 60_000, List.of("other")))
-                    .hasMessageContaining("own names");
+    @Test
+    void keepingOneNameHandsTheOthersOver() {
+        Token job = one.acquire(request(60_000, 0, null, "job", "output"), () -> false)
+                .join()
+                .ownToken();
+        CompletableFuture<LeaseInfo> editor = one.acquire(request(60_000, 60_000, null, "output"), () -> false);
+        assertThatThrownBy(() -> one.release(job, 60_000, List.of("other"))).hasMessageContaining("own names");
 
-            locks.release(job, 60_000, List.of("job"));
+        one.release(job, 60_000, List.of("job"));
 
-            assertThat(editor).succeedsWithin(Duration.ofSeconds(20));
-            assertThatThrownBy(() -> locks.acquire(request(1000, 0, null, "job"), () -> false))
-                    .hasMessageContaining("not granted");
-            locks.revoke(job.number(), Caller.ANYONE);
-            assertThat(locks.listings().withPrefix("", "", 9, Caller.ANYONE).leases())
-                    .extracting(LeaseInfo::names)
-                    .containsExactly(List.of("output"));
-        }
+        assertThat(editor).succeedsWithin(Duration.ofSeconds(20));
+        assertThatThrownBy(() -> one.acquire(request(1000, 0, null, "job"), () -> false))
+                .hasMessageContaining("not granted");
+        one.revoke(job.number(), Caller.ANYONE);
+        assertThat(one.listings().withPrefix("", "", 9, Caller.ANYONE).leases())
+                .extracting(LeaseInfo::names)
+                .containsExactly(List.of("output"));
     }
 }
