@@ -96,7 +96,7 @@ public final class LockService implements AutoCloseable {
         return lease;
     }
 
-    private LeaseInfo live(Token token, Command.Lookup command) {
+    private LeaseInfo live(Token token, Command<Replies.Found> command) {
         LeaseInfo lease = store.execute(command).lease();
         if (lease == null) {
             throw ended(token.number());

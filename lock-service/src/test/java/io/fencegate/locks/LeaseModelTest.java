@@ -3,8 +3,10 @@ package io.fencegate.locks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import io.fencegate.locks.store.CommandType;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -29,7 +31,8 @@ class LeaseModelTest {
                         "behind a holder",
                         "behind many holders",
                         "behind a waiter",
-                        "woken");
+                        "woken")
+                .containsAll(Stream.of(CommandType.values()).map(Enum::name).toList());
     }
 
     @ParameterizedTest

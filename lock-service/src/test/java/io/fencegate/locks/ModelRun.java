@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.CommandType;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.protocol.Caller;
@@ -149,10 +150,12 @@ final class ModelRun implements AutoCloseable {
     }
 
     private <R, C extends Command<R>> void same(C command, Function<C, R> expected) {
+        seen.add(command.type().name());
         assertThat(store.execute(command)).as(command::toString).isEqualTo(expected.apply(command));
     }
 
     private void acquire(Command.Acquire request) {
+        seen.add(request.type().name());
         Replies.Acquisition actual = store.execute(request);
         Replies.Acquisition expected = model.acquire(request);
         assertThat(actual.lease()).as(request::toString).isEqualTo(expected.lease());
@@ -177,6 +180,7 @@ final class ModelRun implements AutoCloseable {
         List<LeaseListing.WaiterInfo> waiters = new ArrayList<>();
         for (String cursor = ""; cursor != null; ) {
             LeaseListing page = new Listings(store).withPrefix(prefix, cursor, 3, Caller.ANYONE);
+            seen.addAll(List.of(CommandType.LIST_LEASES.name(), CommandType.LIST_WAITERS.name()));
             leases.addAll(page.leases());
             waiters.addAll(page.waiters());
             cursor = page.cursor();

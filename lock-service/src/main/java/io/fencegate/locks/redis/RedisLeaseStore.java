@@ -149,7 +149,7 @@ public final class RedisLeaseStore implements LeaseStore {
     }
 
     private List<String> arguments(Command<?> command) {
-        return List.of(command.getClass().getSimpleName(), Json.text(command), channel);
+        return List.of(command.type().externalName(), Json.text(command), channel);
     }
 
     private @Nullable Object evaluate(Jedis jedis, List<String> arguments) {
@@ -162,11 +162,12 @@ public final class RedisLeaseStore implements LeaseStore {
 
     /** Losing any other change only keeps a name blocked until its lease runs out, or costs a waiter its place. */
     private static boolean mustSurviveFailover(Command<?> command, Object reply) {
-        return (reply instanceof Replies.Acquisition acquisition && acquisition.lease() != null)
-                || (command instanceof Command.Release release && release.keepForMs() > 0)
-                || command instanceof Command.Renew
-                || command instanceof Command.Revoke
-                || command instanceof Command.Floor;
+        return switch (command.type()) {
+            case ACQUIRE -> ((Replies.Acquisition) reply).lease() != null;
+            case RELEASE -> ((Command.Release) command).keepForMs() > 0;
+            case RENEW, REVOKE, FLOOR -> true;
+            case KEEP_ALIVE, LEAVE, CHECK, FIND, NOTE_REFUSAL, SWEEP, LIST_LEASES, LIST_WAITERS, HISTORY -> false;
+        };
     }
 
     @Override

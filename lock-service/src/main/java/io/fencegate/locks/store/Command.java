@@ -10,10 +10,17 @@ import org.jspecify.annotations.Nullable;
  * <p>An {@code id} is the digest of a lease's secret. A request has it before it is granted, so it names the waiter too.
  */
 public sealed interface Command<R> {
-    Class<R> replyType();
+    /** Which command this is. */
+    CommandType type();
+
+    /** The class of the reply. */
+    @SuppressWarnings("unchecked") // the model test runs every command on every store
+    default Class<R> replyType() {
+        return (Class<R>) type().replyType();
+    }
 
     /**
-     * Grants the names, all or none. A repeat gets the same lease, or keeps the same place.
+     * Grants the names, all or none. A repeat gets the same lease, or keeps the same place in the queue.
      *
      * @param maxHoldMs 0 for no limit
      * @param queue whether to take a place in the queue if the names are not granted
@@ -21,90 +28,124 @@ public sealed interface Command<R> {
     record Acquire(String id, List<String> names, String owner, long ttlMs, long maxHoldMs, boolean queue)
             implements Command<Replies.Acquisition> {
         @Override
-        public Class<Replies.Acquisition> replyType() {
-            return Replies.Acquisition.class;
+        public CommandType type() {
+            return CommandType.ACQUIRE;
         }
     }
 
     /** Keeps the waiters' places, and names those that should ask again: their turn has come, or their place is gone. */
     record KeepAlive(List<String> ids) implements Command<Replies.Retries> {
         @Override
-        public Class<Replies.Retries> replyType() {
-            return Replies.Retries.class;
+        public CommandType type() {
+            return CommandType.KEEP_ALIVE;
         }
     }
 
-    /** A command that answers whether it found something to change. */
-    sealed interface Change extends Command<Boolean> {
+    /** Gives up the waiters' places once the grace has passed. False if none of them had a place. */
+    record Leave(List<String> ids, long graceMs) implements Command<Boolean> {
         @Override
-        default Class<Boolean> replyType() {
-            return Boolean.class;
+        public CommandType type() {
+            return CommandType.LEAVE;
         }
     }
 
-    /** A command that answers with a lease, if there is one. */
-    sealed interface Lookup extends Command<Replies.Found> {
+    /** Finds the lease if it is live. */
+    record Check(String id, long number) implements Command<Replies.Found> {
         @Override
-        default Class<Replies.Found> replyType() {
-            return Replies.Found.class;
+        public CommandType type() {
+            return CommandType.CHECK;
         }
     }
-
-    /** Gives up the waiters' places, after the grace. */
-    record Leave(List<String> ids, long graceMs) implements Change {}
-
-    record Check(String id, long number) implements Lookup {}
 
     /** Finds a lease without its secret, a kept one too. */
-    record Find(long number) implements Lookup {}
+    record Find(long number) implements Command<Replies.Found> {
+        @Override
+        public CommandType type() {
+            return CommandType.FIND;
+        }
+    }
 
-    /** A {@code ttlMs} of 0 keeps the lease's own. */
-    record Renew(String id, long number, long ttlMs) implements Lookup {}
+    /** Extends the lease if it is live. A {@code ttlMs} of 0 stands for the lease's own. */
+    record Renew(String id, long number, long ttlMs) implements Command<Replies.Found> {
+        @Override
+        public CommandType type() {
+            return CommandType.RENEW;
+        }
+    }
 
-    /** Keeps those of the lease's names that {@code keepNames} lists or, for null, all. */
+    /**
+     * Ends the lease. False if it was not live.
+     *
+     * @param keepNames those of its names that stay blocked for {@code keepForMs}, or null for all
+     */
     record Release(
             String id,
             long number,
             long keepForMs,
-            @Nullable List<String> keepNames) implements Change {
+            @Nullable List<String> keepNames) implements Command<Boolean> {
         public Release(String id, long number, long keepForMs) {
             this(id, number, keepForMs, null);
         }
+
+        @Override
+        public CommandType type() {
+            return CommandType.RELEASE;
+        }
     }
 
-    record Revoke(long number) implements Change {}
+    /** Ends a lease without its secret, a kept one too. False if there was none. */
+    record Revoke(long number) implements Command<Boolean> {
+        @Override
+        public CommandType type() {
+            return CommandType.REVOKE;
+        }
+    }
 
-    record Floor(long number) implements Change {}
+    /** Makes all later token numbers higher than this one. False if they would have been anyway. */
+    record Floor(long number) implements Command<Boolean> {
+        @Override
+        public CommandType type() {
+            return CommandType.FLOOR;
+        }
+    }
 
-    record NoteRefusal(Event.Refusal refusal) implements Change {}
+    /** Adds a refused write to the events. */
+    record NoteRefusal(Event.Refusal refusal) implements Command<Boolean> {
+        @Override
+        public CommandType type() {
+            return CommandType.NOTE_REFUSAL;
+        }
+    }
 
     /** Removes what has expired, and answers the milliseconds until something next will, or -1. */
     record Sweep() implements Command<Long> {
         @Override
-        public Class<Long> replyType() {
-            return Long.class;
+        public CommandType type() {
+            return CommandType.SWEEP;
         }
     }
 
+    /** Reads a part of the index of leases by name. */
     record ListLeases(Scan scan) implements Command<Replies.LeaseRows> {
         @Override
-        public Class<Replies.LeaseRows> replyType() {
-            return Replies.LeaseRows.class;
+        public CommandType type() {
+            return CommandType.LIST_LEASES;
         }
     }
 
+    /** Reads a part of the index of waiters by name. */
     record ListWaiters(Scan scan) implements Command<Replies.WaiterRows> {
         @Override
-        public Class<Replies.WaiterRows> replyType() {
-            return Replies.WaiterRows.class;
+        public CommandType type() {
+            return CommandType.LIST_WAITERS;
         }
     }
 
-    /** The events whose serial numbers are below {@code before}, newest first. The first event has serial 1. */
+    /** Reads the events whose serial numbers are below {@code before}, newest first. The first event has serial 1. */
     record History(long before, int limit) implements Command<Replies.Events> {
         @Override
-        public Class<Replies.Events> replyType() {
-            return Replies.Events.class;
+        public CommandType type() {
+            return CommandType.HISTORY;
         }
     }
 }

@@ -22,7 +22,9 @@ public record Lease(
         long expiresAt,
         long holdUntil,
         boolean kept) {
-    Lease renewed(long newTtlMs, long now) {
+    /** A TTL of 0 stands for the present one. */
+    Lease renewed(long wantedTtlMs, long now) {
+        long newTtlMs = wantedTtlMs == 0 ? ttlMs : wantedTtlMs;
         long until = holdUntil == 0 ? now + newTtlMs : Math.min(now + newTtlMs, holdUntil);
         return new Lease(id, number, names, owner, newTtlMs, acquiredAt, until, holdUntil, false);
     }

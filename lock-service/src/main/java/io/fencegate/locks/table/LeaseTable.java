@@ -54,48 +54,45 @@ public final class LeaseTable {
     }
 
     private Object dispatch(Command<?> command, StoreTime now) {
-        if (command instanceof Command.Acquire acquire) {
-            return acquire(acquire, now);
-        } else if (command instanceof Command.Check check) {
-            return found(live(check.id(), check.number()), now);
-        } else if (command instanceof Command.Renew renew) {
-            return found(
-                    live(renew.id(), renew.number())
-                            .map(lease -> save(
-                                    lease.renewed(renew.ttlMs() == 0 ? lease.ttlMs() : renew.ttlMs(), now.latestMs()))),
-                    now);
-        } else if (command instanceof Command.Release release) {
-            return release(release, now);
-        } else if (command instanceof Command.Find find) {
-            return found(Optional.ofNullable(byNumber.get(find.number())), now);
-        } else if (command instanceof Command.Revoke revoke) {
-            return revoke(revoke.number(), now);
-        } else if (command instanceof Command.Floor floor) {
-            return floor(floor.number());
-        } else if (command instanceof Command.KeepAlive keepAlive) {
-            return keepAlive(keepAlive.ids(), now);
-        } else if (command instanceof Command.Leave leave) {
-            return leave(leave, now);
-        } else if (command instanceof Command.NoteRefusal note) {
-            Event.Refusal refusal = note.refusal();
-            record(new Event(
-                    Instant.ofEpochMilli(now.earliestMs()),
-                    Event.REFUSED,
-                    refusal.number(),
-                    List.of(refusal.path()),
-                    null,
-                    refusal.code(),
-                    refusal.fence()));
-            return true;
-        } else if (command instanceof Command.ListLeases list) {
-            return new Replies.LeaseRows(leases.scan(list.scan(), lease -> lease.info(now)));
-        } else if (command instanceof Command.ListWaiters list) {
-            return new Replies.WaiterRows(waiters.scan(list.scan(), Waiter::info));
-        } else if (command instanceof Command.History page) {
-            return history.page(page);
-        }
+        return switch (command.type()) {
+            case ACQUIRE -> acquire((Command.Acquire) command, now);
+            case KEEP_ALIVE -> keepAlive(((Command.KeepAlive) command).ids(), now);
+            case LEAVE -> leave((Command.Leave) command, now);
+            case CHECK -> check((Command.Check) command, now);
+            case FIND -> found(Optional.ofNullable(byNumber.get(((Command.Find) command).number())), now);
+            case RENEW -> renew((Command.Renew) command, now);
+            case RELEASE -> release((Command.Release) command, now);
+            case REVOKE -> revoke(((Command.Revoke) command).number(), now);
+            case FLOOR -> floor(((Command.Floor) command).number());
+            case NOTE_REFUSAL -> noteRefusal(((Command.NoteRefusal) command).refusal(), now);
+            case SWEEP -> untilNextDeadline(now);
+            case LIST_LEASES ->
+                new Replies.LeaseRows(leases.scan(((Command.ListLeases) command).scan(), lease -> lease.info(now)));
+            case LIST_WAITERS ->
+                new Replies.WaiterRows(waiters.scan(((Command.ListWaiters) command).scan(), Waiter::info));
+            case HISTORY -> history.page((Command.History) command);
+        };
+    }
+
+    private Replies.Found check(Command.Check request, StoreTime now) {
+        return found(live(request.id(), request.number()), now);
+    }
+
+    private Replies.Found renew(Command.Renew request, StoreTime now) {
+        Optional<Lease> live = live(request.id(), request.number());
+        return found(live.map(lease -> save(lease.renewed(request.ttlMs(), now.latestMs()))), now);
+    }
+
+    private boolean noteRefusal(Event.Refusal refusal, StoreTime now) {
+        Instant at = Instant.ofEpochMilli(now.earliestMs());
+        List<String> path = List.of(refusal.path());
+        record(new Event(at, Event.REFUSED, refusal.number(), path, null, refusal.code(), refusal.fence()));
+        return true;
+    }
+
+    private long untilNextDeadline(StoreTime now) {
         long next = Math.min(leases.nextDeadline(), waiters.nextDeadline());
-        return next == Long.MAX_VALUE ? -1L : next - now.earliestMs();
+        return next == Long.MAX_VALUE ? -1 : next - now.earliestMs();
     }
 
     private Replies.Acquisition acquire(Command.Acquire request, StoreTime now) {

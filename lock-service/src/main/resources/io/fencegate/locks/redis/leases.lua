@@ -1,5 +1,5 @@
 -- The lease rules for Redis: the twin of LeaseTable.java. One call runs one Command.
--- ARGV: the command's name, its JSON, and the channel on which waiters are woken. The answer is JSON.
+-- ARGV: the command's name in CommandType.java, its JSON, and the channel on which waiters are woken. The answer is JSON.
 -- No key has a TTL, so the volatile-* eviction policies cannot take a lease. The keys are in docs/formats.md.
 
 local META, LEASES, NUMBERS, HELD, WAITERS, QUEUE, DEADLINES, DUE, EVENTS = unpack(KEYS)

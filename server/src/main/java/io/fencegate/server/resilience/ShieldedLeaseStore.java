@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 public record ShieldedLeaseStore(LeaseStore store, Shield shield) implements LeaseStore {
     @Override
     public <R> R execute(Command<R> command) {
-        return shield.call(command.getClass().getSimpleName(), () -> store.execute(command));
+        return shield.call(command.type().externalName(), () -> store.execute(command));
     }
 
     @Override
