@@ -20,6 +20,7 @@
 
   <modules>
     <module>protocol</module>
+    <module>internal</module>
     <module>test-support</module>
     <module>storage-adapters</module>
     <module>lock-service</module>
@@ -100,6 +101,11 @@
       <dependency>
         <groupId>io.fencegate</groupId>
         <artifactId>fencegate-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.fencegate</groupId>
+        <artifactId>fencegate-internal</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.fencegate</groupId>
-      <artifactId>fencegate-protocol</artifactId>
+      <artifactId>fencegate-internal</artifactId>
     </dependency>
     <dependency>
       <groupId>io.javalin</groupId>

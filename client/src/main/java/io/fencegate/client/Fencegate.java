@@ -1,13 +1,16 @@
 package io.fencegate.client;
 
+import io.fencegate.internal.Tls;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.Token;
 import io.fencegate.protocol.Urls;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.net.http.HttpClient;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -172,7 +175,16 @@ public final class Fencegate extends Editor implements AutoCloseable {
             return this;
         }
 
-        /** For a private certificate authority, pass {@code Tls.trusting(pemFile)}. */
+        /**
+         * Trusts the certificates in this PEM file, in place of the JVM's own.
+         *
+         * @throws SetupException if the file cannot be read or holds no certificate
+         */
+        public Builder caFile(Path pemFile) {
+            return sslContext(Tls.trusting(pemFile));
+        }
+
+        /** Sets up TLS in any other way, such as with a client certificate. */
         public Builder sslContext(SSLContext context) {
             sslContext = context;
             return this;

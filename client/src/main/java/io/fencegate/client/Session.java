@@ -1,6 +1,6 @@
 package io.fencegate.client;
 
-import io.fencegate.protocol.Threads;
+import io.fencegate.internal.Threads;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;

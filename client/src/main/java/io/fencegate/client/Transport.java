@@ -7,7 +7,7 @@ import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.fencegate.protocol.BoundedBody;
+import io.fencegate.internal.http.BoundedBody;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.Problem;

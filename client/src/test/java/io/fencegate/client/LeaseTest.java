@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.fencegate.internal.Threads;
 import io.fencegate.protocol.LeaseInfo;
-import io.fencegate.protocol.Threads;
 import io.fencegate.testing.FaultProxy;
 import java.io.IOException;
 import java.time.Duration;

@@ -29,7 +29,8 @@ class ModuleRulesTest {
             gateway..        | io.fencegate.storage io.javalin.. org.eclipse.jetty.. jakarta.. com.fasterxml..
             """)
     void aModuleUsesOnlyTheProtocolAndWhatIsListed(String module, String allowed) {
-        String always = "io.fencegate." + module + " io.fencegate.protocol java.. javax.. org.jspecify.. org.slf4j.. ";
+        String always = "io.fencegate." + module
+                + " io.fencegate.protocol.. io.fencegate.internal.. java.. javax.. org.jspecify.. org.slf4j.. ";
 
         classes()
                 .that()

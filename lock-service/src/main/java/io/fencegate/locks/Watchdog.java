@@ -2,10 +2,10 @@ package io.fencegate.locks;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.fencegate.internal.Threads;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.Threads;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import org.jspecify.annotations.Nullable;

@@ -4,6 +4,7 @@ import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.fencegate.internal.Threads;
 import java.time.Duration;
 import java.util.function.Supplier;
 

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fencegate.protocol.Threads;
+import io.fencegate.internal.Threads;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.RawHttp;
 import java.io.IOException;

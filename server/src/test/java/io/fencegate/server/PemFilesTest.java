@@ -3,8 +3,8 @@ package io.fencegate.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fencegate.internal.Tls;
 import io.fencegate.protocol.SetupException;
-import io.fencegate.protocol.Tls;
 import io.fencegate.testing.Certificates;
 import io.fencegate.testing.Scratch;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package io.fencegate.spring;
 
 import io.fencegate.client.Fencegate;
 import io.fencegate.client.RetryPolicy;
-import io.fencegate.protocol.Tls;
+import io.fencegate.internal.Tls;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.Optional;

@@ -3,7 +3,6 @@ package io.fencegate.cli.client;
 import static java.util.Objects.requireNonNull;
 
 import io.fencegate.client.Fencegate;
-import io.fencegate.protocol.Tls;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -68,9 +67,7 @@ final class Connection {
                 .toList();
         Fencegate.Builder builder = Fencegate.builder(parse.apply(requireNonNull(settings.get("FENCEGATE_URL"))));
         Optional.ofNullable(settings.get("FENCEGATE_LOCK_URL")).map(parse).ifPresent(builder::lockService);
-        Optional.ofNullable(settings.get("FENCEGATE_CA_FILE"))
-                .map(file -> Tls.trusting(Path.of(file)))
-                .ifPresent(builder::sslContext);
+        Optional.ofNullable(settings.get("FENCEGATE_CA_FILE")).map(Path::of).ifPresent(builder::caFile);
         return builder.build();
     }
 }

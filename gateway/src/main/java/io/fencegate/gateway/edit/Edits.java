@@ -6,11 +6,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.fencegate.gateway.LeaseGate;
 import io.fencegate.gateway.Leases;
+import io.fencegate.internal.Threads;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.Threads;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileStore;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package io.fencegate.it.chaos;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.fencegate.protocol.Threads;
+import io.fencegate.internal.Threads;
 import io.fencegate.testing.Child;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.FaultProxy;

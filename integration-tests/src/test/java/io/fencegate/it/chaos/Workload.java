@@ -1,6 +1,6 @@
 package io.fencegate.it.chaos;
 
-import io.fencegate.protocol.Threads;
+import io.fencegate.internal.Threads;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.DirectStore;
 import java.net.URI;

@@ -3,13 +3,13 @@ package io.fencegate.locks.blob;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.fencegate.internal.Threads;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.table.LeaseTable;
 import io.fencegate.locks.table.StoreTime;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
-import io.fencegate.protocol.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.fencegate.internal.Threads;
 import io.fencegate.locks.table.LeaseTable;
 import io.fencegate.locks.table.Snapshot;
 import io.fencegate.locks.table.StoreTime;
@@ -17,7 +18,6 @@ import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.StoredJson;
 import io.fencegate.protocol.TemporaryException;
-import io.fencegate.protocol.Threads;
 import io.fencegate.protocol.ThrottledException;
 import java.time.Duration;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.fencegate.locks.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.fencegate.protocol.Tls;
+import io.fencegate.internal.Tls;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

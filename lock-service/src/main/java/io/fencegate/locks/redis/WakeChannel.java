@@ -2,7 +2,7 @@ package io.fencegate.locks.redis;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.fencegate.protocol.Threads;
+import io.fencegate.internal.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;

@@ -2,7 +2,7 @@ package io.fencegate.server.http;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
-import io.fencegate.protocol.Threads;
+import io.fencegate.internal.Threads;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;

@@ -2,8 +2,8 @@ package io.fencegate.server.resilience;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.fencegate.internal.Threads;
 import io.fencegate.protocol.Text;
-import io.fencegate.protocol.Threads;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

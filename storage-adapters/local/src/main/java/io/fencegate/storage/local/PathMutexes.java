@@ -2,8 +2,8 @@ package io.fencegate.storage.local;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.fencegate.internal.Threads;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.Threads;
 import io.fencegate.storage.Failures;
 import java.io.IOException;
 import java.time.Duration;

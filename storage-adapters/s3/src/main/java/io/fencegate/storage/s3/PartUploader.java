@@ -3,9 +3,9 @@ package io.fencegate.storage.s3;
 import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
+import io.fencegate.internal.Threads;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Text;
-import io.fencegate.protocol.Threads;
 import io.fencegate.storage.Body;
 import java.io.IOException;
 import java.util.ArrayList;

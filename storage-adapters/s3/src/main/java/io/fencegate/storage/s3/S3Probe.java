@@ -3,11 +3,11 @@ package io.fencegate.storage.s3;
 import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.internal.Threads;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.StoreRefusedException;
-import io.fencegate.protocol.Threads;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.Stamp;
 import java.time.Instant;

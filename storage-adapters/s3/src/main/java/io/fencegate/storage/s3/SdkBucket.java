@@ -4,13 +4,13 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static io.fencegate.storage.s3.S3Errors.call;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.internal.Threads;
 import io.fencegate.protocol.Backoff;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Text;
-import io.fencegate.protocol.Threads;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.Span;

@@ -3,7 +3,7 @@ package io.fencegate.storage.s3;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.fencegate.protocol.Threads;
+import io.fencegate.internal.Threads;
 import io.fencegate.storage.explore.Port;
 import java.time.Duration;
 import java.time.Instant;

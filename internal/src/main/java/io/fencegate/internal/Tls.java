@@ -1,7 +1,8 @@
-package io.fencegate.protocol;
+package io.fencegate.internal;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.fencegate.protocol.SetupException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,8 +1,9 @@
-package io.fencegate.protocol;
+package io.fencegate.internal;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.fencegate.protocol.ProblemException;
 import java.time.Duration;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;

@@ -1,4 +1,4 @@
-package io.fencegate.protocol;
+package io.fencegate.internal.http;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
