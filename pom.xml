@@ -21,6 +21,7 @@
   <modules>
     <module>protocol</module>
     <module>internal</module>
+    <module>server-common</module>
     <module>test-support</module>
     <module>storage-adapters</module>
     <module>lock-service</module>
@@ -106,6 +107,11 @@
       <dependency>
         <groupId>io.fencegate</groupId>
         <artifactId>fencegate-internal</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.fencegate</groupId>
+        <artifactId>fencegate-server-common</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.fencegate</groupId>
-      <artifactId>fencegate-internal</artifactId>
+      <artifactId>fencegate-server-common</artifactId>
     </dependency>
     <dependency>
       <groupId>io.javalin</groupId>

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.awaitility.Awaitility.await;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.redis.RedisLeaseStore;
 import io.fencegate.locks.redis.RedisUrl;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.table.LocalLeaseStore;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.Child;

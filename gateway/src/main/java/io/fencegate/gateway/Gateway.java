@@ -6,7 +6,7 @@ import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 import static java.util.Objects.requireNonNull;
 
-import io.fencegate.protocol.Caller;
+import io.fencegate.common.Caller;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FenceInfo;
 import io.fencegate.protocol.FileListing;

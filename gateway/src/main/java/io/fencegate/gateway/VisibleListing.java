@@ -2,8 +2,8 @@ package io.fencegate.gateway;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.fencegate.protocol.Caller;
-import io.fencegate.protocol.Cursors;
+import io.fencegate.common.Caller;
+import io.fencegate.common.Cursors;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;

@@ -2,8 +2,8 @@ package io.fencegate.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fencegate.protocol.Caller;
-import io.fencegate.protocol.Cursors;
+import io.fencegate.common.Caller;
+import io.fencegate.common.Cursors;
 import io.fencegate.protocol.LockName;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.ListRequest;

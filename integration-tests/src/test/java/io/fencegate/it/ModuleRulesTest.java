@@ -30,7 +30,7 @@ class ModuleRulesTest {
             """)
     void aModuleUsesOnlyTheProtocolAndWhatIsListed(String module, String allowed) {
         String always = "io.fencegate." + module
-                + " io.fencegate.protocol.. io.fencegate.internal.. java.. javax.. org.jspecify.. org.slf4j.. ";
+                + " io.fencegate.protocol.. io.fencegate.internal.. io.fencegate.common java.. javax.. org.jspecify.. org.slf4j.. ";
 
         classes()
                 .that()

@@ -3,8 +3,8 @@ package io.fencegate.locks;
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static java.util.Objects.requireNonNullElse;
 
+import io.fencegate.common.Caller;
 import io.fencegate.locks.store.Command;
-import io.fencegate.protocol.Caller;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Limits;

@@ -1,12 +1,12 @@
 package io.fencegate.locks;
 
+import io.fencegate.common.Caller;
+import io.fencegate.common.Cursors;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.Footprint;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.locks.store.Scan;
-import io.fencegate.protocol.Caller;
-import io.fencegate.protocol.Cursors;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;

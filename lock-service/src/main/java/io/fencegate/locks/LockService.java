@@ -5,15 +5,15 @@ import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
 import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
 import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
 
+import io.fencegate.common.Caller;
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
-import io.fencegate.protocol.Caller;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Token;
 import java.util.List;

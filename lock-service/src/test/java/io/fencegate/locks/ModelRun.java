@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fencegate.common.Caller;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.CommandType;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
-import io.fencegate.protocol.Caller;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;

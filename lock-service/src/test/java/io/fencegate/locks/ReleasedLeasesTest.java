@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.fencegate.common.Caller;
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.blob.Blob;
 import io.fencegate.locks.blob.Blobs;
-import io.fencegate.protocol.Caller;
 import io.fencegate.protocol.LeaseListing;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.Token;
 import io.fencegate.testing.Redis;
 import io.fencegate.testing.Scratch;

@@ -1,5 +1,6 @@
 package io.fencegate.locks;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.blob.BlobLeaseStore;
 import io.fencegate.locks.blob.Blobs;
 import io.fencegate.locks.redis.RedisLeaseStore;
@@ -7,7 +8,6 @@ import io.fencegate.locks.redis.RedisUrl;
 import io.fencegate.locks.redis.RedisWithClock;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.table.LocalLeaseStore;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.testing.Redis;
 import io.fencegate.testing.Scratch;
 import java.nio.file.Path;

@@ -4,12 +4,12 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.internal.Threads;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.table.LocalLeaseStore;
 import io.fencegate.protocol.LeaseInfo;
-import io.fencegate.protocol.MemoryBudget;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.fencegate.common.Caller;
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.store.LeaseStore;
-import io.fencegate.protocol.Caller;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.Token;
 import java.time.Duration;

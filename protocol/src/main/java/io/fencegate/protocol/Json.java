@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 
 /** JSON for requests, which are read strictly, and for answers, which may gain fields. */
 public final class Json {
-    static final ObjectMapper MAPPER = JsonMapper.builder()
+    public static final ObjectMapper MAPPER = JsonMapper.builder()
             .addModule(new JavaTimeModule())
             .defaultPropertyInclusion(
                     JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))

@@ -1,5 +1,6 @@
 package io.fencegate.server;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.gateway.Gateway;
 import io.fencegate.gateway.Leases;
 import io.fencegate.gateway.edit.Edits;
@@ -9,7 +10,6 @@ import io.fencegate.locks.LockService;
 import io.fencegate.locks.http.LeaseRoutes;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.TemporaryException;

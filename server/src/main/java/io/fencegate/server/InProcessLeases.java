@@ -1,9 +1,9 @@
 package io.fencegate.server;
 
+import io.fencegate.common.Caller;
 import io.fencegate.gateway.Leases;
 import io.fencegate.locks.LeaseRequest;
 import io.fencegate.locks.LockService;
-import io.fencegate.protocol.Caller;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseInfo;

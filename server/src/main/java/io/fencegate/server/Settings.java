@@ -1,7 +1,7 @@
 package io.fencegate.server;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.gateway.edit.EditHandler;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.Urls;
 import io.fencegate.server.resilience.Bounds;

@@ -1,5 +1,6 @@
 package io.fencegate.server;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.blob.AzureBlob;
 import io.fencegate.locks.blob.BlobLeaseStore;
 import io.fencegate.locks.blob.S3Blob;
@@ -8,7 +9,6 @@ import io.fencegate.locks.redis.RedisUrl;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.table.LocalLeaseStore;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.hdfs.HdfsStore;

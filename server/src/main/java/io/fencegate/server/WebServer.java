@@ -1,6 +1,6 @@
 package io.fencegate.server;
 
-import io.fencegate.protocol.MemoryBudget;
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.server.http.Access;
 import io.fencegate.server.http.ConnectionMemory;

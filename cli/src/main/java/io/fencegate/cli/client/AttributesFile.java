@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.client.Content;
 import io.fencegate.client.FileVersion;
+import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.Json;
-import io.fencegate.protocol.StoredJson;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,11 +2,11 @@ package io.fencegate.gateway.edit;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.gateway.LeaseGate;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Text;
 import io.fencegate.protocol.Token;

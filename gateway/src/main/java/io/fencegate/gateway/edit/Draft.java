@@ -6,12 +6,12 @@ import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNull;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.gateway.Preconditions;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Text;
 import io.fencegate.storage.AttributeChanges;

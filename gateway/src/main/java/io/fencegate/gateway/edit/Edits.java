@@ -4,12 +4,12 @@ import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNull;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.gateway.LeaseGate;
 import io.fencegate.gateway.Leases;
 import io.fencegate.internal.Threads;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileStore;

@@ -2,7 +2,7 @@ package io.fencegate.gateway.edit;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.fencegate.protocol.MemoryBudget;
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.Secrets;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

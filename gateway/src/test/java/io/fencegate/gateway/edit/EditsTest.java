@@ -5,13 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.gateway.Leases;
 import io.fencegate.gateway.Preconditions;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.Token;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;

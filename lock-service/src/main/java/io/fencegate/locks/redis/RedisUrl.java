@@ -2,8 +2,8 @@ package io.fencegate.locks.redis;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.fencegate.common.Query;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.Query;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.Urls;
 import java.nio.file.Path;

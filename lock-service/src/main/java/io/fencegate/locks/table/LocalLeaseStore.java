@@ -3,11 +3,11 @@ package io.fencegate.locks.table;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.internal.Threads;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.Footprint;
 import io.fencegate.locks.store.LeaseStore;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import java.nio.file.Path;

@@ -6,15 +6,15 @@ import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.common.FolderLock;
+import io.fencegate.common.SpareSpace;
+import io.fencegate.common.StoredJson;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.protocol.Event;
-import io.fencegate.protocol.FolderLock;
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
-import io.fencegate.protocol.SpareSpace;
-import io.fencegate.protocol.StoredJson;
 import io.fencegate.protocol.Text;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,9 +4,9 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.testing.Scratch;
 import java.nio.file.Path;

@@ -5,7 +5,7 @@ import static io.fencegate.protocol.ProblemCode.METHOD_NOT_ALLOWED;
 import static io.fencegate.protocol.ProblemCode.UNAUTHORIZED;
 import static java.util.Objects.requireNonNullElse;
 
-import io.fencegate.protocol.Caller;
+import io.fencegate.common.Caller;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;

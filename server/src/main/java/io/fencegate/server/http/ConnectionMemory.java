@@ -1,6 +1,6 @@
 package io.fencegate.server.http;
 
-import io.fencegate.protocol.MemoryBudget;
+import io.fencegate.common.MemoryBudget;
 import org.eclipse.jetty.io.Connection;
 import org.eclipse.jetty.io.ssl.SslConnection;
 

@@ -11,7 +11,7 @@ import static io.fencegate.protocol.ProblemCode.UNAUTHORIZED;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
 
-import io.fencegate.protocol.Caller;
+import io.fencegate.common.Caller;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.DamagedStateException;

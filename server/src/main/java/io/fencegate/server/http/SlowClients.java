@@ -1,7 +1,7 @@
 package io.fencegate.server.http;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.Limits;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.server.resilience.Compartment;
 import java.time.Duration;

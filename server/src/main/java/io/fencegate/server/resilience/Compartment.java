@@ -2,7 +2,7 @@ package io.fencegate.server.resilience;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
-import io.fencegate.protocol.MemoryBudget;
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.github.resilience4j.bulkhead.Bulkhead;
 import io.github.resilience4j.bulkhead.BulkheadConfig;

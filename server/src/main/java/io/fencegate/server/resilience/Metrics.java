@@ -2,7 +2,7 @@ package io.fencegate.server.resilience;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.fencegate.protocol.MemoryBudget;
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.ProblemCode;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.Gauge;

@@ -1,8 +1,8 @@
 package io.fencegate.server.resilience;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.EditKeys;

@@ -1,6 +1,6 @@
 package io.fencegate.storage;
 
-import io.fencegate.protocol.Cursors;
+import io.fencegate.common.Cursors;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.Secrets;

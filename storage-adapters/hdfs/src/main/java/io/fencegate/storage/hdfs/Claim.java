@@ -2,9 +2,9 @@ package io.fencegate.storage.hdfs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Secrets;
-import io.fencegate.protocol.StoredJson;
 import io.fencegate.storage.Fence;
 import java.util.Base64;
 import java.util.List;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.StoredJson;
 import io.fencegate.storage.Failures;
 import java.util.Optional;
 

@@ -5,7 +5,7 @@ import static io.fencegate.storage.hdfs.HdfsErrors.ifPresent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.fencegate.protocol.MemoryBudget;
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.Urls;
 import java.io.ByteArrayInputStream;

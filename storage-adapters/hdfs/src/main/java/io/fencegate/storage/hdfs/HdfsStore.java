@@ -5,9 +5,9 @@ import static io.fencegate.protocol.ProblemCode.DAMAGED;
 import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
 import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.SetupException;

@@ -1,6 +1,6 @@
 package io.fencegate.storage.hdfs;
 
-import io.fencegate.protocol.MemoryBudget;
+import io.fencegate.common.MemoryBudget;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.BooleanSupplier;

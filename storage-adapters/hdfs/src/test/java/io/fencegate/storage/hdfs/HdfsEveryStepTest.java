@@ -5,7 +5,7 @@ import static io.fencegate.storage.explore.Actor.Op.READ;
 import static io.fencegate.storage.explore.Actor.Op.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fencegate.protocol.MemoryBudget;
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.storage.FileStore;

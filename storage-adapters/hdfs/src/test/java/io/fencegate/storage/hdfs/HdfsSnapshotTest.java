@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.StoreRefusedException;

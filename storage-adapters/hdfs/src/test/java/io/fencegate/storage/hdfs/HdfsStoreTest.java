@@ -7,9 +7,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.MemoryBudget;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;

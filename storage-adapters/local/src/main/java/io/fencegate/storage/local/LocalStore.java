@@ -3,13 +3,13 @@ package io.fencegate.storage.local;
 import static io.fencegate.protocol.ProblemCode.STORAGE_FULL;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import io.fencegate.common.FolderLock;
+import io.fencegate.common.SpareSpace;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.FolderLock;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.SetupException;
-import io.fencegate.protocol.SpareSpace;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.EditKeys;

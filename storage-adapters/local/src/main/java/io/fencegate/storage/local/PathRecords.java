@@ -2,12 +2,12 @@ package io.fencegate.storage.local;
 
 import static io.fencegate.protocol.ProblemCode.DAMAGED;
 
+import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.DamagedStateException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
-import io.fencegate.protocol.StoredJson;
 import io.fencegate.storage.Body;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -2,12 +2,12 @@ package io.fencegate.storage.s3;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Json;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.StoreRefusedException;
-import io.fencegate.protocol.StoredJson;
 import io.fencegate.protocol.ThrottledException;
 import java.util.Objects;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package io.fencegate.storage.s3;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.fencegate.protocol.Cursors;
+import io.fencegate.common.Cursors;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.ListRequest;

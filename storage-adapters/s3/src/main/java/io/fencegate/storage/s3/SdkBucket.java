@@ -4,8 +4,8 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static io.fencegate.storage.s3.S3Errors.call;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.common.Backoff;
 import io.fencegate.internal.Threads;
-import io.fencegate.protocol.Backoff;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Limits;

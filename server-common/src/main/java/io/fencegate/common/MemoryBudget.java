@@ -1,10 +1,14 @@
-package io.fencegate.protocol;
+package io.fencegate.common;
 
 import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.fencegate.internal.Threads;
+import io.fencegate.protocol.Json;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
+import io.fencegate.protocol.TemporaryException;
 import java.time.Duration;
 import java.util.function.Supplier;
 

@@ -1,7 +1,9 @@
-package io.fencegate.protocol;
+package io.fencegate.common;
 
 import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
 
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LockName;
 import java.util.List;
 import java.util.Locale;
 

@@ -1,8 +1,11 @@
-package io.fencegate.protocol;
+package io.fencegate.common;
 
 import static io.fencegate.protocol.ProblemCode.DAMAGED;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fencegate.protocol.DamagedStateException;
+import io.fencegate.protocol.Json;
+import io.fencegate.protocol.ProblemException;
 import java.io.IOException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;

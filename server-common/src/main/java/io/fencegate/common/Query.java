@@ -1,8 +1,10 @@
-package io.fencegate.protocol;
+package io.fencegate.common;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static java.util.Objects.requireNonNullElse;
 
+import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.Urls;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package io.fencegate.protocol;
+package io.fencegate.common;
 
 import java.io.IOException;
 import java.io.OutputStream;

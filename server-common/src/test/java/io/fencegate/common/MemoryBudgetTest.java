@@ -1,8 +1,10 @@
-package io.fencegate.protocol;
+package io.fencegate.common;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fencegate.protocol.RefusedException;
+import io.fencegate.protocol.TemporaryException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;

@@ -1,8 +1,9 @@
-package io.fencegate.protocol;
+package io.fencegate.common;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.protocol.ProblemException;
 import java.util.Base64;
 
 /** A position in a listing, in a form that needs no escaping in a URL. The empty cursor is the start. */
