@@ -3,7 +3,7 @@ package io.fencegate.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.internal.Threads;
-import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.s3.DropAfterPreconditionFailed;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.Minio;

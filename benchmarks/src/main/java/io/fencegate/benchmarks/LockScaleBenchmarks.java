@@ -10,7 +10,7 @@ import io.fencegate.locks.redis.RedisUrl;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.table.LocalLeaseStore;
-import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.Child;
 import io.fencegate.testing.Program;

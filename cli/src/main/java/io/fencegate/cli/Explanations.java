@@ -2,7 +2,7 @@ package io.fencegate.cli;
 
 import io.fencegate.client.LockBusyException;
 import io.fencegate.protocol.LeaseInfo;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;

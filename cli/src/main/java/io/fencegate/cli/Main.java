@@ -17,7 +17,7 @@ import io.fencegate.cli.client.RemoveCommand;
 import io.fencegate.cli.client.RunCommand;
 import io.fencegate.cli.demo.DemoCommand;
 import io.fencegate.client.FencegateException;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

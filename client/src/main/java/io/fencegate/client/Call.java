@@ -2,9 +2,9 @@ package io.fencegate.client;
 
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Headers;
-import io.fencegate.protocol.Json;
 import io.fencegate.protocol.Token;
-import io.fencegate.protocol.Urls;
+import io.fencegate.protocol.internal.Json;
+import io.fencegate.protocol.internal.Urls;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

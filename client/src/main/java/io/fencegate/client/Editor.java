@@ -2,8 +2,8 @@ package io.fencegate.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.fencegate.protocol.Json;
-import io.fencegate.protocol.Urls;
+import io.fencegate.protocol.internal.Json;
+import io.fencegate.protocol.internal.Urls;
 import java.util.List;
 import java.util.Map;
 

@@ -1,6 +1,6 @@
 package io.fencegate.client;
 
-import io.fencegate.protocol.Urls;
+import io.fencegate.protocol.internal.Urls;
 import java.net.URI;
 import java.util.List;
 

@@ -5,7 +5,7 @@ import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.Token;
-import io.fencegate.protocol.Urls;
+import io.fencegate.protocol.internal.Urls;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;

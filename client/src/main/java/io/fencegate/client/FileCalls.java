@@ -3,9 +3,9 @@ package io.fencegate.client;
 import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 
 import io.fencegate.protocol.Headers;
-import io.fencegate.protocol.Secrets;
-import io.fencegate.protocol.Text;
 import io.fencegate.protocol.Token;
+import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.protocol.internal.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;

@@ -6,7 +6,7 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.LeaseRequests;
-import io.fencegate.protocol.Urls;
+import io.fencegate.protocol.internal.Urls;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -9,11 +9,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.fencegate.internal.http.BoundedBody;
 import io.fencegate.protocol.Headers;
-import io.fencegate.protocol.Json;
 import io.fencegate.protocol.Problem;
 import io.fencegate.protocol.ProblemCode;
-import io.fencegate.protocol.Text;
-import io.fencegate.protocol.Urls;
+import io.fencegate.protocol.internal.Json;
+import io.fencegate.protocol.internal.Text;
+import io.fencegate.protocol.internal.Urls;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -2,7 +2,7 @@ package io.fencegate.client;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -5,8 +5,8 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.Token;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;

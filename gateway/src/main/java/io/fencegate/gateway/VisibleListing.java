@@ -7,7 +7,7 @@ import io.fencegate.common.Cursors;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.PageBuilder;

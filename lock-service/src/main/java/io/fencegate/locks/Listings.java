@@ -13,7 +13,7 @@ import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.LeaseListing.WaiterInfo;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

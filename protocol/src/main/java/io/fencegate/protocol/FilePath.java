@@ -2,6 +2,7 @@ package io.fencegate.protocol;
 
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 
+import io.fencegate.protocol.internal.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

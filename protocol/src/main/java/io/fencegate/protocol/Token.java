@@ -3,6 +3,7 @@ package io.fencegate.protocol;
 import static io.fencegate.protocol.ProblemCode.BAD_TOKEN;
 import static io.fencegate.protocol.ProblemCode.TOKEN_REQUIRED;
 
+import io.fencegate.protocol.internal.Secrets;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

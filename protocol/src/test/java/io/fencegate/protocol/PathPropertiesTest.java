@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fencegate.protocol.internal.Text;
+import io.fencegate.protocol.internal.Urls;
 import java.net.URI;
 import java.util.Arrays;
 import java.util.HexFormat;

@@ -5,10 +5,10 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.fencegate.internal.Threads;
-import io.fencegate.protocol.Json;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.TemporaryException;
+import io.fencegate.protocol.internal.Json;
 import java.time.Duration;
 import java.util.function.Supplier;
 

@@ -4,7 +4,7 @@ import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.Limits;
-import io.fencegate.protocol.Urls;
+import io.fencegate.protocol.internal.Urls;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

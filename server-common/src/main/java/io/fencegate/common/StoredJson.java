@@ -4,8 +4,8 @@ import static io.fencegate.protocol.ProblemCode.DAMAGED;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fencegate.protocol.DamagedStateException;
-import io.fencegate.protocol.Json;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.internal.Json;
 import java.io.IOException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;

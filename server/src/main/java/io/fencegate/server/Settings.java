@@ -3,7 +3,7 @@ package io.fencegate.server;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.gateway.edit.EditHandler;
 import io.fencegate.protocol.SetupException;
-import io.fencegate.protocol.Urls;
+import io.fencegate.protocol.internal.Urls;
 import io.fencegate.server.resilience.Bounds;
 import io.fencegate.server.resilience.BreakerPolicy;
 import java.net.URI;

@@ -1,7 +1,7 @@
 package io.fencegate.server;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fencegate.protocol.Json;
+import io.fencegate.protocol.internal.Json;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.Child;
 import io.fencegate.testing.Scratch;

@@ -3,8 +3,8 @@ package io.fencegate.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.fencegate.protocol.Json;
 import io.fencegate.protocol.LeaseRequests;
+import io.fencegate.protocol.internal.Json;
 import io.fencegate.server.http.ApiKeys;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.Scratch;

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.fencegate.client.Content;
 import io.fencegate.client.FileVersion;
 import io.fencegate.common.StoredJson;
-import io.fencegate.protocol.Json;
+import io.fencegate.protocol.internal.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

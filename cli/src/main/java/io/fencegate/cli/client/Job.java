@@ -7,7 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.fencegate.cli.Main;
 import io.fencegate.client.Lease;
 import io.fencegate.client.LeaseLostException;
-import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.internal.Secrets;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;

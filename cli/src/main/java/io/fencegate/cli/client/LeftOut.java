@@ -7,7 +7,7 @@ import io.fencegate.client.OutcomeUnknownException;
 import io.fencegate.client.UnavailableException;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Iterator;

@@ -3,7 +3,7 @@ package io.fencegate.cli.client;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.internal.Secrets;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;

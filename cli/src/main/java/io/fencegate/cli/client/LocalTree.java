@@ -1,6 +1,6 @@
 package io.fencegate.cli.client;
 
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;

@@ -3,10 +3,10 @@ package io.fencegate.cli.demo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.protocol.Headers;
-import io.fencegate.protocol.Json;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Token;
+import io.fencegate.protocol.internal.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;

@@ -13,7 +13,7 @@ import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;

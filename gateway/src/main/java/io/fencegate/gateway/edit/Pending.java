@@ -3,7 +3,7 @@ package io.fencegate.gateway.edit;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.fencegate.common.MemoryBudget;
-import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.internal.Secrets;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.zip.CRC32C;

@@ -18,7 +18,7 @@ import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Token;
-import io.fencegate.protocol.Urls;
+import io.fencegate.protocol.internal.Urls;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
 import io.javalin.http.Context;

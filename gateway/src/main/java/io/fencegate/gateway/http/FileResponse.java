@@ -6,7 +6,7 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import io.fencegate.gateway.Read;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.Headers;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Span;

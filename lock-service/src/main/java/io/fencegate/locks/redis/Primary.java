@@ -1,7 +1,7 @@
 package io.fencegate.locks.redis;
 
 import io.fencegate.protocol.SetupException;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.regex.Matcher;

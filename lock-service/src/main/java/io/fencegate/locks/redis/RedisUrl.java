@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.fencegate.common.Query;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
-import io.fencegate.protocol.Urls;
+import io.fencegate.protocol.internal.Urls;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;

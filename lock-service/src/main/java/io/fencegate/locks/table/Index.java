@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.locks.store.Scan;
 import io.fencegate.protocol.LockName;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

@@ -10,7 +10,7 @@ import io.fencegate.locks.LockService;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.protocol.LeaseInfo;
-import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.testing.Azurite;
 import io.fencegate.testing.Scratch;
 import java.time.Duration;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.Caller;
 import io.fencegate.common.StoredJson;
-import io.fencegate.protocol.Json;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.internal.Json;
+import io.fencegate.protocol.internal.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

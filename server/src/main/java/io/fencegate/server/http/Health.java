@@ -3,7 +3,7 @@ package io.fencegate.server.http;
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 
 import io.fencegate.common.Query;
-import io.fencegate.protocol.Json;
+import io.fencegate.protocol.internal.Json;
 import io.fencegate.server.resilience.HealthCheck;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;

@@ -3,8 +3,8 @@ package io.fencegate.server.http;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.fencegate.internal.Tls;
-import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.internal.Secrets;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package io.fencegate.server.resilience;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.fencegate.internal.Threads;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

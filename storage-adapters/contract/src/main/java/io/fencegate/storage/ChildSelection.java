@@ -1,6 +1,6 @@
 package io.fencegate.storage;
 
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.NavigableMap;

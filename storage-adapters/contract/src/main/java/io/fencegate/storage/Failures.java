@@ -8,7 +8,7 @@ import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 
 /** The failures that every store reports in the same words. */
 public final class Failures {

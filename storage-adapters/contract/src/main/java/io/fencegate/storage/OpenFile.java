@@ -2,7 +2,7 @@ package io.fencegate.storage;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import java.io.IOException;
 import java.io.InputStream;
 

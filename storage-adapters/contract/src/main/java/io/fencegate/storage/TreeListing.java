@@ -3,8 +3,8 @@ package io.fencegate.storage;
 import io.fencegate.common.Cursors;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Limits;
-import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.StoreRefusedException;
+import io.fencegate.protocol.internal.Secrets;
 
 /** Lists a store that has real folders as S3 would: by prefix, in byte order, and without folders that hold no file. */
 public final class TreeListing {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import io.fencegate.testing.DirectStore;
 import java.util.ArrayList;
 import java.util.List;

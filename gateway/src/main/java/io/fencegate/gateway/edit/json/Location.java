@@ -3,8 +3,8 @@ package io.fencegate.gateway.edit.json;
 import static io.fencegate.protocol.ProblemCode.EDIT_FAILED;
 import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
 
-import io.fencegate.protocol.Json;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.internal.Json;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Fence;
 import java.util.Base64;
 import java.util.List;

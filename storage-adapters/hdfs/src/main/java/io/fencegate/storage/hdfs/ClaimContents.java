@@ -1,7 +1,7 @@
 package io.fencegate.storage.hdfs;
 
 import io.fencegate.common.StoredJson;
-import io.fencegate.protocol.Json;
+import io.fencegate.protocol.internal.Json;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import java.io.IOException;

@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.SetupException;
-import io.fencegate.protocol.Urls;
+import io.fencegate.protocol.internal.Urls;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -5,7 +5,7 @@ import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Optional;

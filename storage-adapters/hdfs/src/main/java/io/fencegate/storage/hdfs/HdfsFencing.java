@@ -3,9 +3,9 @@ package io.fencegate.storage.hdfs;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.Json;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
+import io.fencegate.protocol.internal.Json;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;

@@ -3,7 +3,7 @@ package io.fencegate.storage.hdfs;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.ContentHeader;
-import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Stamp;

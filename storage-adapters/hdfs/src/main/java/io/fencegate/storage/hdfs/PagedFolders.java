@@ -2,7 +2,7 @@ package io.fencegate.storage.hdfs;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.ChildSelection;
 import io.fencegate.storage.TreeListing;
 import java.util.Arrays;

@@ -2,7 +2,7 @@ package io.fencegate.storage.hdfs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.explore.Port;
 import io.fencegate.storage.explore.Port.Call;
 import io.fencegate.storage.explore.Port.Effect;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.explore.EveryStepContract;
 import io.fencegate.storage.explore.Port;

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;

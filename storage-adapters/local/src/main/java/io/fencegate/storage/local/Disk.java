@@ -9,7 +9,7 @@ import static java.util.Objects.requireNonNull;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.Failures;
 import java.io.IOException;
 import java.io.InputStream;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;

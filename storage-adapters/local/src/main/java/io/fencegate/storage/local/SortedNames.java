@@ -2,7 +2,7 @@ package io.fencegate.storage.local;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;

@@ -2,7 +2,7 @@ package io.fencegate.storage.s3;
 
 import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.ContentHeader;
-import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Stamp;

@@ -5,7 +5,7 @@ import static io.fencegate.storage.s3.S3Errors.call;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.StoreRefusedException;
-import io.fencegate.protocol.Urls;
+import io.fencegate.protocol.internal.Urls;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Collections;

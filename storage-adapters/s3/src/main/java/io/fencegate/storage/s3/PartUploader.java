@@ -5,7 +5,7 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
 import io.fencegate.internal.Threads;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.Body;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.Json;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.Secrets;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.ThrottledException;
+import io.fencegate.protocol.internal.Json;
+import io.fencegate.protocol.internal.Secrets;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;

@@ -2,7 +2,7 @@ package io.fencegate.storage.s3;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;

@@ -6,8 +6,8 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.TemporaryException;
-import io.fencegate.protocol.Text;
 import io.fencegate.protocol.ThrottledException;
+import io.fencegate.protocol.internal.Text;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Optional;

@@ -10,7 +10,7 @@ import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.Text;
+import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.Span;

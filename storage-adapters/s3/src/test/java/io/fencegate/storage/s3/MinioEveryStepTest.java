@@ -5,8 +5,8 @@ import static io.fencegate.storage.explore.Actor.Op.READ;
 import static io.fencegate.storage.explore.Actor.Op.WRITE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.fencegate.protocol.Json;
-import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.internal.Json;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.explore.EveryStepContract;

@@ -1,6 +1,6 @@
 package io.fencegate.storage.s3;
 
-import io.fencegate.protocol.Secrets;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.explore.Port.Effect;
 import io.fencegate.storage.s3.Bucket.Completion;

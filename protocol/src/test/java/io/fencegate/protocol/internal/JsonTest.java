@@ -1,4 +1,4 @@
-package io.fencegate.protocol;
+package io.fencegate.protocol.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

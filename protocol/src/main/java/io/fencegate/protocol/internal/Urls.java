@@ -1,8 +1,9 @@
-package io.fencegate.protocol;
+package io.fencegate.protocol.internal;
 
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.protocol.ProblemException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;

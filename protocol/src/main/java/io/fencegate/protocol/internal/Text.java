@@ -1,7 +1,8 @@
-package io.fencegate.protocol;
+package io.fencegate.protocol.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.protocol.ProblemException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.util.Comparator;

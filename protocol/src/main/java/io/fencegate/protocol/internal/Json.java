@@ -1,4 +1,4 @@
-package io.fencegate.protocol;
+package io.fencegate.protocol.internal;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
@@ -15,6 +15,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import io.fencegate.protocol.Limits;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
