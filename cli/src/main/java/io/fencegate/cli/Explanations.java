@@ -1,5 +1,6 @@
 package io.fencegate.cli;
 
+import io.fencegate.cli.terminal.Durations;
 import io.fencegate.client.LockBusyException;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.internal.Text;

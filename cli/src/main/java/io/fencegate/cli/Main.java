@@ -16,8 +16,9 @@ import io.fencegate.cli.client.PutCommand;
 import io.fencegate.cli.client.RemoveCommand;
 import io.fencegate.cli.client.RunCommand;
 import io.fencegate.cli.demo.DemoCommand;
+import io.fencegate.cli.terminal.Durations;
+import io.fencegate.cli.terminal.Messages;
 import io.fencegate.client.FencegateException;
-import io.fencegate.protocol.internal.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,7 +72,7 @@ public final class Main {
         // Commands report what the client would log, in their own words.
         CLIENT_LOG.setLevel(java.util.logging.Level.OFF);
         firstUndecodable(arguments).ifPresent(argument -> {
-            report(
+            Messages.report(
                     "The argument '" + argument
                             + "' has bytes that are not UTF-8, which Java cannot pass on. Convert it, as with iconv -f latin1.");
             System.exit(CommandLine.ExitCode.USAGE);
@@ -117,13 +118,13 @@ public final class Main {
     }
 
     private static int usage(ParameterException wrong) {
-        report(wrong.getMessage() + " (see '"
+        Messages.report(wrong.getMessage() + " (see '"
                 + wrong.getCommandLine().getCommandSpec().qualifiedName() + " --help')");
         return CommandLine.ExitCode.USAGE;
     }
 
     private static int failed(Exception failure) throws Exception {
-        report(Explanations.of(failure).orElseThrow(() -> failure));
+        Messages.report(Explanations.of(failure).orElseThrow(() -> failure));
         return exitCodeOf(failure);
     }
 
@@ -141,14 +142,6 @@ public final class Main {
         return failure instanceof Job.NotRunnable command
                 ? command.exitCode
                 : failure instanceof IllegalArgumentException ? CommandLine.ExitCode.USAGE : 1;
-    }
-
-    /** A mistyped option can bring a whole URL into a message, so passwords are taken out. */
-    public static void report(String message) {
-        System.err.println("fencegate: "
-                + Text.oneLine(message)
-                        .replaceAll("://(?!\\[user:password@)\\S*@", "://***@")
-                        .replaceAll("(?i)(password=)[^&\\s']*", "$1***"));
     }
 
     static final class Version implements IVersionProvider {

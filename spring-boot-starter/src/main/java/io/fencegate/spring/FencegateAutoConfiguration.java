@@ -2,7 +2,6 @@ package io.fencegate.spring;
 
 import io.fencegate.client.Fencegate;
 import io.fencegate.client.RetryPolicy;
-import io.fencegate.internal.Tls;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -47,9 +46,7 @@ public class FencegateAutoConfiguration {
                 .retries(new RetryPolicy(retry.maxAttempts(), retry.firstDelay(), retry.maxDelay()));
         Optional.ofNullable(properties.apiKey()).ifPresent(builder::apiKey);
         Optional.ofNullable(properties.owner()).ifPresent(builder::owner);
-        Optional.ofNullable(properties.caFile())
-                .map(file -> Tls.trusting(Path.of(file)))
-                .ifPresent(builder::sslContext);
+        Optional.ofNullable(properties.caFile()).map(Path::of).ifPresent(builder::caFile);
         return builder.build();
     }
 

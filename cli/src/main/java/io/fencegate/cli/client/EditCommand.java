@@ -1,6 +1,6 @@
 package io.fencegate.cli.client;
 
-import io.fencegate.cli.Main;
+import io.fencegate.cli.terminal.Messages;
 import io.fencegate.client.Content;
 import io.fencegate.client.Fencegate;
 import io.fencegate.client.FileStream;
@@ -52,8 +52,9 @@ public final class EditCommand extends ClientCommand.Locking {
                 return code;
             }
             if (Files.size(output) == 0 && !allowEmpty) {
-                Main.report("The filter printed nothing" + (old == null ? ", and '" + path + "' does not exist" : "")
-                        + ". Nothing was written. To store an empty file, use --allow-empty.");
+                Messages.report(
+                        "The filter printed nothing" + (old == null ? ", and '" + path + "' does not exist" : "")
+                                + ". Nothing was written. To store an empty file, use --allow-empty.");
                 return 1;
             }
             lease.write(

@@ -1,6 +1,6 @@
 package io.fencegate.cli.client;
 
-import io.fencegate.cli.Main;
+import io.fencegate.cli.terminal.Messages;
 import io.fencegate.client.Content;
 import io.fencegate.client.Editor;
 import io.fencegate.client.Fencegate;
@@ -40,7 +40,7 @@ public final class FileCommands {
                     .listPages(prefix)
                     .flatMap(page -> {
                         page.skipped()
-                                .forEach(name -> Main.report(
+                                .forEach(name -> Messages.report(
                                         "Not shown: '" + name + "' is a link, or its name is no valid path."));
                         return page.files().stream();
                     })

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.fencegate.cli.Main;
+import io.fencegate.cli.terminal.Messages;
 import io.fencegate.client.Lease;
 import io.fencegate.client.LeaseLostException;
 import io.fencegate.protocol.internal.Secrets;
@@ -126,7 +126,7 @@ public final class Job {
             throws InterruptedException {
         for (int poll = 1; mayGoOn.getAsBoolean() && !tree.members().isEmpty(); poll++) {
             if (poll == POLLS_BEFORE_NOTICE) {
-                Main.report("The command has ended. The lock is held until the processes that it started have too: "
+                Messages.report("The command has ended. The lock is held until the processes that it started have too: "
                         + tree.members());
             }
             Orphans.reap(ownChildren);
@@ -140,7 +140,7 @@ public final class Job {
         if (result.succeeded()) {
             return 0;
         }
-        Main.report((result.exitCode() == 0
+        Messages.report((result.exitCode() == 0
                         ? "The command was interrupted"
                         : "The command exited with " + result.exitCode())
                 + ". Nothing was written.");

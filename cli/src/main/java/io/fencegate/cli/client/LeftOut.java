@@ -1,6 +1,6 @@
 package io.fencegate.cli.client;
 
-import io.fencegate.cli.Main;
+import io.fencegate.cli.terminal.Messages;
 import io.fencegate.client.FencegateException;
 import io.fencegate.client.LeaseLostException;
 import io.fencegate.client.OutcomeUnknownException;
@@ -25,7 +25,7 @@ final class LeftOut {
 
     void add(String name, String reason) {
         any = true;
-        Main.report("Left out '" + name + "': " + reason);
+        Messages.report("Left out '" + name + "': " + reason);
     }
 
     /** Works on each file of a listing, and leaves out what that has skipped. Says whether there was a file. */

@@ -1,6 +1,6 @@
 package io.fencegate.cli.client;
 
-import io.fencegate.cli.Durations;
+import io.fencegate.cli.terminal.Durations;
 import io.fencegate.client.Fencegate;
 import io.fencegate.client.FencegateException;
 import io.fencegate.client.Inspector;

@@ -1,6 +1,6 @@
 package io.fencegate.cli.client;
 
-import io.fencegate.cli.Main;
+import io.fencegate.cli.terminal.Messages;
 import io.fencegate.client.Fencegate;
 import io.fencegate.client.Lease;
 import io.fencegate.protocol.LockName;
@@ -34,11 +34,11 @@ public final class RemoveCommand extends ClientCommand.Locking {
             }
         }
         if (path.endsWith("/") || path.contains("*") || hasFiles(fencegate, folder)) {
-            Main.report("Nothing was deleted: there is no file '" + path
+            Messages.report("Nothing was deleted: there is no file '" + path
                     + "'. rm takes no wildcards, and deletes a folder with -r.");
             return 1;
         }
-        Main.report("There is no file '" + path + "', so there was nothing to delete.");
+        Messages.report("There is no file '" + path + "', so there was nothing to delete.");
         return 0;
     }
 
@@ -55,7 +55,7 @@ public final class RemoveCommand extends ClientCommand.Locking {
                     name -> () -> callers.covering(name).orElse(lease).delete(name));
         }
         if (!found) {
-            Main.report("There are no files below '" + folder + "', so there was nothing to delete.");
+            Messages.report("There are no files below '" + folder + "', so there was nothing to delete.");
         }
         return leftOut.exitCode();
     }

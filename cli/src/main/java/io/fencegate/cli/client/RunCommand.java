@@ -1,6 +1,6 @@
 package io.fencegate.cli.client;
 
-import io.fencegate.cli.Main;
+import io.fencegate.cli.terminal.Messages;
 import io.fencegate.client.Fencegate;
 import io.fencegate.client.Lease;
 import io.fencegate.client.LockRequest;
@@ -99,7 +99,7 @@ public final class RunCommand extends ClientCommand {
                 lease.release();
             } catch (UnavailableException e) {
                 boolean keepLost = result.succeeded() && !keepFor.isZero();
-                Main.report((keepLost
+                Messages.report((keepLost
                                 ? "The command succeeded, but --keep-for could not be set, so it may run again. "
                                 : "The lease could not be released, and will run out by itself. ")
                         + e.getMessage());

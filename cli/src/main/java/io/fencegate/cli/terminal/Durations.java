@@ -1,4 +1,4 @@
-package io.fencegate.cli;
+package io.fencegate.cli.terminal;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,7 +16,7 @@ public final class Durations {
 
     private Durations() {}
 
-    static Duration parse(String text) {
+    public static Duration parse(String text) {
         String clean = text.strip().toLowerCase(Locale.ROOT);
         if (!clean.equals("0") && !clean.matches("(" + PART + " ?){1,5}")) {
             throw new TypeConversionException(
