@@ -116,6 +116,11 @@
       </dependency>
       <dependency>
         <groupId>io.fencegate</groupId>
+        <artifactId>fencegate-storage-azure</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.fencegate</groupId>
         <artifactId>fencegate-test-support</artifactId>
         <version>${project.version}</version>
       </dependency>

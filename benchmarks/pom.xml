@@ -45,6 +45,10 @@
       <artifactId>awaitility</artifactId>
       <scope>compile</scope>
     </dependency>
+    <dependency>
+      <groupId>io.fencegate</groupId>
+      <artifactId>fencegate-storage-s3</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

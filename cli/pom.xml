@@ -35,6 +35,21 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>io.fencegate</groupId>
+      <artifactId>fencegate-storage-s3</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fencegate</groupId>
+      <artifactId>fencegate-storage-hdfs</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fencegate</groupId>
+      <artifactId>fencegate-storage-azure</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

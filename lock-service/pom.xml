@@ -33,14 +33,6 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
-    <dependency>
-      <groupId>io.fencegate</groupId>
-      <artifactId>fencegate-storage-s3</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.azure</groupId>
-      <artifactId>azure-storage-blob</artifactId>
-    </dependency>
   </dependencies>
 
   <profiles>
@@ -55,6 +47,16 @@
         <dependency>
           <groupId>io.fencegate</groupId>
           <artifactId>fencegate-test-support</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.fencegate</groupId>
+          <artifactId>fencegate-storage-s3</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.fencegate</groupId>
+          <artifactId>fencegate-storage-azure</artifactId>
           <scope>test</scope>
         </dependency>
       </dependencies>

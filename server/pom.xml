@@ -22,18 +22,6 @@
       <artifactId>fencegate-gateway</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.fencegate</groupId>
-      <artifactId>fencegate-storage-local</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.fencegate</groupId>
-      <artifactId>fencegate-storage-s3</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.fencegate</groupId>
-      <artifactId>fencegate-storage-hdfs</artifactId>
-    </dependency>
-    <dependency>
       <groupId>io.github.resilience4j</groupId>
       <artifactId>resilience4j-circuitbreaker</artifactId>
       <version>2.4.0</version>
@@ -52,6 +40,11 @@
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
       <version>1.87</version>
+    </dependency>
+    <dependency>
+      <groupId>io.fencegate</groupId>
+      <artifactId>fencegate-storage-local</artifactId>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 
@@ -72,6 +65,16 @@
         <dependency>
           <groupId>io.fencegate</groupId>
           <artifactId>fencegate-test-support</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.fencegate</groupId>
+          <artifactId>fencegate-storage-s3</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.fencegate</groupId>
+          <artifactId>fencegate-storage-hdfs</artifactId>
           <scope>test</scope>
         </dependency>
       </dependencies>

@@ -18,5 +18,6 @@
     <module>local</module>
     <module>s3</module>
     <module>hdfs</module>
+    <module>azure</module>
   </modules>
 </project>

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.fencegate.common.Blob;
 import io.fencegate.common.Caller;
 import io.fencegate.common.MemoryBudget;
-import io.fencegate.locks.blob.Blob;
 import io.fencegate.locks.blob.Blobs;
 import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.Token;

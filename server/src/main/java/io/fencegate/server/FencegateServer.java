@@ -1,6 +1,7 @@
 package io.fencegate.server;
 
 import io.fencegate.common.MemoryBudget;
+import io.fencegate.common.StoreSettings;
 import io.fencegate.gateway.Gateway;
 import io.fencegate.gateway.Leases;
 import io.fencegate.gateway.edit.Edits;
@@ -126,7 +127,7 @@ public final class FencegateServer implements AutoCloseable {
         Compartment listings = new Compartment("listings", settings.listingBounds(memory), metrics.registry());
         ShieldedFileStore store = shielded(
                 "storage",
-                Stores.files(location, settings.s3Endpoint, timeout, memory, check -> {}),
+                Stores.files(new StoreSettings(location, settings.s3Endpoint, timeout, memory), check -> {}),
                 downloads,
                 listings);
         try {
@@ -138,7 +139,8 @@ public final class FencegateServer implements AutoCloseable {
                 ? null
                 : shielded(
                         "replica",
-                        Stores.replica(settings.replica, settings.replicaS3Endpoint, timeout, memory),
+                        Stores.replica(
+                                new StoreSettings(settings.replica, settings.replicaS3Endpoint, timeout, memory)),
                         downloads,
                         listings);
         if (replica != null) {

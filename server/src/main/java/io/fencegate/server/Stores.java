@@ -1,9 +1,10 @@
 package io.fencegate.server;
 
+import io.fencegate.common.Blob;
 import io.fencegate.common.MemoryBudget;
-import io.fencegate.locks.blob.AzureBlob;
+import io.fencegate.common.StateFolder;
+import io.fencegate.common.StoreSettings;
 import io.fencegate.locks.blob.BlobLeaseStore;
-import io.fencegate.locks.blob.S3Blob;
 import io.fencegate.locks.redis.RedisLeaseStore;
 import io.fencegate.locks.redis.RedisUrl;
 import io.fencegate.locks.store.LeaseStore;
@@ -11,16 +12,15 @@ import io.fencegate.locks.table.LocalLeaseStore;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.hdfs.HdfsStore;
-import io.fencegate.storage.local.LocalStore;
-import io.fencegate.storage.s3.S3Location;
-import io.fencegate.storage.s3.S3Store;
+import io.fencegate.storage.FileStoreProvider;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ServiceLoader;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -37,38 +37,45 @@ public final class Stores {
 
     /** Opens and closes a file store, and tells {@code passed} of each check that it passes. */
     public static void check(String location, @Nullable URI s3Endpoint, Duration timeout, Consumer<String> passed) {
-        try (FileStore store = files(
-                location,
-                s3Endpoint == null ? null : Settings.httpUrl("--s3-endpoint", s3Endpoint),
-                timeout,
-                MemoryBudget.ofHeap(),
-                passed)) {
+        URI endpoint = s3Endpoint == null ? null : Settings.httpUrl("--s3-endpoint", s3Endpoint);
+        try (FileStore store = files(new StoreSettings(location, endpoint, timeout, MemoryBudget.ofHeap()), passed)) {
             store.ping();
             passed.accept("the store answers");
         }
     }
 
-    static FileStore files(
-            String location, @Nullable URI s3Endpoint, Duration timeout, MemoryBudget memory, Consumer<String> passed) {
-        return switch (scheme(location)) {
-            case "" -> LocalStore.open(folder("--storage", location));
-            case "s3" -> S3Store.open(S3Location.parse(location, s3Endpoint), timeout, passed);
-            case "hdfs" -> HdfsStore.open(location, timeout, memory);
-            default ->
-                throw new SetupException("--storage takes a folder, s3://bucket/prefix or hdfs://namenode/path, not "
-                        + scheme(location) + "://.");
-        };
+    static FileStore files(StoreSettings store, Consumer<String> passed) {
+        return fileProvider("--storage", store.location()).open(store, passed);
     }
 
-    static FileStore replica(String location, @Nullable URI s3Endpoint, Duration timeout, MemoryBudget memory) {
-        return switch (scheme(location)) {
-            case "" -> LocalStore.openReplica(folder("--replica", location));
-            case "s3" -> S3Store.openReplica(S3Location.parse(location, s3Endpoint), timeout);
-            case "hdfs" -> HdfsStore.openReplica(location, timeout, memory);
-            default ->
-                throw new SetupException("--replica takes a folder, s3://bucket/prefix or hdfs://namenode/path, not "
-                        + scheme(location) + "://.");
-        };
+    static FileStore replica(StoreSettings store) {
+        return fileProvider("--replica", store.location()).openReplica(store);
+    }
+
+    private static FileStoreProvider fileProvider(String option, String location) {
+        if (isFolder(location)) {
+            folder(option, location);
+        }
+        return provider(
+                FileStoreProvider.class,
+                FileStoreProvider::scheme,
+                scheme(location),
+                "s3|hdfs",
+                option + " takes a folder, s3://bucket/prefix or hdfs://namenode/path");
+    }
+
+    /** The program has every adapter. One that embeds the server has only those that it asked for. */
+    private static <P> P provider(
+            Class<P> type, Function<P, String> schemeOf, String scheme, String adapters, String usage) {
+        for (P provider : ServiceLoader.load(type, type.getClassLoader())) {
+            if (schemeOf.apply(provider).equals(scheme)) {
+                return provider;
+            }
+        }
+        throw new SetupException(
+                scheme.matches(adapters)
+                        ? scheme + ":// needs io.fencegate:fencegate-storage-" + scheme + " on the class path."
+                        : usage + ", not " + scheme + "://.");
     }
 
     static LeaseStore leases(String location, Settings settings, MemoryBudget memory) {
@@ -81,17 +88,17 @@ public final class Stores {
                     leaseFolder(location, settings.storage), settings.namespace, InstantSource.system(), memory);
         } else if (scheme.startsWith("redis")) {
             return RedisLeaseStore.open(RedisUrl.parse(location), settings.namespace, timeout);
-        } else if (scheme.equals("s3")) {
-            return BlobLeaseStore.open(
-                    S3Blob.open(location, settings.s3Endpoint, settings.namespace, timeout), timeout);
-        } else if (scheme.equals("azure")) {
-            return BlobLeaseStore.open(
-                    AzureBlob.open(
-                            location, System.getenv("AZURE_STORAGE_CONNECTION_STRING"), settings.namespace, timeout),
-                    timeout);
         }
-        throw new SetupException(
-                "--locks takes a folder, memory, or a redis://, s3:// or azure:// URL, not " + scheme + "://.");
+        Blob blob = provider(
+                        Blob.Provider.class,
+                        Blob.Provider::scheme,
+                        scheme,
+                        "s3|azure",
+                        "--locks takes a folder, memory, or a redis://, s3:// or azure:// URL")
+                .open(
+                        new StoreSettings(location, settings.s3Endpoint, timeout, memory),
+                        StateFolder.leaseObject(settings.namespace));
+        return BlobLeaseStore.open(blob, timeout);
     }
 
     /** Among the files, the lease database could be read and overwritten through the file API. */

@@ -3,6 +3,7 @@ package io.fencegate.locks.blob;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.fencegate.common.Blob;
 import io.fencegate.internal.Threads;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;

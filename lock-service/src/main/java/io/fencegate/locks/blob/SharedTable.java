@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.fencegate.common.Backoff;
+import io.fencegate.common.Blob;
 import io.fencegate.common.StoredJson;
 import io.fencegate.internal.Threads;
 import io.fencegate.locks.table.LeaseTable;
@@ -126,9 +127,9 @@ final class SharedTable {
 
     private boolean isCurrent() {
         long sent = System.nanoTime();
-        Blob.Look look = blob.look();
-        clock.observe(look.storeTime(), sent, System.nanoTime());
-        return Objects.equals(look.etag(), etag);
+        Blob.Head head = blob.head();
+        clock.observe(head.storeTime(), sent, System.nanoTime());
+        return Objects.equals(head.etag(), etag);
     }
 
     private void load() {

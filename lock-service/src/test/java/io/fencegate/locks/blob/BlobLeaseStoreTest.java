@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.fencegate.common.Blob;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.LockService;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.storage.azure.AzureBlob;
 import io.fencegate.testing.Azurite;
 import io.fencegate.testing.Scratch;
 import java.time.Duration;
@@ -50,10 +52,10 @@ class BlobLeaseStoreTest {
         }
 
         @Override
-        public Look look() {
+        public Head head() {
             reads.incrementAndGet();
-            Look look = real.look();
-            return new Look(look.etag(), look.storeTime().plus(clockShift));
+            Head look = real.head();
+            return new Head(look.etag(), look.storeTime().plus(clockShift));
         }
 
         @Override

@@ -1,7 +1,13 @@
 package io.fencegate.locks.blob;
 
+import io.fencegate.common.Blob;
+import io.fencegate.common.MemoryBudget;
+import io.fencegate.common.StateFolder;
+import io.fencegate.common.StoreSettings;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.table.StoreTime;
+import io.fencegate.storage.azure.AzureBlob;
+import io.fencegate.storage.s3.S3Provider;
 import io.fencegate.testing.Azurite;
 import io.fencegate.testing.Minio;
 import java.time.Duration;
@@ -22,11 +28,18 @@ public final class Blobs {
     private Blobs() {}
 
     public static Blob s3(String namespace) {
-        return S3Blob.open(InMinio.URL, Minio.endpoint(), namespace, TIMEOUT);
+        return new S3Provider()
+                .open(
+                        new StoreSettings(InMinio.URL, Minio.endpoint(), TIMEOUT, MemoryBudget.ofHeap()),
+                        StateFolder.leaseObject(namespace));
     }
 
     public static Blob azure(String namespace) {
-        return AzureBlob.open(InAzurite.URL, Azurite.connectionString(Azurite.endpoint()), namespace, TIMEOUT);
+        return AzureBlob.open(
+                InAzurite.URL,
+                Azurite.connectionString(Azurite.endpoint()),
+                StateFolder.leaseObject(namespace),
+                TIMEOUT);
     }
 
     /** With the test's clock in place of the store's. */

@@ -1,5 +1,6 @@
 package io.fencegate.storage;
 
+import io.fencegate.common.StateFolder;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import java.util.ArrayList;

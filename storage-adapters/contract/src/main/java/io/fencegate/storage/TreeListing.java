@@ -1,6 +1,7 @@
 package io.fencegate.storage;
 
 import io.fencegate.common.Cursors;
+import io.fencegate.common.StateFolder;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.StoreRefusedException;

@@ -6,6 +6,7 @@ import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
 import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 
 import io.fencegate.common.MemoryBudget;
+import io.fencegate.common.StateFolder;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
@@ -23,7 +24,6 @@ import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
-import io.fencegate.storage.StateFolder;
 import io.fencegate.storage.StorageRoot;
 import io.fencegate.storage.TreeListing;
 import io.fencegate.storage.Written;

@@ -4,10 +4,10 @@ import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import io.fencegate.common.StateFolder;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.storage.Failures;
-import io.fencegate.storage.StateFolder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.sun.jna.Platform;
-import io.fencegate.storage.StateFolder;
+import io.fencegate.common.StateFolder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.FileSystemException;

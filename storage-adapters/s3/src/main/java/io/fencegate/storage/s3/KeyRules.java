@@ -2,10 +2,10 @@ package io.fencegate.storage.s3;
 
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 
+import io.fencegate.common.StateFolder;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.Failures;
-import io.fencegate.storage.StateFolder;
 import java.util.regex.Pattern;
 
 /**

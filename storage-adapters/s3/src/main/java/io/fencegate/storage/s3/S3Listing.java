@@ -3,11 +3,11 @@ package io.fencegate.storage.s3;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.Cursors;
+import io.fencegate.common.StateFolder;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.PageBuilder;
-import io.fencegate.storage.StateFolder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package io.fencegate.locks.blob;
+package io.fencegate.storage.azure;
 
 import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
@@ -19,6 +19,7 @@ import com.azure.storage.blob.options.BlockBlobSimpleUploadOptions;
 import com.azure.storage.blob.specialized.BlockBlobClient;
 import com.azure.storage.common.policy.RequestRetryOptions;
 import com.azure.storage.common.policy.RetryPolicyType;
+import io.fencegate.common.Blob;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
@@ -31,7 +32,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.eclipse.jetty.io.Content;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Blob} in Azure Blob Storage. */
@@ -46,7 +46,7 @@ public final class AzureBlob implements Blob {
         this.timeout = timeout;
     }
 
-    public static Blob open(String url, @Nullable String connectionString, String namespace, Duration timeout) {
+    public static Blob open(String url, @Nullable String connectionString, String key, Duration timeout) {
         Matcher parts = FORM.matcher(url);
         String prefix = parts.matches() ? requireNonNullElse(parts.group(2), "") : "/";
         if (!prefix.isEmpty() && FilePath.ifValid(prefix).isEmpty()) {
@@ -69,7 +69,7 @@ public final class AzureBlob implements Blob {
             // Its message could repeat the key.
             throw new SetupException("azure:// needs a valid connection string in AZURE_STORAGE_CONNECTION_STRING.");
         }
-        String name = (prefix.isEmpty() ? "" : prefix + "/") + FilePath.RESERVED + "/leases/" + namespace + ".json";
+        String name = (prefix.isEmpty() ? "" : prefix + "/") + key;
         return new AzureBlob(container.getBlobClient(name).getBlockBlobClient(), timeout);
     }
 
@@ -80,18 +80,18 @@ public final class AzureBlob implements Blob {
     }
 
     @Override
-    public Look look() {
+    public Head head() {
         return call(
-                () -> look(
+                () -> head(
                         blob.getPropertiesWithResponse(null, timeout, Context.NONE)
                                 .getHeaders(),
                         true),
                 Set.of(BlobErrorCode.BLOB_NOT_FOUND),
-                absent -> look(absent.getResponse().getHeaders(), false));
+                absent -> head(absent.getResponse().getHeaders(), false));
     }
 
-    private static Look look(HttpHeaders headers, boolean exists) {
-        return new Look(
+    private static Head head(HttpHeaders headers, boolean exists) {
+        return new Head(
                 exists ? etag(headers) : null,
                 DateTimeFormatter.RFC_1123_DATE_TIME.parse(headers.getValue(HttpHeaderName.DATE), Instant::from));
     }

@@ -1,4 +1,4 @@
-package io.fencegate.storage;
+package io.fencegate.common;
 
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 
@@ -13,6 +13,11 @@ public final class StateFolder {
             "^_fencegate(/|\\z)|/_fencegate/(fences|staging|drafts|probes|leases|root|spare|owner\\.lock)(/|\\z)");
 
     private StateFolder() {}
+
+    /** The key of the object that holds a namespace's leases. No file path can reach it, at any depth. */
+    public static String leaseObject(String namespace) {
+        return FilePath.RESERVED + "/leases/" + namespace + ".json";
+    }
 
     /** The POSIX mode without any rights for a group or for others who cannot write, and so run no gateway. */
     public static int forWritersOnly(int mode) {

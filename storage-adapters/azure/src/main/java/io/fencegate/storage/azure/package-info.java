@@ -1,0 +1,5 @@
+/** Azure Blob Storage. */
+@NullMarked
+package io.fencegate.storage.azure;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,27 @@
+package io.fencegate.storage;
+
+import io.fencegate.common.StoreSettings;
+import io.fencegate.protocol.SetupException;
+import java.util.ServiceLoader;
+import java.util.function.Consumer;
+
+/** Opens one kind of {@link FileStore}. Implementations are found with {@link ServiceLoader}. */
+public interface FileStoreProvider {
+    /** The scheme of the URLs that it serves, such as {@code s3}. A local folder has the empty scheme. */
+    String scheme();
+
+    /**
+     * Connects, and checks that the store can be fenced.
+     *
+     * @param passed told of each check that the store passes
+     * @throws SetupException if the location is malformed, or the store cannot be reached or fails a check
+     */
+    FileStore open(StoreSettings settings, Consumer<String> passed);
+
+    /**
+     * Connects to a copy of the files. The result is fit only for reads without a token.
+     *
+     * @throws SetupException if the location is malformed
+     */
+    FileStore openReplica(StoreSettings settings);
+}

@@ -1,0 +1,34 @@
+package io.fencegate.storage.s3;
+
+import io.fencegate.common.Blob;
+import io.fencegate.common.StoreSettings;
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.FileStoreProvider;
+import java.util.function.Consumer;
+
+/** Opens files, or a single blob, at {@code s3://bucket/prefix}. */
+public final class S3Provider implements FileStoreProvider, Blob.Provider {
+    @Override
+    public String scheme() {
+        return "s3";
+    }
+
+    @Override
+    public FileStore open(StoreSettings settings, Consumer<String> passed) {
+        return S3Store.open(location(settings), settings.timeout(), passed);
+    }
+
+    @Override
+    public FileStore openReplica(StoreSettings settings) {
+        return S3Store.openReplica(location(settings), settings.timeout());
+    }
+
+    @Override
+    public Blob open(StoreSettings settings, String key) {
+        return S3Blob.open(location(settings), key, settings.timeout());
+    }
+
+    private static S3Location location(StoreSettings settings) {
+        return S3Location.parse(settings.location(), settings.s3Endpoint());
+    }
+}
