@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.SetupException;
 import io.fencegate.server.Settings;
-import io.fencegate.server.resilience.Bounds;
 import io.fencegate.server.resilience.BreakerPolicy;
+import io.fencegate.server.resilience.CallLimits;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -116,7 +116,7 @@ final class ServerOptions {
         void applyTo(Settings settings, Storage storage, S3Endpoint endpoint) {
             settings.storage(storage.location)
                     .replica(replica, replicaEndpoint != null ? replicaEndpoint : endpoint.url)
-                    .storageBounds(new Bounds(storage.timeout, concurrency, queue))
+                    .storageLimits(new CallLimits(storage.timeout, concurrency, queue))
                     .transfers(transfers);
         }
     }
@@ -221,7 +221,7 @@ final class ServerOptions {
         Duration drainTimeout;
 
         void applyTo(Settings settings) {
-            settings.lockBounds(new Bounds(locksTimeout, locksConcurrency, locksQueue))
+            settings.lockLimits(new CallLimits(locksTimeout, locksConcurrency, locksQueue))
                     .breaker(new BreakerPolicy(failureRate, breakerOpen))
                     .clientTimeout(clientTimeout)
                     .idleTimeout(idleTimeout)

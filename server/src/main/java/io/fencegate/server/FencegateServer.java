@@ -17,12 +17,12 @@ import io.fencegate.protocol.TemporaryException;
 import io.fencegate.server.http.Access;
 import io.fencegate.server.http.Dashboard;
 import io.fencegate.server.http.Health;
-import io.fencegate.server.resilience.Bounds;
-import io.fencegate.server.resilience.Compartment;
+import io.fencegate.server.resilience.CallLimits;
 import io.fencegate.server.resilience.Metrics;
-import io.fencegate.server.resilience.Shield;
-import io.fencegate.server.resilience.ShieldedFileStore;
-import io.fencegate.server.resilience.ShieldedLeaseStore;
+import io.fencegate.server.resilience.QueuedBulkhead;
+import io.fencegate.server.resilience.ResiliencePolicy;
+import io.fencegate.server.resilience.ResilientFileStore;
+import io.fencegate.server.resilience.ResilientLeaseStore;
 import io.fencegate.storage.FileStore;
 import io.javalin.config.RoutesConfig;
 import java.net.URI;
@@ -94,9 +94,9 @@ public final class FencegateServer implements AutoCloseable {
 
     private Leases startLockService(String location) {
         LeaseStore store = Stores.leases(location, settings, memory);
-        Shield shield = shield("locks", () -> store.execute(new Command.Sweep()), settings.lockBounds);
-        health.watch("locks", shield.health());
-        LockService locks = new LockService(new ShieldedLeaseStore(store, shield), settings.maxWaiters, memory);
+        ResiliencePolicy policy = policy("locks", () -> store.execute(new Command.Sweep()), settings.lockLimits);
+        health.watch("locks", policy.health());
+        LockService locks = new LockService(new ResilientLeaseStore(store, policy), settings.maxWaiters, memory);
         parts.push(locks);
         onDrain.add(locks::dismissWaiters);
         metrics.watchWaiters(locks::waiting);
@@ -110,7 +110,7 @@ public final class FencegateServer implements AutoCloseable {
             throw new SetupException("A server needs either a lease store or the URL of a lock service.");
         }
         RemoteLeases leases = new RemoteLeases(
-                remote, settings.lockBounds.timeout(), ping -> shield("locks", ping, settings.lockBounds));
+                remote, settings.lockLimits.timeout(), ping -> policy("locks", ping, settings.lockLimits));
         health.watch("locks", leases.health());
         try {
             leases.ping();
@@ -122,10 +122,10 @@ public final class FencegateServer implements AutoCloseable {
     }
 
     private void startGateway(String location, Leases leases) {
-        Duration timeout = settings.storageBounds.timeout();
-        Compartment downloads = new Compartment("downloads", settings.transferBounds(), metrics.registry());
-        Compartment listings = new Compartment("listings", settings.listingBounds(memory), metrics.registry());
-        ShieldedFileStore store = shielded(
+        Duration timeout = settings.storageLimits.timeout();
+        QueuedBulkhead downloads = new QueuedBulkhead("downloads", settings.transferLimits(), metrics.registry());
+        QueuedBulkhead listings = new QueuedBulkhead("listings", settings.listingLimits(memory), metrics.registry());
+        ResilientFileStore store = resilient(
                 "storage",
                 Stores.files(new StoreSettings(location, settings.s3Endpoint, timeout, memory), check -> {}),
                 downloads,
@@ -137,7 +137,7 @@ public final class FencegateServer implements AutoCloseable {
         }
         FileStore replica = settings.replica == null
                 ? null
-                : shielded(
+                : resilient(
                         "replica",
                         Stores.replica(
                                 new StoreSettings(settings.replica, settings.replicaS3Endpoint, timeout, memory)),
@@ -169,14 +169,15 @@ public final class FencegateServer implements AutoCloseable {
         }
     }
 
-    private ShieldedFileStore shielded(String name, FileStore store, Compartment downloads, Compartment listings) {
+    private ResilientFileStore resilient(
+            String name, FileStore store, QueuedBulkhead downloads, QueuedBulkhead listings) {
         parts.push(store);
-        return new ShieldedFileStore(
-                store, shield(name, store::ping, settings.storageBounds), downloads, listings, memory);
+        return new ResilientFileStore(
+                store, policy(name, store::ping, settings.storageLimits), downloads, listings, memory);
     }
 
-    private Shield shield(String name, Runnable ping, Bounds bounds) {
-        return new Shield(name, ping, bounds, settings.breaker, metrics.registry());
+    private ResiliencePolicy policy(String name, Runnable ping, CallLimits limits) {
+        return new ResiliencePolicy(name, ping, limits, settings.breaker, metrics.registry());
     }
 
     public URI uri() {

@@ -27,7 +27,7 @@ import io.fencegate.protocol.Token;
 import io.fencegate.protocol.internal.Json;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.server.resilience.HealthCheck;
-import io.fencegate.server.resilience.Shield;
+import io.fencegate.server.resilience.ResiliencePolicy;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -50,10 +50,10 @@ final class RemoteLeases implements Leases {
     private final List<URI> urls;
     private final @Nullable String apiKey;
     private final Duration timeout;
-    private final Shield shield;
+    private final ResiliencePolicy policy;
     private volatile int preferred;
 
-    RemoteLeases(Settings.RemoteLocks remote, Duration timeout, Function<Runnable, Shield> shieldForPing) {
+    RemoteLeases(Settings.RemoteLocks remote, Duration timeout, Function<Runnable, ResiliencePolicy> policyForPing) {
         HttpClient.Builder builder = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .connectTimeout(timeout)
@@ -62,11 +62,11 @@ final class RemoteLeases implements Leases {
         this.urls = remote.urls();
         this.apiKey = remote.apiKey();
         this.timeout = timeout;
-        this.shield = shieldForPing.apply(this::ping);
+        this.policy = policyForPing.apply(this::ping);
     }
 
     HealthCheck health() {
-        return shield.health();
+        return policy.health();
     }
 
     @Override
@@ -86,7 +86,7 @@ final class RemoteLeases implements Leases {
 
     @Override
     public CompletableFuture<Token> acquire(LeaseRequests.Acquire request) {
-        if (shield.isOpen()) {
+        if (policy.isOpen()) {
             repair(0);
         }
         int index = preferred;
@@ -116,7 +116,7 @@ final class RemoteLeases implements Leases {
     }
 
     private byte[] call(String operation, String route, @Nullable Token token, Object body) {
-        return shield.call(operation, () -> send(route, token, body));
+        return policy.call(operation, () -> send(route, token, body));
     }
 
     private byte[] send(String route, @Nullable Token token, Object body) {

@@ -4,8 +4,8 @@ import io.fencegate.common.MemoryBudget;
 import io.fencegate.gateway.edit.EditHandler;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.internal.Urls;
-import io.fencegate.server.resilience.Bounds;
 import io.fencegate.server.resilience.BreakerPolicy;
+import io.fencegate.server.resilience.CallLimits;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,8 +30,8 @@ public final class Settings {
         }
     }
 
-    public static final Bounds STORAGE_BOUNDS = new Bounds(Duration.ofSeconds(10), 64, 256);
-    public static final Bounds LOCK_BOUNDS = new Bounds(Duration.ofSeconds(2), 64, 256);
+    public static final CallLimits STORAGE_LIMITS = new CallLimits(Duration.ofSeconds(10), 64, 256);
+    public static final CallLimits LOCK_LIMITS = new CallLimits(Duration.ofSeconds(2), 64, 256);
 
     private static final Pattern LISTEN = Pattern.compile("(?:\\[(.+)]|([^:]+)):([0-9]{1,5})");
 
@@ -67,8 +67,8 @@ public final class Settings {
     @Nullable
     Path tlsKey;
 
-    Bounds storageBounds = STORAGE_BOUNDS;
-    Bounds lockBounds = LOCK_BOUNDS;
+    CallLimits storageLimits = STORAGE_LIMITS;
+    CallLimits lockLimits = LOCK_LIMITS;
     BreakerPolicy breaker = new BreakerPolicy(50, Duration.ofSeconds(2));
     int transfers = 64;
     int maxWaiters = 10_000;
@@ -146,13 +146,13 @@ public final class Settings {
         return this;
     }
 
-    public Settings storageBounds(Bounds bounds) {
-        storageBounds = bounds;
+    public Settings storageLimits(CallLimits limits) {
+        storageLimits = limits;
         return this;
     }
 
-    public Settings lockBounds(Bounds bounds) {
-        lockBounds = bounds;
+    public Settings lockLimits(CallLimits limits) {
+        lockLimits = limits;
         return this;
     }
 
@@ -202,16 +202,16 @@ public final class Settings {
     }
 
     /** Listings of a hung store may tie up a third of the memory, and no more. */
-    Bounds listingBounds(MemoryBudget memory) {
+    CallLimits listingLimits(MemoryBudget memory) {
         long pages = memory.total() / 3 / MemoryBudget.PAGE_BYTES;
-        return new Bounds(
-                storageBounds.timeout(),
-                (int) Math.max(1, Math.min(pages, storageBounds.concurrency())),
-                storageBounds.queue());
+        return new CallLimits(
+                storageLimits.timeout(),
+                (int) Math.max(1, Math.min(pages, storageLimits.concurrency())),
+                storageLimits.queue());
     }
 
-    Bounds transferBounds() {
-        return new Bounds(storageBounds.timeout(), transfers, transfers);
+    CallLimits transferLimits() {
+        return new CallLimits(storageLimits.timeout(), transfers, transfers);
     }
 
     static URI httpUrl(String option, URI url) {

@@ -79,7 +79,7 @@ public final class Stores {
     }
 
     static LeaseStore leases(String location, Settings settings, MemoryBudget memory) {
-        Duration timeout = settings.lockBounds.timeout();
+        Duration timeout = settings.lockLimits.timeout();
         String scheme = scheme(location);
         if (location.equals("memory")) {
             return LocalLeaseStore.inMemory(InstantSource.system(), memory);

@@ -8,8 +8,8 @@ import io.fencegate.server.http.Draining;
 import io.fencegate.server.http.PemFiles;
 import io.fencegate.server.http.Problems;
 import io.fencegate.server.http.SlowClients;
-import io.fencegate.server.resilience.Compartment;
 import io.fencegate.server.resilience.Metrics;
+import io.fencegate.server.resilience.QueuedBulkhead;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
@@ -49,7 +49,7 @@ final class WebServer {
         this.settings = settings;
         this.memory = memory;
         Problems problems = new Problems(metrics);
-        Compartment uploads = new Compartment("uploads", settings.transferBounds(), metrics.registry());
+        QueuedBulkhead uploads = new QueuedBulkhead("uploads", settings.transferLimits(), metrics.registry());
         javalin = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;
             config.startup.showOldJavalinVersionWarning = false;
@@ -80,10 +80,10 @@ final class WebServer {
     private void configureJetty(JavalinConfig config, Problems problems) {
         int stores = settings.replica == null ? 1 : 2;
         QueuedThreadPool threads = new QueuedThreadPool(
-                stores * settings.storageBounds.threads()
-                        + settings.lockBounds.threads()
-                        + 2 * settings.transferBounds().threads()
-                        + settings.listingBounds(memory).threads()
+                stores * settings.storageLimits.threads()
+                        + settings.lockLimits.threads()
+                        + 2 * settings.transferLimits().threads()
+                        + settings.listingLimits(memory).threads()
                         + SPARE_THREADS,
                 8);
         threads.setName("fencegate-http");

@@ -3,7 +3,7 @@ package io.fencegate.server.http;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.server.resilience.Compartment;
+import io.fencegate.server.resilience.QueuedBulkhead;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import org.eclipse.jetty.http.HttpField;
@@ -16,7 +16,7 @@ import org.eclipse.jetty.util.thread.Scheduler;
 
 /**
  * Keeps slow clients from using the server up. A small body is read whole before its request gets a thread. A large
- * one needs a place among the uploads, and must keep a {@link Pace}. What a refused request has not sent yet is read
+ * one needs a place among the uploads, and must keep a {@link MinimumDataRate}. What a refused request has not sent yet is read
  * and dropped without a thread, so that its sender sees the answer and not a broken pipe.
  */
 public final class SlowClients extends Handler.Wrapper {
@@ -31,12 +31,12 @@ public final class SlowClients extends Handler.Wrapper {
     /** The buffers of an upload. HDFS reserves its own on top. */
     private static final int UPLOAD_BYTES = 512 * 1024;
 
-    private final Compartment uploads;
+    private final QueuedBulkhead uploads;
     private final Duration patience;
     private final MemoryBudget memory;
     private final Semaphore buffers = new Semaphore(BUFFERED_BYTES);
 
-    public SlowClients(Compartment uploads, Duration patience, MemoryBudget memory) {
+    public SlowClients(QueuedBulkhead uploads, Duration patience, MemoryBudget memory) {
         this.memory = memory;
         this.uploads = uploads;
         this.patience = patience;
@@ -48,7 +48,7 @@ public final class SlowClients extends Handler.Wrapper {
         if (memory.isOverdrawn()) {
             original.getHeaders().put("Connection", "close");
         }
-        Pace pace = new Pace(request, patience);
+        MinimumDataRate pace = new MinimumDataRate(request, patience);
         Response response = pace.watch(original);
         long length = request.getLength();
         if (length == 0 || (length < 0 && !request.getHeaders().contains("Transfer-Encoding"))) {
@@ -100,7 +100,7 @@ public final class SlowClients extends Handler.Wrapper {
         return heap.tryHold(2L * bytes);
     }
 
-    private void stream(Pace.PacedRequest request, Response response, Callback callback) {
+    private void stream(MinimumDataRate.PacedRequest request, Response response, Callback callback) {
         Callback thenDiscard = Callback.from(() -> discardRest(request, callback), callback::failed);
         MemoryBudget.Reservation uploadBuffers = memory.open();
         boolean entered = false;
@@ -132,12 +132,12 @@ public final class SlowClients extends Handler.Wrapper {
         }
     }
 
-    private void discardRest(Pace.PacedRequest request, Callback done) {
+    private void discardRest(MinimumDataRate.PacedRequest request, Callback done) {
         if (!request.mayStillBeSending()) {
             done.succeeded();
             return;
         }
-        Scheduler.Task cutOff = Pace.closeAfter(request, patience);
+        Scheduler.Task cutOff = MinimumDataRate.closeAfter(request, patience);
         Content.Source.consumeAll(request.getWrapped(), Callback.from(() -> {
             cutOff.cancel();
             done.succeeded();

@@ -34,7 +34,7 @@ final class SmallBody implements Runnable {
         do {
             chunk = request.read();
             if (chunk == null) {
-                cutOff = cutOff != null ? cutOff : Pace.closeAfter(request, patience);
+                cutOff = cutOff != null ? cutOff : MinimumDataRate.closeAfter(request, patience);
                 request.demand(this);
                 return;
             }

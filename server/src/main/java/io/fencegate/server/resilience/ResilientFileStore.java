@@ -22,29 +22,29 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A file store behind a {@link Shield}. Large downloads have their own bulkhead, so slow readers block only each other. */
-public final class ShieldedFileStore implements FileStore {
+/** A file store behind a {@link ResiliencePolicy}. Large downloads have their own bulkhead, so slow readers block only each other. */
+public final class ResilientFileStore implements FileStore {
     /** This much fits into a socket's buffer, so sending it waits for no reader. */
     private static final int SMALL_DOWNLOAD_BYTES = 32 * 1024;
 
     private static final int DOWNLOAD_BUFFER_BYTES = 256 * 1024;
 
     private final FileStore store;
-    private final Shield shield;
-    private final Compartment listings;
+    private final ResiliencePolicy policy;
+    private final QueuedBulkhead listings;
     private final MemoryBudget memory;
-    private final @Nullable Compartment downloads;
+    private final @Nullable QueuedBulkhead downloads;
 
-    public ShieldedFileStore(
+    public ResilientFileStore(
             FileStore store,
-            Shield shield,
-            @Nullable Compartment downloads,
-            Compartment listings,
+            ResiliencePolicy policy,
+            @Nullable QueuedBulkhead downloads,
+            QueuedBulkhead listings,
             MemoryBudget memory) {
         this.listings = listings;
         this.memory = memory;
         this.store = store;
-        this.shield = shield;
+        this.policy = policy;
         this.downloads = downloads;
     }
 
@@ -55,17 +55,17 @@ public final class ShieldedFileStore implements FileStore {
 
     @Override
     public Optional<Fence> fence(FilePath path) {
-        return shield.call("fence", () -> store.fence(path));
+        return policy.call("fence", () -> store.fence(path));
     }
 
     @Override
     public Optional<FileInfo> stat(FilePath path) {
-        return shield.call("stat", () -> store.stat(path));
+        return policy.call("stat", () -> store.stat(path));
     }
 
     @Override
     public Optional<OpenFile> open(FilePath path, Span span) {
-        return shield.call("open", () -> store.open(path, span))
+        return policy.call("open", () -> store.open(path, span))
                 .map(file ->
                         downloads == null || Math.min(span.length(), file.info().size()) <= SMALL_DOWNLOAD_BYTES
                                 ? file
@@ -73,15 +73,15 @@ public final class ShieldedFileStore implements FileStore {
     }
 
     public HealthCheck health() {
-        return shield.health();
+        return policy.health();
     }
 
     /** The same store, for the gateway's own reads, which wait for no client. */
     public FileStore withoutDownloadLimit() {
-        return new ShieldedFileStore(store, shield, null, listings, memory);
+        return new ResilientFileStore(store, policy, null, listings, memory);
     }
 
-    private OpenFile counted(OpenFile file, Compartment downloads) {
+    private OpenFile counted(OpenFile file, QueuedBulkhead downloads) {
         MemoryBudget.Reservation buffers = memory.open();
         try {
             downloads.enter(buffers, DOWNLOAD_BUFFER_BYTES);
@@ -106,8 +106,8 @@ public final class ShieldedFileStore implements FileStore {
     public Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
         Supplier<Written> write = () -> store.write(path, fence, version, guard);
         return version.body() instanceof Body.Streamed
-                ? shield.transfer("upload", this::ping, write)
-                : shield.call("write", write);
+                ? policy.transfer("upload", this::ping, write)
+                : policy.call("write", write);
     }
 
     @Override
@@ -117,7 +117,7 @@ public final class ShieldedFileStore implements FileStore {
 
     @Override
     public EditKeys editKeys(FilePath path, Fence fence) {
-        return shield.call("raise", () -> store.editKeys(path, fence));
+        return policy.call("raise", () -> store.editKeys(path, fence));
     }
 
     @Override
@@ -125,7 +125,7 @@ public final class ShieldedFileStore implements FileStore {
         try (MemoryBudget.Reservation page = memory.open()) {
             listings.enter(page, MemoryBudget.PAGE_BYTES);
             try {
-                return shield.call("list", () -> store.list(request));
+                return policy.call("list", () -> store.list(request));
             } finally {
                 listings.leave();
             }
@@ -143,7 +143,7 @@ public final class ShieldedFileStore implements FileStore {
     }
 
     private void run(String operation, Runnable call) {
-        shield.call(operation, () -> {
+        policy.call(operation, () -> {
             call.run();
             return true;
         });

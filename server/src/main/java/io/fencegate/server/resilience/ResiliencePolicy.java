@@ -26,29 +26,30 @@ import java.util.function.Supplier;
  * <p>It refuses only before a call starts, and never abandons one: the timeouts are those of the store's own client,
  * where the protocol can tell a failed commit from a failed preparation.
  */
-public final class Shield {
+public final class ResiliencePolicy {
     private final String name;
     private final CircuitBreaker breaker;
     private final HealthCheck health;
-    private final Compartment calls;
+    private final QueuedBulkhead calls;
     private final MeterRegistry metrics;
     private final ConcurrentMap<String, Timer> timers = new ConcurrentHashMap<>();
 
     private volatile String lastOutage = "";
 
-    public Shield(String name, Runnable ping, Bounds bounds, BreakerPolicy policy, MeterRegistry metrics) {
+    public ResiliencePolicy(
+            String name, Runnable ping, CallLimits limits, BreakerPolicy breakerPolicy, MeterRegistry metrics) {
         this.health = new HealthCheck(name, ping);
         this.name = name;
         this.metrics = metrics;
-        this.calls = new Compartment(name, bounds, metrics);
+        this.calls = new QueuedBulkhead(name, limits, metrics);
         this.breaker = CircuitBreaker.of(
                 name,
                 CircuitBreakerConfig.custom()
                         .slidingWindowSize(20)
                         .minimumNumberOfCalls(10)
-                        .failureRateThreshold(policy.failurePercent())
+                        .failureRateThreshold(breakerPolicy.failurePercent())
                         .slowCallDurationThreshold(Duration.ofDays(365)) // a long upload is no failure
-                        .waitDurationInOpenState(policy.openFor())
+                        .waitDurationInOpenState(breakerPolicy.openFor())
                         .permittedNumberOfCallsInHalfOpenState(3)
                         .build());
         Gauge.builder("fencegate.breaker.open", () -> isOpen() ? 1 : 0)

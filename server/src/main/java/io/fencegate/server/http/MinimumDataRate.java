@@ -19,14 +19,14 @@ import org.jspecify.annotations.Nullable;
  * Cuts off a client that trickles. The idle timeout alone would let one byte now and then hold a thread for ever. The
  * client starts with the timeout as credit, spends it while the server waits for it, and earns it back with bytes.
  */
-final class Pace {
+final class MinimumDataRate {
     private static final long NANOS_PER_BYTE = SECONDS.toNanos(1) / (8 * 1024);
 
     private final EndPoint connection;
     private final long fullCredit;
     private final AtomicLong credit;
 
-    Pace(Request request, Duration patience) {
+    MinimumDataRate(Request request, Duration patience) {
         this.connection = connectionOf(request);
         this.fullCredit = patience.toNanos();
         this.credit = new AtomicLong(fullCredit);

@@ -4,11 +4,11 @@ import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import java.util.function.Consumer;
 
-/** A lease store behind a {@link Shield}. */
-public record ShieldedLeaseStore(LeaseStore store, Shield shield) implements LeaseStore {
+/** A lease store behind a {@link ResiliencePolicy}. */
+public record ResilientLeaseStore(LeaseStore store, ResiliencePolicy policy) implements LeaseStore {
     @Override
     public <R> R execute(Command<R> command) {
-        return shield.call(command.type().externalName(), () -> store.execute(command));
+        return policy.call(command.type().externalName(), () -> store.execute(command));
     }
 
     @Override

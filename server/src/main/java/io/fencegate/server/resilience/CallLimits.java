@@ -10,8 +10,8 @@ import java.time.Duration;
  * @param concurrency calls under way at once
  * @param queue further calls that may wait; the next one is refused at once
  */
-public record Bounds(Duration timeout, int concurrency, int queue) {
-    public Bounds {
+public record CallLimits(Duration timeout, int concurrency, int queue) {
+    public CallLimits {
         if (timeout.toMillis() < 1 || timeout.toHours() >= 24 || concurrency < 1 || queue < 0) {
             throw new SetupException(
                     "A timeout must be from 1ms to a day, a concurrency 1 or more, and a queue 0 or more.");

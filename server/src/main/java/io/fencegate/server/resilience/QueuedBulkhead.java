@@ -11,20 +11,20 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 
 /** A bulkhead with a bounded queue. Resilience4j's own bounds the wait but not the waiters, so there are two. */
-public final class Compartment {
+public final class QueuedBulkhead {
     private final String name;
     private final Duration patience;
     private final Bulkhead admitted;
     private final Bulkhead running;
 
-    public Compartment(String name, Bounds bounds, MeterRegistry metrics) {
+    public QueuedBulkhead(String name, CallLimits limits, MeterRegistry metrics) {
         this.name = name;
-        this.patience = bounds.timeout();
-        this.admitted = bulkhead(name, bounds.threads(), Duration.ZERO);
-        this.running = bulkhead(name, bounds.concurrency(), bounds.timeout());
+        this.patience = limits.timeout();
+        this.admitted = bulkhead(name, limits.threads(), Duration.ZERO);
+        this.running = bulkhead(name, limits.concurrency(), limits.timeout());
         Gauge.builder(
                         "fencegate.bulkhead.usage",
-                        () -> 1 - admitted.getMetrics().getAvailableConcurrentCalls() / (double) bounds.threads())
+                        () -> 1 - admitted.getMetrics().getAvailableConcurrentCalls() / (double) limits.threads())
                 .description("Share of a bulkhead and its queue that is taken")
                 .tag("name", name)
                 .register(metrics);
