@@ -35,19 +35,19 @@ public final class Gateway {
 
     private final FileStore store;
     private final @Nullable FileStore replica;
-    private final LeaseGate gate;
+    private final LeaseChecks checks;
 
     /** Reads without a token fall back to the replica, if there is one, while the store is unavailable. */
     public Gateway(FileStore store, @Nullable FileStore replica, Leases leases) {
         this.store = store;
         this.replica = replica;
-        this.gate = new LeaseGate(store, leases);
+        this.checks = new LeaseChecks(store, leases);
     }
 
     /** With a token, raises the fence first, so that no older holder can change what this read saw. */
     public Read read(Read.Request request, @Nullable Token token) {
         if (token != null) {
-            return gate.pass(token, request.path(), fence -> {
+            return checks.withFence(token, request.path(), fence -> {
                 store.raise(request.path(), fence);
                 return Read.from(store, request, false);
             });
@@ -77,40 +77,40 @@ public final class Gateway {
             AttributeChanges changes,
             Preconditions conditions,
             @Nullable String idempotencyKey) {
-        Repeat repeat = idempotencyKey == null ? null : new Repeat(path, token, idempotencyKey, body);
+        IdempotentPut repeat = idempotencyKey == null ? null : new IdempotentPut(path, token, idempotencyKey, body);
         // The old Content-Encoding describes the old bytes, so it is the one attribute that a PUT never keeps.
         AttributeChanges all =
                 AttributeChanges.NONE.with(ContentHeader.ENCODING, "").then(changes);
         NewVersion version = repeat == null
                 ? new NewVersion(body, all, null, List.of())
                 : new NewVersion(repeat.body(), all, repeat.receipt(), List.of());
-        Guard guard = gate.guard(token, path, current -> {
+        Guard guard = checks.guard(token, path, current -> {
             if (repeat != null) {
                 repeat.stopIfWritten(current);
             }
             conditions.checkChange(path, current);
         });
         try {
-            return gate.pass(token, path, fence -> store.write(path, fence, version, guard));
-        } catch (Repeat.AlreadyWritten repeated) {
+            return checks.withFence(token, path, fence -> store.write(path, fence, version, guard));
+        } catch (IdempotentPut.AlreadyWritten repeated) {
             return requireNonNull(repeat)
                     .firstAnswer(store)
-                    .orElseThrow(() -> gate.noted(Failures.writeConflict(path), token, path));
+                    .orElseThrow(() -> checks.recordRefusal(Failures.writeConflict(path), token, path));
         } catch (RefusedException failure) {
             boolean mayBeRepeat = failure.is(STALE_TOKEN, LEASE_ENDED, WRITE_CONFLICT);
             Optional<Written> first = repeat != null && mayBeRepeat ? repeat.firstAnswer(store) : Optional.empty();
-            return first.orElseThrow(() -> gate.noted(failure, token, path));
+            return first.orElseThrow(() -> checks.recordRefusal(failure, token, path));
         }
     }
 
     public void delete(FilePath path, Token token, Preconditions conditions) {
         try {
-            gate.pass(token, path, fence -> {
-                store.delete(path, fence, gate.guard(token, path, current -> conditions.checkChange(path, current)));
+            checks.withFence(token, path, fence -> {
+                store.delete(path, fence, checks.guard(token, path, current -> conditions.checkChange(path, current)));
                 return true;
             });
         } catch (RefusedException failure) {
-            throw gate.noted(failure, token, path);
+            throw checks.recordRefusal(failure, token, path);
         }
     }
 

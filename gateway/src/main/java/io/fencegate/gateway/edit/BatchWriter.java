@@ -3,7 +3,7 @@ package io.fencegate.gateway.edit;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
 import io.fencegate.common.MemoryBudget;
-import io.fencegate.gateway.LeaseGate;
+import io.fencegate.gateway.LeaseChecks;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
@@ -29,14 +29,14 @@ final class BatchWriter {
     private static final int COMMIT_BYTES = 512 * 1024;
 
     private final FileStore store;
-    private final LeaseGate gate;
+    private final LeaseChecks checks;
     private final IntConsumer batchSizes;
     private final MemoryBudget memory;
 
-    BatchWriter(FileStore store, LeaseGate gate, MemoryBudget memory, IntConsumer batchSizes) {
+    BatchWriter(FileStore store, LeaseChecks checks, MemoryBudget memory, IntConsumer batchSizes) {
         this.memory = memory;
         this.store = store;
-        this.gate = gate;
+        this.checks = checks;
         this.batchSizes = batchSizes;
     }
 
@@ -44,9 +44,9 @@ final class BatchWriter {
      * Applies edits from the start of the batch in order, commits once, and only then answers them. The rest stay
      * unanswered. If it throws, nothing was written and nothing is answered.
      */
-    void write(FilePath path, Token token, List<Pending> batch) {
-        gate.pass(token, path, fence -> {
-            boolean keyed = batch.stream().anyMatch(pending -> pending.key != null);
+    void write(FilePath path, Token token, List<QueuedEdit> batch) {
+        checks.withFence(token, path, fence -> {
+            boolean keyed = batch.stream().anyMatch(queued -> queued.key != null);
             EditKeys keys = keyed ? store.editKeys(path, fence) : EditKeys.NONE;
             if (!keyed) {
                 store.raise(path, fence);
@@ -54,14 +54,14 @@ final class BatchWriter {
             try (MemoryBudget.Reservation heap = memory.open();
                     MemoryBudget.Reservation buffers = memory.open()) {
                 buffers.add(COMMIT_BYTES);
-                Draft draft;
+                EditBatch edited;
                 String etag;
                 try (OpenFile file = store.open(path, Span.ALL).orElse(null)) {
                     long size = file == null ? 0 : file.info().size();
                     if (size > Limits.EDITABLE_FILE_BYTES) {
-                        throw Draft.tooLarge(path);
+                        throw EditBatch.tooLarge(path);
                     }
-                    Pending first = batch.get(0);
+                    QueuedEdit first = batch.get(0);
                     try {
                         heap.use(
                                 first.edit.handler().heapNeeded(size, first.body.length),
@@ -72,29 +72,29 @@ final class BatchWriter {
                         return true;
                     }
                     etag = file == null ? null : file.info().etag();
-                    draft = file == null
-                            ? new Draft(null, null, keys, heap)
-                            : new Draft(file.info(), readAll(file), keys, heap);
+                    edited = file == null
+                            ? new EditBatch(null, null, keys, heap)
+                            : new EditBatch(file.info(), readAll(file), keys, heap);
                 }
                 int taken = 0;
-                while (taken < batch.size() && draft.offer(batch.get(taken))) {
+                while (taken < batch.size() && edited.offer(batch.get(taken))) {
                     taken++;
                 }
                 batchSizes.accept(taken);
-                commit(path, token, fence, draft, etag);
+                commit(path, token, fence, edited, etag);
                 return true;
             }
         });
     }
 
-    private void commit(FilePath path, Token token, Fence fence, Draft draft, @Nullable String baseEtag) {
-        Guard guard = gate.guard(token, path, current -> draft.requireBase(path, current));
+    private void commit(FilePath path, Token token, Fence fence, EditBatch edited, @Nullable String baseEtag) {
+        Guard guard = checks.guard(token, path, current -> edited.requireBase(path, current));
         try {
-            draft.answer(draft.version()
+            edited.answer(edited.version()
                     .map(version -> store.write(path, fence, version, guard).etag())
                     .orElse(baseEtag));
         } catch (CommitUnknownException e) {
-            draft.answerUnknown(e);
+            edited.answerUnknown(e);
         }
     }
 

@@ -5,7 +5,7 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNull;
 
 import io.fencegate.common.MemoryBudget;
-import io.fencegate.gateway.LeaseGate;
+import io.fencegate.gateway.LeaseChecks;
 import io.fencegate.gateway.Leases;
 import io.fencegate.internal.Threads;
 import io.fencegate.protocol.FilePath;
@@ -62,9 +62,9 @@ public final class Edits implements AutoCloseable {
         handlers.putAll(custom);
         handlers.put("append", new Append());
         this.patience = patience;
-        LeaseGate gate = new LeaseGate(store, leases);
+        LeaseChecks checks = new LeaseChecks(store, leases);
         services = new PathQueue.Services(
-                leases, gate, new BatchWriter(store, gate, memory, batchSizes), workers, renewals);
+                leases, checks, new BatchWriter(store, checks, memory, batchSizes), workers, renewals);
     }
 
     public Set<String> kinds() {
@@ -93,24 +93,24 @@ public final class Edits implements AutoCloseable {
             if (!memory.tryHold(reserved)) {
                 throw MemoryBudget.exhausted();
             }
-            Pending pending = new Pending(edit, read(body), memory, patience);
-            int share = OVERHEAD_BYTES + pending.body.length;
+            QueuedEdit queued = new QueuedEdit(edit, read(body), memory, patience);
+            int share = OVERHEAD_BYTES + queued.body.length;
             memory.add((long) share - reserved);
-            enqueue(pending);
+            enqueue(queued);
             kept = share;
-            return pending.reply.whenComplete((result, failure) -> room.release(share));
+            return queued.reply.whenComplete((result, failure) -> room.release(share));
         } finally {
             room.release(reserved - kept);
         }
     }
 
-    private void enqueue(Pending pending) {
-        FilePath path = pending.edit.path();
+    private void enqueue(QueuedEdit queued) {
+        FilePath path = queued.edit.path();
         boolean added;
         do {
             added = queues.computeIfAbsent(
                             path, key -> new PathQueue(path, services, idle -> queues.remove(path, idle)))
-                    .add(pending);
+                    .add(queued);
         } while (!added);
     }
 

@@ -7,7 +7,7 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.fencegate.gateway.LeaseGate;
+import io.fencegate.gateway.LeaseChecks;
 import io.fencegate.gateway.Leases;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseRequests;
@@ -42,12 +42,16 @@ final class PathQueue {
 
     /** What the queues of one gateway share. */
     record Services(
-            Leases leases, LeaseGate gate, BatchWriter writer, Executor workers, ScheduledExecutorService renewals) {}
+            Leases leases,
+            LeaseChecks checks,
+            BatchWriter writer,
+            Executor workers,
+            ScheduledExecutorService renewals) {}
 
     private final FilePath path;
     private final Services services;
     private final Consumer<PathQueue> onIdle;
-    private final Deque<Pending> waiting = new ArrayDeque<>();
+    private final Deque<QueuedEdit> waiting = new ArrayDeque<>();
     private boolean running;
     private boolean wantsLease;
     private @Nullable Token granted;
@@ -60,11 +64,11 @@ final class PathQueue {
     }
 
     /** False if this queue ran empty and was retired, so that the path needs a new one. */
-    synchronized boolean add(Pending pending) {
+    synchronized boolean add(QueuedEdit queued) {
         if (retired) {
             return false;
         }
-        waiting.addLast(pending);
+        waiting.addLast(queued);
         advance();
         return true;
     }
@@ -78,7 +82,7 @@ final class PathQueue {
         Token token = own != null
                 ? own
                 : waiting.stream()
-                        .map(pending -> pending.edit.token())
+                        .map(queued -> queued.edit.token())
                         .filter(Objects::nonNull)
                         .findFirst()
                         .orElse(null);
@@ -104,8 +108,8 @@ final class PathQueue {
             Throwable failure =
                     thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
             boolean held = failure instanceof ProblemException problem && problem.is(LOCK_HELD);
-            take(pending -> pending.edit.token() == null && (!held || pending.millisLeft() <= 0), Integer.MAX_VALUE)
-                    .forEach(pending -> pending.fail(failure));
+            take(queued -> queued.edit.token() == null && (!held || queued.millisLeft() <= 0), Integer.MAX_VALUE)
+                    .forEach(queued -> queued.fail(failure));
         }
         synchronized (this) {
             wantsLease = false;
@@ -115,7 +119,7 @@ final class PathQueue {
     }
 
     private void run(Token token, boolean own) {
-        List<Pending> batch = take(pending -> Objects.equals(pending.edit.token(), own ? null : token), BATCH);
+        List<QueuedEdit> batch = take(queued -> Objects.equals(queued.edit.token(), own ? null : token), BATCH);
         Future<?> renewal = own
                 ? services.renewals()
                         .scheduleWithFixedDelay(
@@ -131,23 +135,23 @@ final class PathQueue {
         } catch (ProblemException refused) {
             // The callers of a lost lease of the queue's own never knew of it: their edits wait for the next one.
             if (!own || !refused.is(STALE_TOKEN, LEASE_ENDED, WRITE_CONFLICT)) {
-                ProblemException noted = services.gate().noted(refused, token, path);
-                batch.forEach(pending -> pending.answer.completeExceptionally(noted));
+                ProblemException recorded = services.checks().recordRefusal(refused, token, path);
+                batch.forEach(queued -> queued.answer.completeExceptionally(recorded));
             }
         } catch (RuntimeException | Error bug) {
-            batch.forEach(pending -> pending.answer.completeExceptionally(bug));
+            batch.forEach(queued -> queued.answer.completeExceptionally(bug));
         } finally {
             if (renewal != null) {
                 renewal.cancel(false);
                 quietly(() -> services.leases().release(token));
             }
             // Only now, so that a sender who goes on to lock the path does not find it held for its own edit.
-            batch.stream().filter(pending -> pending.answer.isDone()).forEach(Pending::deliver);
+            batch.stream().filter(queued -> queued.answer.isDone()).forEach(QueuedEdit::deliver);
             finish(batch);
         }
     }
 
-    private void finish(List<Pending> batch) {
+    private void finish(List<QueuedEdit> batch) {
         synchronized (this) {
             for (int i = batch.size() - 1; i >= 0; i--) {
                 if (!batch.get(i).answer.isDone()) {
@@ -155,8 +159,8 @@ final class PathQueue {
                 }
             }
         }
-        take(pending -> pending.millisLeft() <= 0, Integer.MAX_VALUE)
-                .forEach(pending -> pending.fail(
+        take(queued -> queued.millisLeft() <= 0, Integer.MAX_VALUE)
+                .forEach(queued -> queued.fail(
                         UNAVAILABLE.because("The edit's turn did not come in time. Nothing was written. Try again.")));
         synchronized (this) {
             running = false;
@@ -164,9 +168,9 @@ final class PathQueue {
         }
     }
 
-    private synchronized List<Pending> take(Predicate<Pending> which, int most) {
-        List<Pending> taken = new ArrayList<>();
-        waiting.removeIf(pending -> taken.size() < most && which.test(pending) && taken.add(pending));
+    private synchronized List<QueuedEdit> take(Predicate<QueuedEdit> which, int most) {
+        List<QueuedEdit> taken = new ArrayList<>();
+        waiting.removeIf(queued -> taken.size() < most && which.test(queued) && taken.add(queued));
         return taken;
     }
 

@@ -26,19 +26,19 @@ import org.slf4j.LoggerFactory;
  * The first line of defence, around the second. A token reaches the store's fence only while its lease is live and
  * covers the path, and a change commits only if that is still so.
  */
-public final class LeaseGate {
-    private static final Logger LOG = LoggerFactory.getLogger(LeaseGate.class);
+public final class LeaseChecks {
+    private static final Logger LOG = LoggerFactory.getLogger(LeaseChecks.class);
 
     private final FileStore store;
     private final Leases leases;
 
-    public LeaseGate(FileStore store, Leases leases) {
+    public LeaseChecks(FileStore store, Leases leases) {
         this.store = store;
         this.leases = leases;
     }
 
     /** Runs the work with the token's fence. Whatever refuses a stale token, the refusal is {@code stale-token}. */
-    public <T> T pass(Token token, FilePath path, Function<Fence, T> work) {
+    public <T> T withFence(Token token, FilePath path, Function<Fence, T> work) {
         try {
             return work.apply(Fence.of(token, leases.check(token, path).owner()));
         } catch (RefusedException refusal) {
@@ -69,7 +69,7 @@ public final class LeaseGate {
     }
 
     /** Puts a refused write into the shared history, if the lock service can be told. */
-    public ProblemException noted(ProblemException failure, Token token, FilePath path) {
+    public ProblemException recordRefusal(ProblemException failure, Token token, FilePath path) {
         if (failure instanceof RefusedException refusal
                 && refusal.is(
                         STALE_TOKEN, LEASE_ENDED, NOT_COVERED, WRITE_CONFLICT, PATH_CONFLICT, PRECONDITION_FAILED)) {

@@ -22,7 +22,7 @@ import java.util.zip.CheckedInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises a PUT that repeats the one whose result is the current version, by the receipt stored with that version. */
-final class Repeat {
+final class IdempotentPut {
     private final FilePath path;
     private final String keyPart;
     private final String receipt;
@@ -35,7 +35,7 @@ final class Repeat {
         private static final long serialVersionUID = 1;
     }
 
-    Repeat(FilePath path, Token token, String idempotencyKey, Body original) {
+    IdempotentPut(FilePath path, Token token, String idempotencyKey, Body original) {
         this.path = path;
         this.keyPart = Secrets.digest(idempotencyKey) + ".";
         this.receipt = keyPart + token.leaseId();

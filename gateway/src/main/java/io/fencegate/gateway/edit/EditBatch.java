@@ -30,11 +30,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A file in memory, with the edits applied to it so far and the answers that they will get once it is committed. */
-final class Draft {
+final class EditBatch {
     private static final int ANSWER_BYTES = 2 * Limits.EDITABLE_FILE_BYTES;
 
     private record Step(
-            Pending pending,
+            QueuedEdit queued,
             @Nullable ProblemException failure,
             Body.@Nullable Bytes document,
             int revision,
@@ -53,7 +53,7 @@ final class Draft {
     private boolean lastWasConditional;
 
     /** The reservation has room for the first edit. It grows for later ones, as far as it can without waiting. */
-    Draft(@Nullable FileInfo base, byte @Nullable [] content, EditKeys applied, MemoryBudget.Reservation heap) {
+    EditBatch(@Nullable FileInfo base, byte @Nullable [] content, EditKeys applied, MemoryBudget.Reservation heap) {
         this.heap = heap;
         this.base = base;
         this.content = content;
@@ -68,50 +68,48 @@ final class Draft {
     /**
      * False if the edit must wait for the next commit. An edit with conditions commits alone: they name a stored version, and its sender takes the new ETag for that version plus this edit.
      */
-    boolean offer(Pending pending) {
-        boolean conditional = !pending.edit.conditions().equals(Preconditions.NONE);
+    boolean offer(QueuedEdit queued) {
+        boolean conditional = !queued.edit.conditions().equals(Preconditions.NONE);
         if (revision > 0 && (conditional || lastWasConditional)) {
             return false;
         }
         long needed = answerBytes
-                + pending.edit.handler().heapNeeded(content == null ? 0 : content.length, pending.body.length);
+                + queued.edit.handler().heapNeeded(content == null ? 0 : content.length, queued.body.length);
         if (answerBytes > ANSWER_BYTES || !heap.tryUse(needed - heap.bytes())) {
             return false;
         }
         lastWasConditional = conditional;
 
         try {
-            boolean replayed = isRepeat(pending);
+            boolean replayed = isRepeat(queued);
             if (!replayed) {
-                apply(pending);
+                apply(queued);
             }
-            Body.Bytes document =
-                    pending.edit.handler().editsJson() && content != null ? new Body.Bytes(content) : null;
+            Body.Bytes document = queued.edit.handler().editsJson() && content != null ? new Body.Bytes(content) : null;
             answerBytes += document == null ? 0 : document.bytes().length;
-            steps.add(new Step(pending, null, document, revision, replayed));
+            steps.add(new Step(queued, null, document, revision, replayed));
         } catch (RuntimeException e) {
             ProblemException failure = e instanceof ProblemException problem
                     ? problem
                     : EDIT_FAILED
                             .because("The edit failed: %s", Text.rootMessage(e))
                             .causedBy(e);
-            steps.add(new Step(pending, failure, null, revision, false));
+            steps.add(new Step(queued, failure, null, revision, false));
         }
         return true;
     }
 
-    private boolean isRepeat(Pending pending) {
-        String earlier = pending.key == null ? null : keys.get(keyPart(pending.key));
-        if (earlier != null && !earlier.equals(pending.key)) {
+    private boolean isRepeat(QueuedEdit queued) {
+        String earlier = queued.key == null ? null : keys.get(keyPart(queued.key));
+        if (earlier != null && !earlier.equals(queued.key)) {
             throw BAD_REQUEST.because(
-                    "This Idempotency-Key made another edit to '%s'. Use a new key for each edit.",
-                    pending.edit.path());
+                    "This Idempotency-Key made another edit to '%s'. Use a new key for each edit.", queued.edit.path());
         }
         return earlier != null;
     }
 
-    private void apply(Pending pending) {
-        Edit edit = pending.edit;
+    private void apply(QueuedEdit queued) {
+        Edit edit = queued.edit;
         edit.conditions().checkChange(edit.path(), base);
         Attributes old = changes.applyTo(base == null ? Attributes.NONE : base.attributes());
         Attributes next = edit.changes().applyTo(old);
@@ -123,7 +121,7 @@ final class Draft {
                     "'%s' is stored with another Content-Encoding than the edit has. Mixing them would damage it.",
                     edit.path());
         }
-        byte[] edited = edit.handler().apply(content, pending.body);
+        byte[] edited = edit.handler().apply(content, queued.body);
         if (edited.length > Limits.EDITABLE_FILE_BYTES) {
             throw tooLarge(edit.path());
         }
@@ -133,9 +131,9 @@ final class Draft {
         changes = changes.then(edit.changes()).with(ContentHeader.TYPE, type);
         content = edited;
         revision++;
-        if (pending.key != null) {
-            keys.put(keyPart(pending.key), pending.key);
-            newKeys.add(pending.key);
+        if (queued.key != null) {
+            keys.put(keyPart(queued.key), queued.key);
+            newKeys.add(queued.key);
         }
     }
 
@@ -162,13 +160,13 @@ final class Draft {
     void answer(@Nullable String etag) {
         for (Step step : steps) {
             if (step.failure() != null) {
-                step.pending().answer.completeExceptionally(step.failure());
+                step.queued().answer.completeExceptionally(step.failure());
             } else {
                 heap.moveTo(
-                        step.pending().memory,
+                        step.queued().memory,
                         step.document() == null ? 0 : step.document().bytes().length);
                 boolean overtaken = step.document() != null && step.revision() < revision;
-                step.pending()
+                step.queued()
                         .answer
                         .complete(new Edit.Result(overtaken ? null : etag, step.document(), step.replayed()));
             }
@@ -178,7 +176,7 @@ final class Draft {
     /** An edit that failed is surely not in the file, but it may have failed because of edits that are not either. */
     void answerUnknown(CommitUnknownException unknown) {
         for (Step step : steps) {
-            step.pending()
+            step.queued()
                     .answer
                     .completeExceptionally(
                             step.failure() == null

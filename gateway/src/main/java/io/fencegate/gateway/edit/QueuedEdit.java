@@ -10,7 +10,7 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** An edit in its queue. */
-final class Pending {
+final class QueuedEdit {
     final Edit edit;
     final byte[] body;
     final long deadline;
@@ -27,7 +27,7 @@ final class Pending {
     /** The digest of the Idempotency-Key, a dot, and a short digest of the body. */
     final @Nullable String key;
 
-    Pending(Edit edit, byte[] body, MemoryBudget.Reservation memory, Duration patience) {
+    QueuedEdit(Edit edit, byte[] body, MemoryBudget.Reservation memory, Duration patience) {
         this.memory = memory;
         this.edit = edit;
         this.body = body;
