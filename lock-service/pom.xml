@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>fencegate-lock-service</artifactId>
-  <description>Lease rules, lease stores, the watchdog and their HTTP routes.</description>
+  <description>The lease rules, the queue of waiters and the lease stores.</description>
 
   <dependencies>
     <dependency>

@@ -32,7 +32,7 @@ public final class Lease extends Editor implements AutoCloseable {
     private final Token token;
     private final List<String> names;
     private final LockRequest.Terms terms;
-    private final Tenure tenure;
+    private final LeaseTimer timer;
     private final Renewer renewer;
     private final FileCalls files;
     private final long grantedAt = System.nanoTime();
@@ -56,8 +56,8 @@ public final class Lease extends Editor implements AutoCloseable {
         this.token = token;
         this.names = names;
         this.terms = terms;
-        this.tenure = new Tenure(session, token.number());
-        this.renewer = new Renewer(session, token, tenure, terms);
+        this.timer = new LeaseTimer(session, token.number());
+        this.renewer = new Renewer(session, token, timer, terms);
         this.files = new FileCalls(session, token);
     }
 
@@ -65,7 +65,7 @@ public final class Lease extends Editor implements AutoCloseable {
         Lease lease = new Lease(session, grant.ownToken(), grant.names(), terms);
         lease.owned = true;
         session.register(lease.closer);
-        lease.tenure.confirm(grant, sentAt, terms.maxHold() != null);
+        lease.timer.confirm(grant, sentAt, terms.maxHold() != null);
         lease.renewer.start();
         return lease;
     }
@@ -90,17 +90,17 @@ public final class Lease extends Editor implements AutoCloseable {
     }
 
     public boolean isHeld() {
-        return tenure.isHeld();
+        return timer.isHeld();
     }
 
     /** Why the lease was lost, if it was. A release is no loss. */
     public Optional<LossReason> loss() {
-        return tenure.loss();
+        return timer.loss();
     }
 
     /** Calls the listener once, on a background thread, when the lease is lost or if it already is. */
     public void onLost(Consumer<LossReason> listener) {
-        tenure.onLost(listener);
+        timer.onLost(listener);
     }
 
     /** Renews the lease now, and from now on, for this long. */
@@ -185,12 +185,12 @@ public final class Lease extends Editor implements AutoCloseable {
     }
 
     private <T> T whileHeld(Supplier<T> request) {
-        tenure.requireHeld();
+        timer.requireHeld();
         try {
             return request.get();
         } catch (FencegateException e) {
             if ((e instanceof OutcomeUnknownException ? e.getCause() : e) instanceof LeaseLostException lost) {
-                tenure.lose(lost.reason());
+                timer.lose(lost.reason());
             }
             throw e;
         }
@@ -216,7 +216,7 @@ public final class Lease extends Editor implements AutoCloseable {
                 .retries(RELEASE_RETRIES);
         List<String> held =
                 whileHeld(() -> session.transport.json(check, LeaseInfo.class)).names();
-        tenure.requireHeld();
+        timer.requireHeld();
         return held;
     }
 
@@ -227,12 +227,12 @@ public final class Lease extends Editor implements AutoCloseable {
      * @throws UnavailableException if the lock service could not be told; the lease then runs out by itself
      */
     public void release() {
-        if (!tenure.release()) {
+        if (!timer.release()) {
             return;
         }
         renewer.stop();
         session.unregister(closer);
-        Optional<LossReason> loss = tenure.loss();
+        Optional<LossReason> loss = timer.loss();
         long keepMs =
                 keepCancelled ? 0 : terms.keepFor().toMillis() - NANOSECONDS.toMillis(System.nanoTime() - grantedAt);
         boolean keeps = keepMs > 0;
@@ -260,14 +260,14 @@ public final class Lease extends Editor implements AutoCloseable {
             }
         }
         if (loss.isPresent()) {
-            tenure.requireHeld();
+            timer.requireHeld();
         }
     }
 
     /** Releases the lease, unless it is borrowed. Never throws, so it cannot hide a job's result or exception. */
     @Override
     public void close() {
-        boolean reported = tenure.loss().isPresent();
+        boolean reported = timer.loss().isPresent();
         try {
             if (owned) {
                 release();

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Renewer {
     private final Session session;
     private final Token token;
-    private final Tenure tenure;
+    private final LeaseTimer timer;
     private final LockRequest.Terms terms;
 
     /** One renewal at a time: with different lengths, the last to arrive must be the last to be counted. */
@@ -26,10 +26,10 @@ final class Renewer {
     private volatile Duration ttl;
     private volatile @Nullable Future<?> next;
 
-    Renewer(Session session, Token token, Tenure tenure, LockRequest.Terms terms) {
+    Renewer(Session session, Token token, LeaseTimer timer, LockRequest.Terms terms) {
         this.session = session;
         this.token = token;
-        this.tenure = tenure;
+        this.timer = timer;
         this.terms = terms;
         this.ttl = terms.ttl();
     }
@@ -45,7 +45,7 @@ final class Renewer {
 
     private synchronized void scheduleIn(Duration delay) {
         stop();
-        if (terms.renews() && tenure.isHeld()) {
+        if (terms.renews() && timer.isHeld()) {
             next = session.timer.schedule(
                     () -> session.workers.execute(this::renewInBackground), delay.toNanos(), NANOSECONDS);
         }
@@ -70,7 +70,7 @@ final class Renewer {
     void renew(@Nullable Duration newTtl, RetryPolicy retries) {
         turn.lock();
         try {
-            tenure.requireHeld();
+            timer.requireHeld();
             Duration wanted = requireNonNullElse(newTtl, ttl);
             // Short enough that a silent server leaves time to ask another.
             Duration patience = Collections.min(
@@ -80,13 +80,13 @@ final class Renewer {
                     .timeout(patience)
                     .retries(retries);
             long sentAt = System.nanoTime();
-            tenure.expectNoMoreThan(wanted, sentAt);
-            tenure.confirm(session.transport.json(call, LeaseInfo.class), sentAt, terms.maxHold() != null);
+            timer.expectNoMoreThan(wanted, sentAt);
+            timer.confirm(session.transport.json(call, LeaseInfo.class), sentAt, terms.maxHold() != null);
             ttl = wanted;
-            tenure.requireHeld();
+            timer.requireHeld();
             start();
         } catch (LeaseLostException e) {
-            tenure.lose(e.reason());
+            timer.lose(e.reason());
             throw e;
         } finally {
             turn.unlock();

@@ -25,36 +25,36 @@ import org.jspecify.annotations.Nullable;
 /** Grants leases and answers for them. All state is in the store, so any number of instances can share one. */
 public final class LockService implements AutoCloseable {
     private final LeaseStore store;
-    private final Watchdog watchdog;
-    private final WaitingRoom waitingRoom;
-    private final Listings listings;
+    private final ExpirySweeper sweeper;
+    private final PendingAcquires pending;
+    private final LeaseListings listings;
 
     /** Takes the store over, and closes it when it is closed itself. */
     public LockService(LeaseStore store, int maxWaiters, MemoryBudget memory) {
         this.store = store;
-        this.watchdog = new Watchdog(store);
-        this.waitingRoom = new WaitingRoom(store, watchdog, maxWaiters, memory);
-        this.listings = new Listings(store);
-        store.onWake(waitingRoom::wake);
+        this.sweeper = new ExpirySweeper(store);
+        this.pending = new PendingAcquires(store, sweeper, maxWaiters, memory);
+        this.listings = new LeaseListings(store);
+        store.onWake(pending::wake);
     }
 
     /**
      * Gives the lease with its token, or fails with {@code lock-held}. No thread is held during the wait.
      *
-     * @param hungUp asked now and then, and never after the result is complete
+     * @param disconnected asked now and then, and never after the result is complete
      */
-    public CompletableFuture<LeaseInfo> acquire(LeaseRequest request, BooleanSupplier hungUp) {
+    public CompletableFuture<LeaseInfo> acquire(LeaseRequest request, BooleanSupplier disconnected) {
         if (request.waitMs() > 0) {
-            Optional<CompletableFuture<LeaseInfo>> seat = waitingRoom.enter(request, hungUp);
-            if (seat.isPresent()) {
-                return seat.get();
+            Optional<CompletableFuture<LeaseInfo>> waiting = pending.enter(request, disconnected);
+            if (waiting.isPresent()) {
+                return waiting.get();
             }
         }
         Replies.Acquisition answer = store.execute(request.command(false));
         if (answer.lease() == null) {
-            throw request.waitMs() > 0 ? waitingRoom.noRoom() : request.lockHeld(answer.holders());
+            throw request.waitMs() > 0 ? pending.noRoom() : request.lockHeld(answer.holders());
         }
-        watchdog.sweepIn(answer.lease().expiresInMs());
+        sweeper.sweepIn(answer.lease().expiresInMs());
         return CompletableFuture.completedFuture(answer.lease().withSecret(request.secret()));
     }
 
@@ -62,7 +62,7 @@ public final class LockService implements AutoCloseable {
         LeaseInfo lease = live(
                 token,
                 new Command.Renew(token.leaseId(), token.number(), ttlMs == null ? 0 : LeaseRequest.validTtl(ttlMs)));
-        watchdog.sweepIn(lease.expiresInMs());
+        sweeper.sweepIn(lease.expiresInMs());
         return lease;
     }
 
@@ -82,7 +82,7 @@ public final class LockService implements AutoCloseable {
             throw ended(token.number());
         }
         if (keepForMs > 0) {
-            watchdog.sweepIn(keepForMs);
+            sweeper.sweepIn(keepForMs);
         }
     }
 
@@ -131,12 +131,12 @@ public final class LockService implements AutoCloseable {
         store.execute(new Command.NoteRefusal(refusal));
     }
 
-    public Listings listings() {
+    public LeaseListings listings() {
         return listings;
     }
 
     public int waiting() {
-        return waitingRoom.size();
+        return pending.size();
     }
 
     /** Fails if the store cannot be reached. */
@@ -146,7 +146,7 @@ public final class LockService implements AutoCloseable {
 
     /** Answers {@code unavailable} to every waiter, now and later, so that they ask another instance. Leases stay. */
     public void dismissWaiters() {
-        waitingRoom.dismiss();
+        pending.dismiss();
     }
 
     private static ProblemException ended(long number) {
@@ -157,8 +157,8 @@ public final class LockService implements AutoCloseable {
 
     @Override
     public void close() {
-        waitingRoom.close();
-        watchdog.close();
+        pending.close();
+        sweeper.close();
         store.close();
     }
 }

@@ -1,4 +1,4 @@
-/** The lock service: leases, fair waiting and the watchdog, over any {@link io.fencegate.locks.store.LeaseStore}. */
+/** The lock service: leases, fair waiting and the sweeper, over any {@link io.fencegate.locks.store.LeaseStore}. */
 @NullMarked
 package io.fencegate.locks;
 

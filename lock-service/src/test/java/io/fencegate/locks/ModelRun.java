@@ -179,7 +179,7 @@ final class ModelRun implements AutoCloseable {
         List<LeaseInfo> leases = new ArrayList<>();
         List<LeaseListing.WaiterInfo> waiters = new ArrayList<>();
         for (String cursor = ""; cursor != null; ) {
-            LeaseListing page = new Listings(store).withPrefix(prefix, cursor, 3, Caller.ANYONE);
+            LeaseListing page = new LeaseListings(store).withPrefix(prefix, cursor, 3, Caller.ANYONE);
             seen.addAll(List.of(CommandType.LIST_LEASES.name(), CommandType.LIST_WAITERS.name()));
             leases.addAll(page.leases());
             waiters.addAll(page.waiters());

@@ -26,7 +26,7 @@ final class CommitCheck implements BeanPostProcessor, TransactionExecutionListen
     @Override
     public void beforeCommit(TransactionExecution transaction) {
         if (!transaction.isReadOnly()) {
-            Hold.verifyAllForCommit();
+            HeldLock.verifyAllForCommit();
         }
     }
 }

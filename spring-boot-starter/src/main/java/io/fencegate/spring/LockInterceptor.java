@@ -31,13 +31,14 @@ record LockInterceptor(Supplier<LockedMethods> methods) implements MethodInterce
                 methods.get().of(call.getMethod(), ClassUtils.getUserClass(AopUtils.getTargetClass(target)));
         List<LockName> names =
                 locked.names(methods.get().keys().keys(locked.annotation, target, locked.method, call.getArguments()));
-        List<Hold> holds;
+        List<HeldLock> holds;
         try {
-            holds = Hold.enter(methods.get().providerOf(locked), names, locked::request);
+            holds = HeldLock.enter(methods.get().providerOf(locked), names, locked::request);
         } catch (LockBusyException busy) {
             return whenBusy(locked, call, busy);
         }
-        Hold own = Optional.of(holds.get(holds.size() - 1)).filter(Hold::isNew).orElse(null);
+        HeldLock own =
+                Optional.of(holds.get(holds.size() - 1)).filter(HeldLock::isNew).orElse(null);
         int commits = holds.get(0).commits();
         boolean succeeded = false;
         LockProvider.Lock outer = CurrentLock.swap(holds.get(holds.size() - 1).lock);
@@ -58,19 +59,19 @@ record LockInterceptor(Supplier<LockedMethods> methods) implements MethodInterce
         }
     }
 
-    private static void verify(List<Hold> holds, @Nullable Hold own) {
-        holds.forEach(Hold::requireHeld);
+    private static void verify(List<HeldLock> holds, @Nullable HeldLock own) {
+        holds.forEach(HeldLock::requireHeld);
         if (own != null) {
             own.verifyAfterWork();
         }
     }
 
-    private static void exit(List<Hold> holds, @Nullable Hold own, boolean succeeded) {
+    private static void exit(List<HeldLock> holds, @Nullable HeldLock own, boolean succeeded) {
         Consumer<Boolean> exit = rolledBack -> {
             if (own != null && (rolledBack || !succeeded)) {
                 own.lock.cancelKeep();
             }
-            holds.forEach(Hold::exit);
+            holds.forEach(HeldLock::exit);
         };
         if (HAS_TRANSACTIONS) {
             Transactions.afterCallersTransaction(exit);
@@ -100,8 +101,9 @@ record LockInterceptor(Supplier<LockedMethods> methods) implements MethodInterce
     }
 
     /** The caller gets a future of its own: cancelling that stops no work, so it must not release the lock. */
-    private static CompletableFuture<?> untilDone(CompletionStage<?> work, List<Hold> holds, @Nullable Hold own) {
-        holds.forEach(Hold::retain);
+    private static CompletableFuture<?> untilDone(
+            CompletionStage<?> work, List<HeldLock> holds, @Nullable HeldLock own) {
+        holds.forEach(HeldLock::retain);
         return work.thenApply(value -> {
                     verify(holds, own);
                     return value;
@@ -110,7 +112,7 @@ record LockInterceptor(Supplier<LockedMethods> methods) implements MethodInterce
                     if (failure != null && own != null) {
                         own.lock.cancelKeep();
                     }
-                    holds.forEach(Hold::release);
+                    holds.forEach(HeldLock::release);
                 })
                 .toCompletableFuture()
                 .copy();

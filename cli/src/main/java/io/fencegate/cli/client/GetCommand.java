@@ -74,7 +74,7 @@ public final class GetCommand extends ClientCommand {
     }
 
     private int getFolder(Fencegate fencegate, String folder, Path root) throws IOException {
-        LeftOut leftOut = new LeftOut();
+        SkippedFiles leftOut = new SkippedFiles();
         boolean found;
         try (Writer list = attributes == null ? Writer.nullWriter() : Files.newBufferedWriter(attributes)) {
             found = leftOut.attemptEach(fencegate.listPages(folder), name -> () -> {

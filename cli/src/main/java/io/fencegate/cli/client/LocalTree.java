@@ -13,14 +13,14 @@ import java.util.List;
 
 /** Finds the files below a local folder. A link to a file counts as that file; a link to a folder is left out. */
 final class LocalTree extends SimpleFileVisitor<Path> {
-    private final LeftOut leftOut;
+    private final SkippedFiles leftOut;
     private final List<Path> files = new ArrayList<>();
 
-    private LocalTree(LeftOut leftOut) {
+    private LocalTree(SkippedFiles leftOut) {
         this.leftOut = leftOut;
     }
 
-    static List<Path> files(Path root, LeftOut leftOut) throws IOException {
+    static List<Path> files(Path root, SkippedFiles leftOut) throws IOException {
         LocalTree tree = new LocalTree(leftOut);
         Files.walkFileTree(root, tree);
         Collections.sort(tree.files);

@@ -96,7 +96,7 @@ public final class PutCommand extends ClientCommand.Locking {
 
     /** No lease can hold the whole root, so there each file takes its own. */
     private int putFolder(Fencegate fencegate, Path root, String folder) throws IOException {
-        LeftOut leftOut = new LeftOut();
+        SkippedFiles leftOut = new SkippedFiles();
         AttributesFile saved = new AttributesFile(attributes);
         Queue<Path> remaining = new ConcurrentLinkedQueue<>(LocalTree.files(root, leftOut));
         try (Lease whole = folder.isEmpty() ? null : lease(fencegate, folder)) {

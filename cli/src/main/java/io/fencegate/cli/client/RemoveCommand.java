@@ -47,7 +47,7 @@ public final class RemoveCommand extends ClientCommand.Locking {
     }
 
     private int removeFolder(Fencegate fencegate, String folder) {
-        LeftOut leftOut = new LeftOut();
+        SkippedFiles leftOut = new SkippedFiles();
         boolean found;
         try (Lease lease = lease(fencegate, folder)) {
             found = leftOut.attemptEach(

@@ -52,7 +52,7 @@ public final class LeaseRoutes {
         Caller caller = caller(context, Role.WRITE);
         LeaseRequest request = LeaseRequest.of(
                 body(context, LeaseRequests.Acquire.class), caller, context.header(Headers.IDEMPOTENCY_KEY));
-        CompletableFuture<LeaseInfo> grant = locks.acquire(request, new HangUp(context));
+        CompletableFuture<LeaseInfo> grant = locks.acquire(request, new DisconnectCheck(context));
         if (grant.isDone()) {
             send(context.status(201), grant.join());
         } else {

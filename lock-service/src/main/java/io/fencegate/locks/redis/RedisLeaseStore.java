@@ -35,7 +35,7 @@ public final class RedisLeaseStore implements LeaseStore {
             List.of("meta", "leases", "numbers", "held", "waiters", "queue", "deadlines", "due", "events");
     private static final Duration REFRESH = Duration.ofMillis(500);
 
-    private final Primary primary;
+    private final PrimaryConnections primary;
     private final Duration timeout;
     private final String script;
     private final String sha;
@@ -44,7 +44,7 @@ public final class RedisLeaseStore implements LeaseStore {
     private final WakeChannel wakeChannel;
     private final ScheduledExecutorService refresher = Threads.scheduler("redis-topology", 1);
 
-    private RedisLeaseStore(Primary primary, String keyPrefix, Duration timeout, String script) {
+    private RedisLeaseStore(PrimaryConnections primary, String keyPrefix, Duration timeout, String script) {
         this.primary = primary;
         this.timeout = timeout;
         this.script = script;
@@ -64,9 +64,9 @@ public final class RedisLeaseStore implements LeaseStore {
     static LeaseStore open(RedisUrl url, String namespace, Duration timeout, UnaryOperator<String> scriptEdit) {
         // The braces put all the keys of a namespace into one Cluster slot.
         String keyPrefix = "fencegate:{" + namespace + "}:";
-        Primary primary = null;
+        PrimaryConnections primary = null;
         try (InputStream lua = requireNonNull(RedisLeaseStore.class.getResourceAsStream("leases.lua"))) {
-            primary = new Primary(new Dialer(url, keyPrefix, timeout), timeout);
+            primary = new PrimaryConnections(new PrimaryDiscovery(url, keyPrefix, timeout), timeout);
             primary.requireSafeEviction();
             primary.checkForWait();
             primary.refresh();

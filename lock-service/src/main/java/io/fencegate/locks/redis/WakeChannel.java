@@ -19,15 +19,15 @@ import redis.clients.jedis.exceptions.JedisException;
 final class WakeChannel implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(WakeChannel.class);
 
-    private record Subscription(Jedis jedis, Primary.Node node) {}
+    private record Subscription(Jedis jedis, PrimaryConnections.Node node) {}
 
-    private final Primary primary;
+    private final PrimaryConnections primary;
     private final String channel;
     private final ScheduledExecutorService thread = Threads.scheduler("redis-wake", 1);
     private final CountDownLatch firstAttempt = new CountDownLatch(1);
     private volatile @Nullable Subscription subscription;
 
-    WakeChannel(Primary primary, String channel) {
+    WakeChannel(PrimaryConnections primary, String channel) {
         this.primary = primary;
         this.channel = channel;
     }
@@ -43,7 +43,7 @@ final class WakeChannel implements AutoCloseable {
     }
 
     private void listen(Consumer<String> listener) {
-        Primary.Node node = primary.node();
+        PrimaryConnections.Node node = primary.node();
         try (Jedis jedis = primary.dedicated()) {
             subscription = new Subscription(jedis, node);
             if (thread.isShutdown()) {

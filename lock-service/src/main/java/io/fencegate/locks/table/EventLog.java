@@ -1,7 +1,7 @@
 package io.fencegate.locks.table;
 
 import io.fencegate.locks.store.Command;
-import io.fencegate.locks.store.Footprint;
+import io.fencegate.locks.store.HeapEstimate;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.protocol.Event;
 import java.util.ArrayDeque;
@@ -30,9 +30,9 @@ final class EventLog {
     void add(Event event) {
         events.addLast(event);
         last++;
-        bytes += Footprint.of(event.names());
+        bytes += HeapEstimate.of(event.names());
         while (events.size() > capacity || bytes > maxBytes) {
-            bytes -= Footprint.of(events.removeFirst().names());
+            bytes -= HeapEstimate.of(events.removeFirst().names());
         }
     }
 

@@ -3,7 +3,7 @@ package io.fencegate.locks.table;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.locks.store.Command;
-import io.fencegate.locks.store.Footprint;
+import io.fencegate.locks.store.HeapEstimate;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.protocol.Event;
@@ -249,7 +249,7 @@ public final class LeaseTable {
     private Lease save(Lease lease) {
         leases.put(lease);
         if (byNumber.put(lease.number(), lease) == null) {
-            leaseBytes += Footprint.inTable(lease.names());
+            leaseBytes += HeapEstimate.inTable(lease.names());
         }
         changes.leases.put(lease.id(), Optional.of(lease));
         return lease;
@@ -258,7 +258,7 @@ public final class LeaseTable {
     private void remove(Lease lease) {
         leases.remove(lease);
         byNumber.remove(lease.number());
-        leaseBytes -= Footprint.inTable(lease.names());
+        leaseBytes -= HeapEstimate.inTable(lease.names());
         freed.addAll(lease.names());
         changes.leases.put(lease.id(), Optional.empty());
     }

@@ -6,7 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.internal.Threads;
 import io.fencegate.locks.store.Command;
-import io.fencegate.locks.store.Footprint;
+import io.fencegate.locks.store.HeapEstimate;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
@@ -84,7 +84,7 @@ public final class LocalLeaseStore implements LeaseStore {
     }
 
     private void requireRoom(Command.Acquire acquire) {
-        if (heap.bytes() > ALWAYS_ADMITTED_BYTES && !heap.tryHold(Footprint.inTable(acquire.names()))) {
+        if (heap.bytes() > ALWAYS_ADMITTED_BYTES && !heap.tryHold(HeapEstimate.inTable(acquire.names()))) {
             throw UNAVAILABLE.because(
                     "This instance has no memory for more leases. Try again later, raise its -Xmx, or use Redis.");
         }

@@ -9,19 +9,19 @@ import org.jspecify.annotations.Nullable;
 final class FenceRecordCache {
     private static final int MAX_BYTES = 8 << 20;
 
-    private final Cache<FilePath, Records.Version> cache = Caffeine.newBuilder()
+    private final Cache<FilePath, FenceRecords.Version> cache = Caffeine.newBuilder()
             .executor(Runnable::run)
             .maximumWeight(MAX_BYTES)
-            .weigher((FilePath path, Records.Version version) -> 768
+            .weigher((FilePath path, FenceRecords.Version version) -> 768
                     + 4 * path.value().length()
                     + 80 * version.record().editKeys().keys().size())
             .build();
 
-    Records.@Nullable Version get(FilePath path) {
+    FenceRecords.@Nullable Version get(FilePath path) {
         return cache.getIfPresent(path);
     }
 
-    Records.Version remember(FilePath path, Records.Version settled) {
+    FenceRecords.Version remember(FilePath path, FenceRecords.Version settled) {
         cache.put(path, settled);
         return settled;
     }

@@ -20,8 +20,8 @@ import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.Written;
 import io.fencegate.storage.s3.Bucket.StoredObject;
-import io.fencegate.storage.s3.Records.Swap;
-import io.fencegate.storage.s3.Records.Version;
+import io.fencegate.storage.s3.FenceRecords.Swap;
+import io.fencegate.storage.s3.FenceRecords.Version;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -48,7 +48,7 @@ final class S3Fencing {
     private final KeyRules keyRules;
     private final FenceRecordCache cache = new FenceRecordCache();
     private final Supplier<String> ids;
-    private final Records records;
+    private final FenceRecords records;
     private final Settler settler;
 
     S3Fencing(Bucket bucket, KeyRules keyRules, Supplier<String> ids) {
@@ -56,7 +56,7 @@ final class S3Fencing {
         this.keyRules = keyRules;
 
         this.ids = ids;
-        this.records = new Records(bucket, ids);
+        this.records = new FenceRecords(bucket, ids);
         this.settler = new Settler(bucket);
     }
 

@@ -36,7 +36,7 @@ final class Settler {
     }
 
     /** The verdict on a write holds only while the record is unchanged, which the caller's next swap confirms. */
-    Records.Version settle(FilePath path, Records.Version seen) {
+    FenceRecords.Version settle(FilePath path, FenceRecords.Version seen) {
         FenceRecord.Write write = seen.record().write();
         Instant deadline = seen.record().deleteDeadline();
         if (deadline != null) {

@@ -133,7 +133,7 @@ class S3FailuresTest {
                         ProblemException.class, e -> assertThat(e.code()).isEqualTo(code));
 
         assertThat(direct.text("file")).contains("first");
-        assertThat(direct.text(Records.key(PATH)).orElseThrow()).doesNotContain("deleteDeadline");
+        assertThat(direct.text(FenceRecords.key(PATH)).orElseThrow()).doesNotContain("deleteDeadline");
     }
 
     @Test
@@ -144,7 +144,7 @@ class S3FailuresTest {
         assertThatThrownBy(this::delete).isInstanceOf(CommitUnknownException.class);
 
         assertThat(error.requests()).hasSize(1);
-        assertThat(direct.text(Records.key(PATH)).orElseThrow()).contains("deleteDeadline");
+        assertThat(direct.text(FenceRecords.key(PATH)).orElseThrow()).contains("deleteDeadline");
     }
 
     @Test

@@ -93,7 +93,7 @@ class S3StoreTest extends FileStoreContract {
                 .isEmpty();
         assertThat(Minio.client().listObjectsV2(list -> list.bucket(bucket)).contents())
                 .singleElement()
-                .matches(object -> object.key().equals("data/" + Records.key(PATH)));
+                .matches(object -> object.key().equals("data/" + FenceRecords.key(PATH)));
     }
 
     @ParameterizedTest
@@ -155,8 +155,8 @@ class S3StoreTest extends FileStoreContract {
 
     @Override
     protected String overwriteState(String json) {
-        direct.write(Records.key(PATH), json);
-        return Records.key(PATH);
+        direct.write(FenceRecords.key(PATH), json);
+        return FenceRecords.key(PATH);
     }
 
     @Test

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 /** The real S3 adapter on a fake of AWS or of MinIO. */
 record S3Subject(boolean aws) implements Subject<S3World> {
     private static final Pattern DEADLINE = Pattern.compile("\"deleteDeadline\":\"([^\"]+)\"");
-    private static final String RECORD = Records.key(PATH);
+    private static final String RECORD = FenceRecords.key(PATH);
 
     static FileStore on(Bucket bucket, Supplier<String> ids) {
         return new S3Store(bucket, new KeyRules("", false), ids);

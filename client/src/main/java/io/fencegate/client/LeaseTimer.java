@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Its time is counted from before the request that granted or renewed it was sent, less a margin. So it runs out
  * here before it can at the lock service, whatever the network and the two wall clocks do.
  */
-final class Tenure {
+final class LeaseTimer {
     private static final Duration LONGEST_MARGIN = Duration.ofSeconds(3);
 
     private final Session session;
@@ -31,7 +31,7 @@ final class Tenure {
     private @Nullable LossReason lost;
     private boolean released;
 
-    Tenure(Session session, long number) {
+    LeaseTimer(Session session, long number) {
         this.session = session;
         this.number = number;
     }

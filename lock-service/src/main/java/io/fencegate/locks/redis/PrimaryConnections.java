@@ -21,8 +21,8 @@ import redis.clients.jedis.exceptions.JedisDataException;
  * Connections to the current primary. Jedis's own Sentinel and Cluster clients choose a connection for each command,
  * but WAIT must follow a write on the same one.
  */
-final class Primary implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Primary.class);
+final class PrimaryConnections implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(PrimaryConnections.class);
     private static final int CONNECTIONS = 64;
     private static final Pattern EVICTS_ANY_KEY = Pattern.compile("maxmemory_policy:(allkeys-\\S+)");
 
@@ -32,17 +32,17 @@ final class Primary implements AutoCloseable {
     /** Each is one set of connections. They are all made anew when the primary moves. */
     record Node(HostAndPort address, ConnectionPool pool) {}
 
-    private final Dialer dialer;
+    private final PrimaryDiscovery discovery;
     private final Duration timeout;
     private volatile Node node;
     private volatile boolean hasReplicas;
     private volatile boolean canWait = true;
     private volatile boolean demoted;
 
-    Primary(Dialer dialer, Duration timeout) {
-        this.dialer = dialer;
+    PrimaryConnections(PrimaryDiscovery discovery, Duration timeout) {
+        this.discovery = discovery;
         this.timeout = timeout;
-        this.node = connect(dialer.primary());
+        this.node = connect(discovery.primary());
     }
 
     private Node connect(HostAndPort address) {
@@ -52,7 +52,8 @@ final class Primary implements AutoCloseable {
         pool.setMaxWait(timeout);
         pool.setJmxEnabled(false);
         return new Node(
-                address, new ConnectionPool(new ConnectionFactory(dialer.socketsTo(address), dialer.config()), pool));
+                address,
+                new ConnectionPool(new ConnectionFactory(discovery.socketsTo(address), discovery.config()), pool));
     }
 
     /** Closing the result gives the connection back. */
@@ -68,7 +69,7 @@ final class Primary implements AutoCloseable {
     }
 
     Jedis dedicated() {
-        return new Jedis(dialer.socketsTo(node.address()), dialer.config());
+        return new Jedis(discovery.socketsTo(node.address()), discovery.config());
     }
 
     Node node() {
@@ -87,7 +88,7 @@ final class Primary implements AutoCloseable {
 
     /** Follows a failover, and finds out whether there are replicas to wait for. Called from one thread at a time. */
     void refresh() {
-        HostAndPort address = dialer.primary();
+        HostAndPort address = discovery.primary();
         Node old = node;
         // A host name that has moved keeps its address here. Only new connections find where it leads now.
         if (demoted || !address.equals(old.address())) {

@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-class WaitingRoomTest {
+class PendingAcquiresTest {
     /** Lets a test decide which wakes and commands get through. */
     private static final class Unreliable implements LeaseStore {
         final LeaseStore store = LocalLeaseStore.inMemory(InstantSource.system(), MemoryBudget.ofHeap());

@@ -3,8 +3,8 @@ package io.fencegate.locks.store;
 import java.util.List;
 
 /** What leases, waiters and events take on the heap, at most. */
-public final class Footprint {
-    private Footprint() {}
+public final class HeapEstimate {
+    private HeapEstimate() {}
 
     /** One copy of the names. */
     public static long of(List<String> names) {

@@ -17,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads and swaps {@link FenceRecord}s. A record changes only by conditional PUT, and is never deleted. */
-final class Records {
-    private static final Logger LOG = LoggerFactory.getLogger(Records.class);
+final class FenceRecords {
+    private static final Logger LOG = LoggerFactory.getLogger(FenceRecords.class);
 
     /** A record, and the ETag that the next swap must name. The ETag is null for a record that is not yet stored. */
     record Version(FenceRecord record, @Nullable String etag) {
@@ -41,7 +41,7 @@ final class Records {
     private final Bucket bucket;
     private final Supplier<String> nonces;
 
-    Records(Bucket bucket, Supplier<String> nonces) {
+    FenceRecords(Bucket bucket, Supplier<String> nonces) {
         this.bucket = bucket;
         this.nonces = nonces;
     }

@@ -19,7 +19,7 @@ import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.util.JedisClusterCRC16;
 
 /** Finds the one Redis node that is the primary for a namespace. */
-final class Dialer {
+final class PrimaryDiscovery {
     private final RedisUrl url;
     private final int slot;
     private final @Nullable SSLSocketFactory tls;
@@ -29,7 +29,7 @@ final class Dialer {
     /** The seed that last answered comes first, so that a dead one costs one timeout and not one each time. */
     private final List<HostAndPort> seeds;
 
-    Dialer(RedisUrl url, String key, Duration timeout) {
+    PrimaryDiscovery(RedisUrl url, String key, Duration timeout) {
         this.url = url;
         Path ca = url.caFile();
         this.tls = !url.tls()

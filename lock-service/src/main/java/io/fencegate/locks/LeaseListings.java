@@ -3,7 +3,7 @@ package io.fencegate.locks;
 import io.fencegate.common.Caller;
 import io.fencegate.common.Cursors;
 import io.fencegate.locks.store.Command;
-import io.fencegate.locks.store.Footprint;
+import io.fencegate.locks.store.HeapEstimate;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.locks.store.Scan;
@@ -22,7 +22,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Leases, waiters and events, cut down to what the caller may see. */
-public final class Listings {
+public final class LeaseListings {
     /** A lease can have 16 KiB of names, so both the rows fetched at once and a page are bounded by more than their number. */
     private static final int BATCH = 100;
 
@@ -33,7 +33,7 @@ public final class Listings {
 
     private final LeaseStore store;
 
-    Listings(LeaseStore store) {
+    LeaseListings(LeaseStore store) {
         this.store = store;
     }
 
@@ -82,7 +82,7 @@ public final class Listings {
                 if (found.size() < limit
                         && bytes < PAGE_BYTES
                         && names.stream().anyMatch(name -> path == null || path.conflictsWith(new LockName(name)))) {
-                    bytes += Footprint.of(names);
+                    bytes += HeapEstimate.of(names);
                     found.add(new Event(
                             event.at(),
                             event.type(),
@@ -125,7 +125,7 @@ public final class Listings {
                             return lastShown;
                         }
                         found.add(row.value());
-                        bytes += Footprint.of(names.apply(row.value()));
+                        bytes += HeapEstimate.of(names.apply(row.value()));
                         lastShown = row.key();
                     }
                 }

@@ -15,7 +15,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Names each file that a command on a folder leaves out, and remembers that there was one. */
-final class LeftOut {
+final class SkippedFiles {
     /** The work on one file. */
     interface Step {
         void run() throws IOException;

@@ -8,11 +8,11 @@ import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.util.BufferUtil;
 
 /** Tells whether the client of a waiting request has gone. Jetty does not read a connection while its request is open. */
-final class HangUp implements BooleanSupplier {
+final class DisconnectCheck implements BooleanSupplier {
     private final Context context;
     private final EndPoint connection;
 
-    HangUp(Context context) {
+    DisconnectCheck(Context context) {
         this.context = context;
         this.connection = ServletContextRequest.getServletContextRequest(context.req())
                 .getConnectionMetaData()

@@ -14,10 +14,10 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Has the store sweep when its next deadline passes, which ends overdue leases and wakes their waiters. The store
- * alone decides what is overdue, so a late or stalled watchdog can undo nothing.
+ * alone decides what is overdue, so a late or stalled sweeper can undo nothing.
  */
-final class Watchdog implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
+final class ExpirySweeper implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ExpirySweeper.class);
 
     /** Deadlines set through another instance are learned of this late at most, should that instance die. */
     private static final long LONGEST_GAP_MS = 1000;
@@ -25,10 +25,10 @@ final class Watchdog implements AutoCloseable {
     private static final long SHORTEST_GAP_MS = 5;
 
     private final LeaseStore store;
-    private final ScheduledExecutorService timer = Threads.scheduler("watchdog", 1);
+    private final ScheduledExecutorService timer = Threads.scheduler("sweeper", 1);
     private @Nullable ScheduledFuture<?> next;
 
-    Watchdog(LeaseStore store) {
+    ExpirySweeper(LeaseStore store) {
         this.store = store;
         sweepIn(LONGEST_GAP_MS);
     }

@@ -15,11 +15,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 
 /** A lock, shared by the nested calls, transaction and futures that need it, and released when the last is done. */
-final class Hold {
-    private static final System.Logger LOG = System.getLogger(Hold.class.getName());
+final class HeldLock {
+    private static final System.Logger LOG = System.getLogger(HeldLock.class.getName());
 
     /** The holds that calls on this thread may join. */
-    private static final ThreadLocal<Deque<Hold>> OF_THREAD = ThreadLocal.withInitial(ArrayDeque::new);
+    private static final ThreadLocal<Deque<HeldLock>> OF_THREAD = ThreadLocal.withInitial(ArrayDeque::new);
 
     final LockProvider.Lock lock;
     private final LockProvider provider;
@@ -27,25 +27,25 @@ final class Hold {
     private final AtomicInteger users = new AtomicInteger();
     private int commits;
 
-    private Hold(LockProvider provider, List<LockName> names, LockProvider.Lock lock) {
+    private HeldLock(LockProvider provider, List<LockName> names, LockProvider.Lock lock) {
         this.provider = provider;
         this.names = names;
         this.lock = lock;
     }
 
     /** Joins the holds of this thread that cover some of the names, and acquires the rest. The newest comes last. */
-    static List<Hold> enter(
+    static List<HeldLock> enter(
             LockProvider provider, List<LockName> wanted, Function<List<String>, LockProvider.Request> request) {
-        List<Hold> mine = ofThread().stream()
+        List<HeldLock> mine = ofThread().stream()
                 .filter(hold -> hold.provider.equals(provider))
                 .toList();
-        List<Hold> holds = new ArrayList<>(mine.stream()
+        List<HeldLock> holds = new ArrayList<>(mine.stream()
                 .filter(hold -> wanted.stream().anyMatch(hold::covers))
                 .toList());
         List<LockName> missing = wanted.stream()
                 .filter(name -> holds.stream().noneMatch(hold -> hold.covers(name)))
                 .toList();
-        for (Hold hold : mine) {
+        for (HeldLock hold : mine) {
             if (holds.contains(hold)) {
                 hold.requireHeld();
             }
@@ -55,27 +55,27 @@ final class Hold {
             }
         }
         if (!missing.isEmpty()) {
-            holds.add(new Hold(
+            holds.add(new HeldLock(
                     provider,
                     missing,
                     provider.acquire(
                             request.apply(missing.stream().map(LockName::value).toList()))));
         }
-        holds.forEach(Hold::retain);
+        holds.forEach(HeldLock::retain);
         OF_THREAD.get().addAll(holds);
         return holds;
     }
 
     /** Fails with {@link LeaseLostException} unless every lock of this thread is still held. */
     static void verifyAllForCommit() {
-        for (Hold hold : ofThread()) {
+        for (HeldLock hold : ofThread()) {
             hold.lock.verify();
             hold.commits++;
         }
     }
 
-    private static Set<Hold> ofThread() {
-        Set<Hold> holds = new LinkedHashSet<>(OF_THREAD.get());
+    private static Set<HeldLock> ofThread() {
+        Set<HeldLock> holds = new LinkedHashSet<>(OF_THREAD.get());
         if (holds.isEmpty()) {
             OF_THREAD.remove();
         }

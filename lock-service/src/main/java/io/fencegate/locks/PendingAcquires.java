@@ -7,7 +7,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.internal.Threads;
 import io.fencegate.locks.store.Command;
-import io.fencegate.locks.store.Footprint;
+import io.fencegate.locks.store.HeapEstimate;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.protocol.LeaseInfo;
@@ -36,68 +36,68 @@ import org.slf4j.LoggerFactory;
  * The requests that wait at this instance. The queue itself is in the store: this keeps their places alive, and asks
  * again when the store says that their turn has come. The places of a dead instance all lapse together.
  */
-final class WaitingRoom implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(WaitingRoom.class);
+final class PendingAcquires implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(PendingAcquires.class);
     private static final long HEARTBEAT_MS = 750;
     private static final long GRACE_MS = 2000;
     private static final int BATCH = 500;
     private static final int THREADS = 8;
 
-    /** A seat and its open request, beside the connection and the names. */
-    private static final int SEAT_BYTES = 7 * 1024;
+    /** One waiter and its open request, beside the connection and the names. */
+    private static final int WAITER_BYTES = 7 * 1024;
 
     private final LeaseStore store;
-    private final Watchdog watchdog;
+    private final ExpirySweeper sweeper;
     private final int capacity;
     private final MemoryBudget memory;
-    private final Semaphore room;
+    private final Semaphore permits;
 
-    /** Beyond this many arrivals at once, the room's own threads ask, so that a rush leaves the store to renewals. */
-    private final Semaphore entrance = new Semaphore(2 * THREADS);
+    /** Beyond this many arrivals at once, the pool's own threads ask, so that a rush leaves the store to renewals. */
+    private final Semaphore arrivals = new Semaphore(2 * THREADS);
 
-    /** A repeated request can arrive before its first copy has left, so an id may have several seats. */
-    private final ConcurrentMap<String, List<Seat>> seats = new ConcurrentHashMap<>();
+    /** A repeated request can arrive before its first copy has left, so an id may be here several times. */
+    private final ConcurrentMap<String, List<PendingAcquire>> byId = new ConcurrentHashMap<>();
 
-    /** Holds at most two tasks per seat: its deadline and one attempt. */
+    /** Holds at most two tasks per acquire: its deadline and one attempt. */
     private final ScheduledExecutorService attempts = Threads.scheduler("waiter", THREADS);
 
-    private final ScheduledExecutorService heart = Threads.scheduler("waiter-heartbeat", 1);
+    private final ScheduledExecutorService heartbeats = Threads.scheduler("waiter-heartbeat", 1);
     private volatile boolean dismissed;
 
-    WaitingRoom(LeaseStore store, Watchdog watchdog, int capacity, MemoryBudget memory) {
+    PendingAcquires(LeaseStore store, ExpirySweeper sweeper, int capacity, MemoryBudget memory) {
         this.memory = memory;
         this.store = store;
-        this.watchdog = watchdog;
+        this.sweeper = sweeper;
         this.capacity = capacity;
-        this.room = new Semaphore(capacity);
-        var unused = heart.scheduleWithFixedDelay(this::heartbeat, HEARTBEAT_MS, HEARTBEAT_MS, MILLISECONDS);
+        this.permits = new Semaphore(capacity);
+        var unused = heartbeats.scheduleWithFixedDelay(this::heartbeat, HEARTBEAT_MS, HEARTBEAT_MS, MILLISECONDS);
     }
 
-    /** Empty if there is no room. */
-    Optional<CompletableFuture<LeaseInfo>> enter(LeaseRequest request, BooleanSupplier hungUp) {
-        if (dismissed || !room.tryAcquire()) {
+    /** Empty if this instance has no room for another waiter. */
+    Optional<CompletableFuture<LeaseInfo>> enter(LeaseRequest request, BooleanSupplier disconnected) {
+        if (dismissed || !permits.tryAcquire()) {
             return Optional.empty();
         }
-        Seat seat = new Seat(request, hungUp);
-        if (!seat.heap.tryHold(SEAT_BYTES + Footprint.inTable(request.names()))) {
-            room.release();
+        PendingAcquire acquire = new PendingAcquire(request, disconnected);
+        if (!acquire.heap.tryHold(WAITER_BYTES + HeapEstimate.inTable(request.names()))) {
+            permits.release();
             return Optional.empty();
         }
-        // Seated before the store is asked, so that no wake can come too early.
-        seats.merge(
-                seat.id,
-                List.of(seat),
+        // Registered before the store is asked, so that no wake can come too early.
+        byId.merge(
+                acquire.id,
+                List.of(acquire),
                 (old, added) -> Stream.concat(old.stream(), added.stream()).toList());
-        if (entrance.tryAcquire()) {
+        if (arrivals.tryAcquire()) {
             try {
-                seat.attempt();
+                acquire.attempt();
             } finally {
-                entrance.release();
+                arrivals.release();
             }
         } else {
-            seat.wake();
+            acquire.wake();
         }
-        return Optional.of(seat.result);
+        return Optional.of(acquire.result);
     }
 
     ProblemException noRoom() {
@@ -108,26 +108,26 @@ final class WaitingRoom implements AutoCloseable {
     }
 
     int size() {
-        return capacity - room.availablePermits();
+        return capacity - permits.availablePermits();
     }
 
     void wake(String id) {
-        seats.getOrDefault(id, List.of()).forEach(Seat::wake);
+        byId.getOrDefault(id, List.of()).forEach(PendingAcquire::wake);
     }
 
     void dismiss() {
         dismissed = true;
-        heart.execute(this::heartbeat);
+        heartbeats.execute(this::heartbeat);
     }
 
     private void heartbeat() {
         List<String> staying = new ArrayList<>();
         Map<Long, List<String>> leavingByGrace = new HashMap<>();
-        seats.values()
-                .forEach(sameId -> sameId.forEach(seat -> (seat.leavesNow()
-                                ? leavingByGrace.computeIfAbsent(seat.graceMs(), grace -> new ArrayList<>())
+        byId.values()
+                .forEach(sameId -> sameId.forEach(acquire -> (acquire.leavesNow()
+                                ? leavingByGrace.computeIfAbsent(acquire.graceMs(), grace -> new ArrayList<>())
                                 : staying)
-                        .add(seat.id)));
+                        .add(acquire.id)));
         leavingByGrace.forEach((grace, ids) -> inBatches(ids, batch -> leave(batch, grace)));
         inBatches(
                 staying,
@@ -137,7 +137,7 @@ final class WaitingRoom implements AutoCloseable {
     private void leave(List<String> ids, long graceMs) {
         store.execute(new Command.Leave(ids, graceMs));
         if (graceMs > 0) {
-            watchdog.sweepIn(graceMs);
+            sweeper.sweepIn(graceMs);
         }
     }
 
@@ -154,15 +154,15 @@ final class WaitingRoom implements AutoCloseable {
     @Override
     public void close() {
         dismissed = true;
-        heart.shutdownNow();
+        heartbeats.shutdownNow();
         attempts.shutdownNow();
         heartbeat();
     }
 
-    private final class Seat {
+    private final class PendingAcquire {
         private final LeaseRequest request;
         private final String id;
-        private final BooleanSupplier hungUp;
+        private final BooleanSupplier disconnected;
         private final long deadline;
         private final MemoryBudget.Reservation heap = memory.open();
         private final CompletableFuture<LeaseInfo> result = new CompletableFuture<>();
@@ -170,10 +170,10 @@ final class WaitingRoom implements AutoCloseable {
         private final AtomicBoolean woken = new AtomicBoolean();
         private @Nullable Future<?> timeout;
 
-        Seat(LeaseRequest request, BooleanSupplier hungUp) {
+        PendingAcquire(LeaseRequest request, BooleanSupplier disconnected) {
             this.request = request;
             this.id = request.id();
-            this.hungUp = hungUp;
+            this.disconnected = disconnected;
             this.deadline = System.nanoTime() + MILLISECONDS.toNanos(request.waitMs());
         }
 
@@ -199,15 +199,15 @@ final class WaitingRoom implements AutoCloseable {
                     return;
                 }
                 first = timeout == null;
-                if (!first && hungUp.getAsBoolean()) {
+                if (!first && disconnected.getAsBoolean()) {
                     giveUp(request.lockHeld(List.of()));
                 } else {
                     ask(first, last);
                 }
             } catch (RuntimeException e) {
-                // In between, the store may come back; the next heartbeat then sees to this seat.
+                // In between, the store may come back; the next heartbeat then sees to this acquire.
                 if (first || last) {
-                    vacate().completeExceptionally(e);
+                    finish().completeExceptionally(e);
                 }
             } finally {
                 busy.unlock();
@@ -218,17 +218,17 @@ final class WaitingRoom implements AutoCloseable {
             Replies.Acquisition answer = store.execute(request.command(true));
             LeaseInfo lease = answer.lease();
             if (lease != null) {
-                watchdog.sweepIn(lease.expiresInMs());
-                if (!first && !request.repeatable() && hungUp.getAsBoolean()) {
+                sweeper.sweepIn(lease.expiresInMs());
+                if (!first && !request.repeatable() && disconnected.getAsBoolean()) {
                     store.execute(new Command.Release(id, lease.number(), 0));
                     giveUp(request.lockHeld(List.of()));
                 } else {
-                    vacate().complete(lease.withSecret(request.secret()));
+                    finish().complete(lease.withSecret(request.secret()));
                 }
             } else if (last) {
                 giveUp(request.lockHeld(answer.holders()));
             } else {
-                answer.holders().forEach(holder -> watchdog.sweepIn(holder.expiresInMs()));
+                answer.holders().forEach(holder -> sweeper.sweepIn(holder.expiresInMs()));
                 if (first) {
                     timeout = attempts.schedule(() -> attempt(), deadline - System.nanoTime(), NANOSECONDS);
                 }
@@ -238,7 +238,7 @@ final class WaitingRoom implements AutoCloseable {
         /** Leaves before answering, so that the caller's next request does not wait behind this one. */
         private void giveUp(ProblemException why) {
             inBatches(List.of(id), ids -> leave(ids, graceMs()));
-            vacate().completeExceptionally(why);
+            finish().completeExceptionally(why);
         }
 
         /** Ends the wait if the client has gone or this instance is stopping. The caller tells the store. */
@@ -248,21 +248,21 @@ final class WaitingRoom implements AutoCloseable {
             }
             try {
                 return !result.isDone()
-                        && (dismissed || hungUp.getAsBoolean())
-                        && vacate().completeExceptionally(dismissed ? noRoom() : request.lockHeld(List.of()));
+                        && (dismissed || disconnected.getAsBoolean())
+                        && finish().completeExceptionally(dismissed ? noRoom() : request.lockHeld(List.of()));
             } finally {
                 busy.unlock();
             }
         }
 
-        private CompletableFuture<LeaseInfo> vacate() {
-            seats.computeIfPresent(
+        private CompletableFuture<LeaseInfo> finish() {
+            byId.computeIfPresent(
                     id,
                     (key, sameId) -> sameId.size() == 1
                             ? null
                             : sameId.stream().filter(other -> other != this).toList());
             heap.close();
-            room.release();
+            permits.release();
             if (timeout != null) {
                 timeout.cancel(false);
             }
