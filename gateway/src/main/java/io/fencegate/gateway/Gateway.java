@@ -17,9 +17,9 @@ import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.Token;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.Guard;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.Written;
@@ -84,14 +84,17 @@ public final class Gateway {
         NewVersion version = repeat == null
                 ? new NewVersion(body, all, null, List.of())
                 : new NewVersion(repeat.body(), all, repeat.receipt(), List.of());
-        Guard guard = checks.guard(token, path, current -> {
+        ChangeCondition condition = current -> {
             if (repeat != null) {
                 repeat.stopIfWritten(current);
             }
             conditions.checkChange(path, current);
-        });
+        };
         try {
-            return checks.withFence(token, path, fence -> store.write(path, fence, version, guard));
+            return checks.withFence(
+                    token,
+                    path,
+                    fence -> checks.commit(token, path, store.stageWrite(path, fence, version, condition)));
         } catch (IdempotentPut.AlreadyWritten repeated) {
             return requireNonNull(repeat)
                     .firstAnswer(store)
@@ -104,11 +107,10 @@ public final class Gateway {
     }
 
     public void delete(FilePath path, Token token, Preconditions conditions) {
+        ChangeCondition condition = current -> conditions.checkChange(path, current);
         try {
-            checks.withFence(token, path, fence -> {
-                store.delete(path, fence, checks.guard(token, path, current -> conditions.checkChange(path, current)));
-                return true;
-            });
+            checks.withFence(
+                    token, path, fence -> checks.commit(token, path, store.stageDelete(path, fence, condition)));
         } catch (RefusedException failure) {
             throw checks.recordRefusal(failure, token, path);
         }

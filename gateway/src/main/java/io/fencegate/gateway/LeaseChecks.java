@@ -13,12 +13,9 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.Token;
 import io.fencegate.storage.Fence;
-import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.Guard;
-import java.util.function.Consumer;
+import io.fencegate.storage.StagedChange;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,19 +50,12 @@ public final class LeaseChecks {
         }
     }
 
-    /** A guard that also asks the lock service again, just before the commit. */
-    public Guard guard(Token token, FilePath path, Consumer<@Nullable FileInfo> conditions) {
-        return new Guard() {
-            @Override
-            public void checkCurrent(@Nullable FileInfo current) {
-                conditions.accept(current);
-            }
-
-            @Override
-            public void beforeCommit() {
-                leases.check(token, path);
-            }
-        };
+    /** Checks the lease a second time, and commits the change if it is still live. Otherwise the change is discarded. */
+    public <T> T commit(Token token, FilePath path, StagedChange<T> staged) {
+        try (staged) {
+            leases.check(token, path);
+            return staged.commit();
+        }
     }
 
     /** Puts a refused write into the shared history, if the lock service can be told. */

@@ -10,10 +10,10 @@ import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Token;
 import io.fencegate.protocol.internal.Text;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.Guard;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
 import java.io.EOFException;
@@ -88,10 +88,11 @@ final class BatchWriter {
     }
 
     private void commit(FilePath path, Token token, Fence fence, EditBatch edited, @Nullable String baseEtag) {
-        Guard guard = checks.guard(token, path, current -> edited.requireBase(path, current));
+        ChangeCondition unchanged = current -> edited.requireBase(path, current);
         try {
             edited.answer(edited.version()
-                    .map(version -> store.write(path, fence, version, guard).etag())
+                    .map(version -> store.stageWrite(path, fence, version, unchanged))
+                    .map(staged -> checks.commit(token, path, staged).etag())
                     .orElse(baseEtag));
         } catch (CommitUnknownException e) {
             edited.answerUnknown(e);

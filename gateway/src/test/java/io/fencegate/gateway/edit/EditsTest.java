@@ -15,9 +15,9 @@ import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Token;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.local.LocalStore;
 import io.fencegate.testing.DirectStore;
@@ -81,11 +81,12 @@ class EditsTest {
         AtomicInteger checks = new AtomicInteger();
         onCheck = () -> {
             if (checks.incrementAndGet() == 2) {
-                store.write(
-                        PATH,
-                        new Fence(2, "successor", ""),
-                        NewVersion.of("theirs, ".getBytes(UTF_8)),
-                        FileStoreContract.NO_CONDITIONS);
+                store.stageWrite(
+                                PATH,
+                                new Fence(2, "successor", ""),
+                                NewVersion.of("theirs, ".getBytes(UTF_8)),
+                                ChangeCondition.NONE)
+                        .commit();
             }
         };
         CompletableFuture<Edit.Result> result = append("mine", null);

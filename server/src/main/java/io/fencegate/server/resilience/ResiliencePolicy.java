@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A circuit breaker, a bulkhead and a timer around one store or service.
@@ -66,7 +67,12 @@ public final class ResiliencePolicy {
         return breaker.getState() != CircuitBreaker.State.CLOSED;
     }
 
+    /** Makes the call, or fails with {@code unavailable} if the breaker is open or the bulkhead is full. */
     public <T> T call(String operation, Supplier<T> call) {
+        return begin(operation).last(call);
+    }
+
+    Call begin(String operation) {
         admit();
         try {
             calls.enter();
@@ -74,19 +80,15 @@ public final class ResiliencePolicy {
             breaker.releasePermission();
             throw full;
         }
-        try {
-            return measured(operation, call);
-        } finally {
-            calls.leave();
-        }
+        return new Call(operation, calls::leave);
     }
 
     /** For a call that lasts as long as its client likes, and has a bulkhead elsewhere. It cannot be a trial call. */
-    <T> T transfer(String operation, Runnable trial, Supplier<T> call) {
+    Call beginTransfer(String operation, Runnable trial) {
         if (isOpen()) {
             trial.run();
         }
-        return measured(operation, call);
+        return new Call(operation, () -> {});
     }
 
     private void admit() {
@@ -97,15 +99,34 @@ public final class ResiliencePolicy {
         }
     }
 
-    private <T> T measured(String operation, Supplier<T> call) {
-        long start = System.nanoTime();
-        ProblemException failure = null;
-        try {
-            return call.get();
-        } catch (ProblemException e) {
-            failure = e instanceof RefusedException ? null : e;
-            throw e;
-        } finally {
+    /** A call that was let in. It keeps its place over several steps, until one fails or the last has run. */
+    final class Call {
+        private final String operation;
+        private final Runnable leave;
+        private final long start = System.nanoTime();
+
+        private Call(String operation, Runnable leave) {
+            this.operation = operation;
+            this.leave = leave;
+        }
+
+        <T> T step(Supplier<T> step) {
+            try {
+                return step.get();
+            } catch (RuntimeException | Error e) {
+                end(e instanceof ProblemException problem && !(e instanceof RefusedException) ? problem : null);
+                throw e;
+            }
+        }
+
+        <T> T last(Supplier<T> step) {
+            T result = step(step);
+            end(null);
+            return result;
+        }
+
+        private void end(@Nullable ProblemException failure) {
+            leave.run();
             long nanos = System.nanoTime() - start;
             if (failure instanceof TemporaryException || failure instanceof CommitUnknownException) {
                 countIfOutage(failure, nanos);

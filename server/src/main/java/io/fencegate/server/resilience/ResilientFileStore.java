@@ -5,15 +5,16 @@ import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.Guard;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
+import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.Written;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -103,16 +104,27 @@ public final class ResilientFileStore implements FileStore {
     }
 
     @Override
-    public Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
-        Supplier<Written> write = () -> store.write(path, fence, version, guard);
-        return version.body() instanceof Body.Streamed
-                ? policy.transfer("upload", this::ping, write)
-                : policy.call("write", write);
+    public StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
+        ResiliencePolicy.Call call = version.body() instanceof Body.Streamed
+                ? policy.beginTransfer("upload", this::ping)
+                : policy.begin("write");
+        return asOneCall(call, () -> store.stageWrite(path, fence, version, condition));
     }
 
     @Override
-    public void delete(FilePath path, Fence fence, Guard guard) {
-        run("delete", () -> store.delete(path, fence, guard));
+    public StagedChange<Boolean> stageDelete(FilePath path, Fence fence, ChangeCondition condition) {
+        return asOneCall(policy.begin("delete"), () -> store.stageDelete(path, fence, condition));
+    }
+
+    /** A change that has been staged is never turned away from its commit. */
+    private static <T> StagedChange<T> asOneCall(ResiliencePolicy.Call call, Supplier<StagedChange<T>> stage) {
+        StagedChange<T> staged = call.step(stage);
+        return new StagedChange<>(
+                () -> call.last(staged::commit),
+                () -> call.last(() -> {
+                    staged.close();
+                    return true;
+                }));
     }
 
     @Override

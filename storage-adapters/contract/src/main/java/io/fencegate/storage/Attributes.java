@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What is stored with a file's bytes and sent with them. The store's own protections are attributes too, but no caller
- * can see or set them: {@link FileStore#write} carries them over.
+ * can see or set them: {@link FileStore#stageWrite} carries them over.
  *
  * @param headers always has a Content-Type
  * @param metadata the user's own entries, with names in lower case

@@ -1,71 +1,102 @@
 package io.fencegate.storage;
 
-import io.fencegate.protocol.CommitUnknownException;
+import io.fencegate.protocol.DamagedStateException;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.RefusedException;
+import io.fencegate.protocol.StoreRefusedException;
+import io.fencegate.protocol.TemporaryException;
 import java.util.Optional;
 
 /**
- * Plain files, each guarded by a {@link Fence}.
+ * Plain files, each guarded by a {@link Fence}. It is safe to use from many threads.
  *
- * <p>Once {@link #raise}, {@link #write} or {@link #delete} has admitted a fence on a path, no change under an older
- * fence ever takes effect there, however long its process was stalled and at whatever point.
+ * <p>Once any method has admitted a fence on a path, no change under an older fence ever takes effect there, however
+ * long its process was stalled and at whatever point. A change has two steps: it is staged here, and applied by
+ * {@link StagedChange#commit}.
  *
- * <p>Every failure is a {@link io.fencegate.protocol.ProblemException}. A change that returns is whole and durable.
- * One that fails with a {@link CommitUnknownException} may have applied, or may yet. With any other type it never will.
+ * <p>No method of this interface changes a file. Beside the failures that it names, each can fail with:
+ *
+ * <ul>
+ *   <li>{@link RefusedException} ({@code bad-path}), if the store cannot hold that path;
+ *   <li>{@link TemporaryException}, if the store does not answer, or too many requests work on the path;
+ *   <li>{@link StoreRefusedException}, if the store says no for good;
+ *   <li>{@link DamagedStateException}, if the path's fence cannot be read.
+ * </ul>
  */
 public interface FileStore extends AutoCloseable {
     /**
      * Makes the fence the path's own, whether or not the file exists. What is read afterwards includes every change
-     * that an older fence will ever make. Fails with {@code stale-token} if the path's fence is newer.
+     * that an older fence will ever make.
+     *
+     * @throws RefusedException with {@code stale-token}, if the path's fence is newer
      */
     void raise(FilePath path, Fence fence);
 
-    /** The path's fence. It is never lowered, and it outlives the file. */
+    /** The path's fence, or nothing if no token has touched it. It is never lowered, and it outlives the file. */
     Optional<Fence> fence(FilePath path);
 
-    /** Empty if there is no file, which includes a folder of that name. */
+    /** The file's present version. Empty if there is no file, which includes a folder of that name. */
     Optional<FileInfo> stat(FilePath path);
 
     /**
-     * Opens one version of a file. If the file is replaced meanwhile, the stream goes on with that version or fails;
-     * it never mixes two. Empty if there is no file, and possibly if the span starts past its end.
+     * Opens one version of a file. If the file is replaced meanwhile, the stream goes on with that version or fails; it
+     * never mixes two. Empty if there is no file, and possibly if the span starts past its end.
      */
     Optional<OpenFile> open(FilePath path, Span span);
 
     /**
-     * Raises the fence and replaces or creates the file. The file that the guard accepted is the one replaced: if
-     * another change under the same fence gets in between, one of the two fails with {@code write-conflict}.
+     * Raises the fence, checks the condition, and stores the new version where no reader sees it. The commit replaces
+     * the very file that the condition accepted, or fails.
      *
      * <p>The new version keeps the {@link Attributes} that it does not set, and all of the store's own protections:
      * encryption, tags, storage class, owner, group, permissions, ACL, redundancy and extended attributes. A new file
-     * gets those that a direct create in its folder would give it. If one cannot be given, the write fails with {@code
-     * store-refused}. The exception is the owner, which is kept only where this process may set it.
+     * gets those that a direct create in its folder would give it. The owner is kept only where this process may set it.
+     *
+     * @throws RefusedException with {@code stale-token} if the path's fence is newer, with {@code path-conflict} if a
+     *     folder or a file is in the way, and with {@code write-conflict} if one of its edit keys has applied or the
+     *     protections changed meanwhile. What the condition or the body throws is passed on.
+     * @throws StoreRefusedException if a protection cannot be kept
      */
-    Written write(FilePath path, Fence fence, NewVersion version, Guard guard);
+    StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition);
 
-    /** As {@link #write}, but removes the file. Succeeds if there is none, and never removes a folder. */
-    void delete(FilePath path, Fence fence, Guard guard);
+    /**
+     * Raises the fence, checks the condition, and prepares to remove the file. The commit says whether there was one.
+     * It never removes a folder.
+     *
+     * @throws RefusedException with {@code stale-token}, if the path's fence is newer. What the condition throws is
+     *     passed on.
+     */
+    StagedChange<Boolean> stageDelete(FilePath path, Fence fence, ChangeCondition condition);
 
-    /** The keys that committed with the path's latest edits. They outlive other writes and deletes. */
+    /**
+     * Raises the fence, and gives the keys that committed with the path's latest edits. They outlive other writes and
+     * deletes.
+     *
+     * @throws RefusedException with {@code stale-token}, if the path's fence is newer
+     */
     EditKeys editKeys(FilePath path, Fence fence);
 
     /**
      * One page of a listing. Every file that exists from the first page to the last is on exactly one of them. A page
-     * may hold less than the limit, and its cursor is in the store's own form. A folder that cannot be read fails it.
+     * may hold less than the limit, and its cursor is in the store's own form.
+     *
+     * @throws RefusedException with {@code bad-request}, if the cursor is not one of this listing
+     * @throws StoreRefusedException if a folder cannot be read
      */
     FileListing list(ListRequest request);
 
     /**
      * Marks the root as served, so that no gateway starts on a folder inside it.
      *
-     * @see StorageRoot
+     * @throws StoreRefusedException if it lies inside another {@linkplain StorageRoot root} itself
      */
     void markRoot();
 
-    /** Fails if the store cannot be reached. */
+    /** Returns if the store can be reached. It touches no user's path. */
     void ping();
 
+    /** Closes the connections, or gives up the folder. */
     @Override
     void close();
 }

@@ -2,7 +2,6 @@ package io.fencegate.storage;
 
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
-import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
 import static io.fencegate.protocol.ProblemCode.OUTCOME_UNKNOWN;
 import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
@@ -49,7 +48,6 @@ public abstract class FileStoreContract {
     protected static final FilePath PATH = new FilePath("reports/stock.json");
     protected static final Fence OLD = new Fence(1_798_000_000_000_001L, "old-lease", "A");
     protected static final Fence NEW = new Fence(1_798_000_000_000_002L, "new-lease", "wörker/.日本");
-    public static final Guard NO_CONDITIONS = justBeforeCommit(() -> {});
 
     protected DirectStore direct;
     protected FileStore store;
@@ -81,20 +79,15 @@ public abstract class FileStoreContract {
         store.close();
     }
 
-    public static Guard justBeforeCommit(Runnable action) {
-        return new Guard() {
-            @Override
-            public void checkCurrent(FileInfo current) {}
-
-            @Override
-            public void beforeCommit() {
-                action.run();
-            }
-        };
+    /** Lets something happen between the two steps of a change. */
+    protected static <T> T commitAfter(StagedChange<T> staged, Runnable meanwhile) {
+        meanwhile.run();
+        return staged.commit();
     }
 
     protected Written write(FilePath path, Fence fence, String text) {
-        return store.write(path, fence, NewVersion.of(text.getBytes(UTF_8)), NO_CONDITIONS);
+        return store.stageWrite(path, fence, NewVersion.of(text.getBytes(UTF_8)), ChangeCondition.NONE)
+                .commit();
     }
 
     protected String read(FilePath path, Span span) throws IOException {
@@ -135,7 +128,7 @@ public abstract class FileStoreContract {
         assertThat(direct.text(name)).contains("content");
         assertThat(list("")).containsExactly(name);
 
-        store.delete(new FilePath(name), OLD, NO_CONDITIONS);
+        store.stageDelete(new FilePath(name), OLD, ChangeCondition.NONE).commit();
         assertThat(direct.text(name)).isEmpty();
     }
 
@@ -172,7 +165,7 @@ public abstract class FileStoreContract {
         Map<ContentHeader, String> headers =
                 Map.of(ContentHeader.TYPE, "text/CSV; Charset=\"utf-8\"", ContentHeader.ENCODING, "gzip");
         Map<String, String> metadata = Map.of("team", "HR");
-        String etag = store.write(
+        String etag = store.stageWrite(
                         PATH,
                         NEW,
                         new NewVersion(
@@ -180,7 +173,8 @@ public abstract class FileStoreContract {
                                 new AttributeChanges(headers, metadata),
                                 "receipt",
                                 List.of()),
-                        NO_CONDITIONS)
+                        ChangeCondition.NONE)
+                .commit()
                 .etag();
         reopen();
 
@@ -202,7 +196,9 @@ public abstract class FileStoreContract {
                 .isInstanceOfSatisfying(
                         RefusedException.class, e -> assertThat(e.fence()).isEqualTo(NEW.number()));
         assertRefused(STALE_TOKEN, () -> store.raise(PATH, OLD));
-        assertRefused(STALE_TOKEN, () -> store.delete(PATH, OLD, NO_CONDITIONS));
+        assertRefused(
+                STALE_TOKEN,
+                () -> store.stageDelete(PATH, OLD, ChangeCondition.NONE).commit());
         assertRefused(STALE_TOKEN, () -> write(PATH, new Fence(NEW.number(), "same-number-other-lease", ""), "late"));
         assertThat(direct.text(PATH.value())).isEmpty();
     }
@@ -210,7 +206,7 @@ public abstract class FileStoreContract {
     @Test
     void theFenceOutlivesTheFile() {
         write(PATH, OLD, "first");
-        store.delete(PATH, NEW, NO_CONDITIONS);
+        store.stageDelete(PATH, NEW, ChangeCondition.NONE).commit();
         reopen();
 
         assertRefused(STALE_TOKEN, () -> write(PATH, OLD, "late"));
@@ -226,38 +222,60 @@ public abstract class FileStoreContract {
 
         assertRefused(
                 STALE_TOKEN,
-                () -> store.write(
-                        PATH, OLD, NewVersion.of(new byte[1]), justBeforeCommit(() -> store.raise(PATH, NEW))));
-        assertRefused(STALE_TOKEN, () -> store.delete(other, OLD, justBeforeCommit(() -> write(other, NEW, "second"))));
+                () -> commitAfter(
+                        store.stageWrite(PATH, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE),
+                        () -> store.raise(PATH, NEW)));
+        assertRefused(
+                STALE_TOKEN,
+                () -> commitAfter(
+                        store.stageDelete(other, OLD, ChangeCondition.NONE), () -> write(other, NEW, "second")));
 
         assertThat(direct.text(PATH.value())).contains("first");
         assertThat(direct.text("other")).contains("second");
     }
 
     @Test
-    void ofTwoOverlappingWritesUnderOneLeaseTheSlowerIsAConflict() {
-        write(PATH, OLD, "first");
+    void aCommitNeverReplacesAVersionThatItsConditionDidNotAccept() {
+        String first = write(PATH, OLD, "first").etag();
+        StagedChange<Written> slower = store.stageWrite(PATH, OLD, NewVersion.of(new byte[1]), current -> {
+            if (!current.etag().equals(first)) {
+                throw Failures.writeConflict(PATH);
+            }
+        });
+        write(PATH, OLD, "quicker");
 
-        assertRefused(
-                WRITE_CONFLICT,
-                () -> store.write(
-                        PATH, OLD, NewVersion.of(new byte[1]), justBeforeCommit(() -> write(PATH, OLD, "quicker"))));
+        assertRefused(WRITE_CONFLICT, slower::commit);
         assertThat(direct.text(PATH.value())).contains("quicker");
     }
 
     @Test
+    void aStagedChangeIsUnseenUntilItsOneCommit() {
+        write(PATH, OLD, "first");
+        StagedChange<Written> write =
+                store.stageWrite(PATH, OLD, NewVersion.of("second".getBytes(UTF_8)), ChangeCondition.NONE);
+        assertThat(direct.text(PATH.value())).contains("first");
+        write.commit();
+        StagedChange<Boolean> delete = store.stageDelete(PATH, OLD, ChangeCondition.NONE);
+
+        assertThatThrownBy(write::commit).isInstanceOf(IllegalStateException.class);
+        assertThat(direct.text(PATH.value())).contains("second");
+        assertThat(delete.commit()).isTrue();
+        assertThat(store.stageDelete(PATH, OLD, ChangeCondition.NONE).commit()).isFalse();
+    }
+
+    @Test
     void aReadUnderTheSameLeaseDisturbsNoWrite() {
-        store.write(PATH, OLD, NewVersion.of("mine".getBytes(UTF_8)), justBeforeCommit(() -> store.raise(PATH, OLD)));
+        commitAfter(
+                store.stageWrite(PATH, OLD, NewVersion.of("mine".getBytes(UTF_8)), ChangeCondition.NONE),
+                () -> store.raise(PATH, OLD));
 
         assertThat(direct.text(PATH.value())).contains("mine");
     }
 
     @Test
-    void aFailedGuardOrBodyChangesNothing() {
+    void aDiscardedChangeOrAFailedBodyChangesNothing() {
         String etag = write(PATH, OLD, "first").etag();
-        Guard ended = justBeforeCommit(() -> {
-            throw LEASE_ENDED.because("ended");
-        });
+
         InputStream cutOff = new SequenceInputStream(new ByteArrayInputStream(new byte[9 << 20]), new InputStream() {
             @Override
             public int read() {
@@ -270,9 +288,13 @@ public abstract class FileStoreContract {
             }
         });
 
-        assertRefused(LEASE_ENDED, () -> store.write(PATH, OLD, NewVersion.of(new byte[1]), ended));
-        assertRefused(LEASE_ENDED, () -> store.delete(PATH, OLD, ended));
-        assertRefused(BAD_REQUEST, () -> store.write(PATH, OLD, streamed(cutOff), NO_CONDITIONS));
+        store.stageWrite(PATH, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE)
+                .close();
+        store.stageDelete(PATH, OLD, ChangeCondition.NONE).close();
+        assertRefused(
+                BAD_REQUEST,
+                () -> store.stageWrite(PATH, OLD, streamed(cutOff), ChangeCondition.NONE)
+                        .commit());
 
         assertThat(store.stat(PATH).orElseThrow().etag()).isEqualTo(etag);
         assertThat(direct.text(PATH.value())).contains("first");
@@ -288,7 +310,8 @@ public abstract class FileStoreContract {
         byte[] bytes = new byte[length];
         new Random(length).nextBytes(bytes);
 
-        store.write(PATH, OLD, streamed(new ByteArrayInputStream(bytes)), NO_CONDITIONS);
+        store.stageWrite(PATH, OLD, streamed(new ByteArrayInputStream(bytes)), ChangeCondition.NONE)
+                .commit();
 
         assertThat(Arrays.mismatch(direct.read(PATH.value()).orElseThrow(), bytes))
                 .isEqualTo(-1);
@@ -302,10 +325,10 @@ public abstract class FileStoreContract {
         assertRefused(PATH_CONFLICT, () -> write(new FilePath("a/b/file/c/d"), OLD, "below"));
         assertThat(store.stat(new FilePath("a"))).isEmpty();
         assertThat(store.open(new FilePath("a/b/file/c"), Span.ALL)).isEmpty();
-        store.delete(new FilePath("a"), OLD, NO_CONDITIONS);
+        store.stageDelete(new FilePath("a"), OLD, ChangeCondition.NONE).commit();
         assertThat(direct.text("a/b/file")).contains("inner");
 
-        store.delete(new FilePath("a/b/file"), OLD, NO_CONDITIONS);
+        store.stageDelete(new FilePath("a/b/file"), OLD, ChangeCondition.NONE).commit();
         write(new FilePath("a"), OLD, "now there is room");
         assertThat(direct.text("a")).contains("now there is room");
     }
@@ -356,17 +379,22 @@ public abstract class FileStoreContract {
     void editKeysCommitWithTheirWriteAndOutliveTheFile() {
         Function<String, NewVersion> keyed =
                 key -> new NewVersion(new Body.Bytes(new byte[1]), AttributeChanges.NONE, null, List.of(key));
-        store.write(PATH, OLD, keyed.apply("first"), NO_CONDITIONS);
+        store.stageWrite(PATH, OLD, keyed.apply("first"), ChangeCondition.NONE).commit();
         assertRefused(
                 STALE_TOKEN,
-                () -> store.write(PATH, OLD, keyed.apply("refused"), justBeforeCommit(() -> store.raise(PATH, NEW))));
-        store.write(PATH, NEW, keyed.apply("second"), NO_CONDITIONS);
+                () -> commitAfter(
+                        store.stageWrite(PATH, OLD, keyed.apply("refused"), ChangeCondition.NONE),
+                        () -> store.raise(PATH, NEW)));
+        store.stageWrite(PATH, NEW, keyed.apply("second"), ChangeCondition.NONE).commit();
         write(PATH, NEW, "a plain write");
-        store.delete(PATH, NEW, NO_CONDITIONS);
+        store.stageDelete(PATH, NEW, ChangeCondition.NONE).commit();
         reopen();
 
         assertThat(store.editKeys(PATH, NEW).keys()).containsExactly("first", "second");
-        assertRefused(WRITE_CONFLICT, () -> store.write(PATH, NEW, keyed.apply("first"), NO_CONDITIONS));
+        assertRefused(
+                WRITE_CONFLICT,
+                () -> store.stageWrite(PATH, NEW, keyed.apply("first"), ChangeCondition.NONE)
+                        .commit());
     }
 
     @Test
@@ -431,7 +459,9 @@ public abstract class FileStoreContract {
         assertThatThrownBy(() -> write(PATH, NEW, "x"))
                 .isInstanceOf(DamagedStateException.class)
                 .hasMessageContaining("format 99");
-        assertThatThrownBy(() -> store.delete(PATH, NEW, NO_CONDITIONS)).hasMessageContaining("Upgrade");
+        assertThatThrownBy(
+                        () -> store.stageDelete(PATH, NEW, ChangeCondition.NONE).commit())
+                .hasMessageContaining("Upgrade");
     }
 
     @Test
@@ -444,7 +474,9 @@ public abstract class FileStoreContract {
         write(PATH, OLD, "small");
         assertThat(protections()).isNotEqualTo(standard).isEqualTo(wanted);
 
-        store.write(PATH, OLD, streamed(new ByteArrayInputStream("streamed".getBytes(UTF_8))), NO_CONDITIONS);
+        store.stageWrite(
+                        PATH, OLD, streamed(new ByteArrayInputStream("streamed".getBytes(UTF_8))), ChangeCondition.NONE)
+                .commit();
         assertThat(protections()).isEqualTo(wanted);
         assertThat(read(PATH, Span.ALL)).isEqualTo("streamed");
     }
@@ -473,7 +505,10 @@ public abstract class FileStoreContract {
             }
         };
 
-        assertRefused(WRITE_CONFLICT, () -> store.write(PATH, OLD, streamed(slow), NO_CONDITIONS));
+        assertRefused(
+                WRITE_CONFLICT,
+                () -> store.stageWrite(PATH, OLD, streamed(slow), ChangeCondition.NONE)
+                        .commit());
 
         assertThat(direct.text(PATH.value())).contains("first");
     }

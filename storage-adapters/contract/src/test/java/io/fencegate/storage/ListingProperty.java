@@ -39,7 +39,8 @@ public final class ListingProperty {
         }
         for (String path : List.copyOf(files)) {
             if (random.nextInt(6) == 0) {
-                store.delete(new FilePath(path), fence, FileStoreContract.NO_CONDITIONS);
+                store.stageDelete(new FilePath(path), fence, ChangeCondition.NONE)
+                        .commit();
                 files.remove(path);
             }
         }

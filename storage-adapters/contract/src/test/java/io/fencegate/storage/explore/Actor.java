@@ -7,10 +7,10 @@ import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.Guard;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
@@ -20,9 +20,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -140,7 +138,7 @@ public final class Actor<W> {
         }
     }
 
-    /** No guard asks a lock service: every lease is taken for live, which is the worst case for the fence. */
+    /** Nobody asks a lock service: every lease is taken for live, which is the worst case for the fence. */
     private Outcome run(Op op, FileStore store, Fence fence) {
         return switch (op) {
             case READ -> {
@@ -167,9 +165,10 @@ public final class Actor<W> {
                             }
                         });
             case DELETE -> {
-                AtomicBoolean existed = new AtomicBoolean();
-                store.delete(Subject.PATH, fence, guard(current -> existed.set(current != null)));
-                yield existed.get() ? Outcome.APPLIED : Outcome.OBSERVED;
+                yield store.stageDelete(Subject.PATH, fence, ChangeCondition.NONE)
+                                .commit()
+                        ? Outcome.APPLIED
+                        : Outcome.OBSERVED;
             }
             case EDIT ->
                 store.editKeys(Subject.PATH, fence).keys().contains(KEY)
@@ -178,24 +177,13 @@ public final class Actor<W> {
         };
     }
 
-    private Outcome write(FileStore store, Fence fence, String note, List<String> keys, Consumer<FileInfo> condition) {
-        store.write(Subject.PATH, fence, version(operation + note, keys), guard(condition));
+    private Outcome write(FileStore store, Fence fence, String note, List<String> keys, ChangeCondition condition) {
+        store.stageWrite(Subject.PATH, fence, version(operation + note, keys), condition)
+                .commit();
         return Outcome.APPLIED;
     }
 
     static NewVersion version(String receipt, List<String> keys) {
         return new NewVersion(new Body.Bytes("same bytes".getBytes(UTF_8)), AttributeChanges.NONE, receipt, keys);
-    }
-
-    private static Guard guard(Consumer<FileInfo> condition) {
-        return new Guard() {
-            @Override
-            public void checkCurrent(FileInfo current) {
-                condition.accept(current);
-            }
-
-            @Override
-            public void beforeCommit() {}
-        };
     }
 }

@@ -1,9 +1,9 @@
 package io.fencegate.storage.explore;
 
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.FileStoreContract;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -66,11 +66,12 @@ public final class Explorer<W> {
         Port.Direct<W> setUp = new Port.Direct<>(subject.empty());
         if (fileExists) {
             store(setUp, "first")
-                    .write(
+                    .stageWrite(
                             Subject.PATH,
                             new Fence(0, "lease0", ""),
                             Actor.version("first@0", List.of()),
-                            FileStoreContract.NO_CONDITIONS);
+                            ChangeCondition.NONE)
+                    .commit();
         }
         List<Actor<W>> actors = IntStream.range(0, scripts.size())
                 .mapToObj(i -> new Actor<>("ABCD".substring(i, i + 1), subject, scripts.get(i), List.of()))
@@ -224,7 +225,8 @@ public final class Explorer<W> {
             boolean hasKey = store.editKeys(Subject.PATH, fence).keys().contains(Actor.KEY);
             Promise settled = state.promise().afterChange(state.world().version, subject.version(port.world()));
             Promise.require(hasKey == settled.keyApplied(), "The edit keys", "disagree with the file");
-            store.write(Subject.PATH, fence, Actor.version("newcomer@99", List.of()), FileStoreContract.NO_CONDITIONS);
+            store.stageWrite(Subject.PATH, fence, Actor.version("newcomer@99", List.of()), ChangeCondition.NONE)
+                    .commit();
         } catch (ProblemException e) {
             throw new Promise.Broken("The path is wedged: " + e.getMessage());
         }

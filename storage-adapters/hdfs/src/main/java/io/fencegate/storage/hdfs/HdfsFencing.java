@@ -7,11 +7,12 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.internal.Json;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
-import io.fencegate.storage.Guard;
 import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.Written;
 import java.util.Objects;
@@ -47,36 +48,43 @@ final class HdfsFencing {
         this.folders = new Folders(hdfs, ids);
     }
 
-    Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
+    StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
         ClaimContents contents = claims.takeForChange(path, fence);
         Claim claim = contents.claim();
         HdfsFile before = files.at(path).orElse(null);
-        guard.checkCurrent(before == null ? null : before.info());
+        condition.check(before == null ? null : before.info());
+
         Stamp stamp = version.stamp(ids.get(), before == null);
-        String stagedName = "staged." + stamp.writeId();
-        String stagedPath = claim.child(stagedName);
-        long size;
-        try {
-            size = stage(contents, stagedPath, before, version, stamp);
-            guard.beforeCommit();
-            if (before == null) {
-                folders.makeRoom(path);
-            }
-        } catch (ProblemException e) {
-            discard(stagedPath);
-            throw explained(claim, e);
-        }
-        commit(path, stagedPath, path.value())
-                .ifPresent(failure -> settle(
-                        claim,
-                        stagedName,
-                        before,
-                        failure,
-                        after -> after != null && after.info().writtenBy(stamp.writeId())));
-        return new Written(HdfsFile.etag(stamp, size), stamp.created());
+        String name = "staged." + stamp.writeId();
+        long size = preparing(claim, name, () -> writeInClaim(contents, claim.child(name), before, version, stamp));
+        return new StagedChange<>(
+                () -> {
+                    if (before == null) {
+                        preparing(claim, name, () -> folders.makeRoom(path));
+                    }
+                    commit(path, claim.child(name), path.value())
+                            .ifPresent(failure -> settle(
+                                    claim,
+                                    name,
+                                    before,
+                                    failure,
+                                    after -> after != null && after.info().writtenBy(stamp.writeId())));
+                    return new Written(HdfsFile.etag(stamp, size), stamp.created());
+                },
+                () -> discard(claim.child(name)));
     }
 
-    private long stage(
+    /** Runs a step before the commit, and removes the staged file if it fails. */
+    private <T> T preparing(Claim claim, String stagedName, Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (ProblemException e) {
+            discard(claim.child(stagedName));
+            throw explained(claim, e);
+        }
+    }
+
+    private long writeInClaim(
             ClaimContents contents, String stagedPath, @Nullable HdfsFile before, NewVersion version, Stamp stamp) {
         FilePath path = contents.claim().path();
         var metadata =
@@ -106,27 +114,32 @@ final class HdfsFencing {
         return failure instanceof RefusedException ? failure : claims.refusal(claim, failure);
     }
 
-    void delete(FilePath path, Fence fence, Guard guard) {
+    StagedChange<Boolean> stageDelete(FilePath path, Fence fence, ChangeCondition condition) {
         ClaimContents contents = claims.takeForChange(path, fence);
         Claim claim = contents.claim();
         HdfsFile before = files.at(path).orElse(null);
-        guard.checkCurrent(before == null ? null : before.info());
+        condition.check(before == null ? null : before.info());
+
         String placeholder = claim.child(PLACEHOLDER);
         try {
             contents.clear(before);
-            guard.beforeCommit();
             if (before == null) {
-                return;
+                return new StagedChange<>(() -> false, () -> {});
             }
             // Only a file can overwrite a file, so a folder that takes the name is never removed.
             hdfs.create(placeholder, new byte[0]);
         } catch (ProblemException e) {
             throw explained(claim, e);
         }
-        commit(path, path.value(), placeholder)
-                .ifPresentOrElse(
-                        failure -> settle(claim, PLACEHOLDER, before, failure, Objects::isNull),
-                        () -> discard(placeholder));
+        return new StagedChange<>(
+                () -> {
+                    commit(path, path.value(), placeholder)
+                            .ifPresentOrElse(
+                                    failure -> settle(claim, PLACEHOLDER, before, failure, Objects::isNull),
+                                    () -> discard(placeholder));
+                    return true;
+                },
+                () -> discard(placeholder));
     }
 
     /** Empty if the rename surely applied. Otherwise gives the failure to report if it turns out that it did not. */

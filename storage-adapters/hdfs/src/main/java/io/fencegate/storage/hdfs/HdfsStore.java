@@ -14,16 +14,17 @@ import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.Guard;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
+import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.StorageRoot;
 import io.fencegate.storage.TreeListing;
 import io.fencegate.storage.Written;
@@ -149,15 +150,15 @@ public final class HdfsStore implements FileStore {
     }
 
     @Override
-    public Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
+    public StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
         root.requireChangeable(valid(path));
-        return fencing.write(path, fence, version, guard);
+        return fencing.stageWrite(path, fence, version, condition);
     }
 
     @Override
-    public void delete(FilePath path, Fence fence, Guard guard) {
+    public StagedChange<Boolean> stageDelete(FilePath path, Fence fence, ChangeCondition condition) {
         root.requireChangeable(valid(path));
-        fencing.delete(path, fence, guard);
+        return fencing.stageDelete(path, fence, condition);
     }
 
     @Override

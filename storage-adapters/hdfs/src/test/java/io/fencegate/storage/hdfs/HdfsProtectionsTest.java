@@ -11,9 +11,9 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
@@ -67,7 +67,8 @@ class HdfsProtectionsTest {
 
     private void write(String path, byte[] bytes) {
         try (FileStore store = HdfsStore.open(direct.location(), Duration.ofSeconds(10), MemoryBudget.ofHeap())) {
-            store.write(new FilePath(path), FENCE, NewVersion.of(bytes), FileStoreContract.NO_CONDITIONS);
+            store.stageWrite(new FilePath(path), FENCE, NewVersion.of(bytes), ChangeCondition.NONE)
+                    .commit();
         }
     }
 
@@ -172,8 +173,8 @@ class HdfsProtectionsTest {
 
         try (FileStore store = HdfsStore.open(direct.location(), Duration.ofSeconds(10), MemoryBudget.ofHeap())) {
             NewVersion version = new NewVersion(new Body.Streamed(secret, -1), AttributeChanges.NONE, null, List.of());
-            assertThatThrownBy(
-                            () -> store.write(new FilePath("zone/a"), FENCE, version, FileStoreContract.NO_CONDITIONS))
+            assertThatThrownBy(() -> store.stageWrite(new FilePath("zone/a"), FENCE, version, ChangeCondition.NONE)
+                            .commit())
                     .isInstanceOf(StoreRefusedException.class)
                     .hasMessageContaining("encryption zone");
         }

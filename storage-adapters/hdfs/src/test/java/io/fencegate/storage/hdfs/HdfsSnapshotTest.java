@@ -11,9 +11,9 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
@@ -58,7 +58,8 @@ class HdfsSnapshotTest {
     }
 
     private static void write(FileStore store, String path, Fence fence, String text) {
-        store.write(new FilePath(path), fence, NewVersion.of(text.getBytes(UTF_8)), FileStoreContract.NO_CONDITIONS);
+        store.stageWrite(new FilePath(path), fence, NewVersion.of(text.getBytes(UTF_8)), ChangeCondition.NONE)
+                .commit();
     }
 
     /** A store whose call number {@code position} is held while a snapshot is taken and something else happens. */
@@ -116,7 +117,8 @@ class HdfsSnapshotTest {
                     write(other, successors, NEW, "newer");
                 })) {
             write(other, "a/b/emptied", OLD, "");
-            other.delete(new FilePath("a/b/emptied"), OLD, FileStoreContract.NO_CONDITIONS);
+            other.stageDelete(new FilePath("a/b/emptied"), OLD, ChangeCondition.NONE)
+                    .commit();
 
             Throwable failure = catchThrowable(() -> write(stalled, "a", OLD, "stale"));
 

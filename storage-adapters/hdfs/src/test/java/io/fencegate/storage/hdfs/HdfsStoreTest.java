@@ -11,10 +11,10 @@ import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
-import io.fencegate.storage.Guard;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.ListingProperty;
 import io.fencegate.storage.NewVersion;
@@ -121,10 +121,14 @@ class HdfsStoreTest extends FileStoreContract {
     @Test
     void theClaimOfARaiseServesOneChangeOnly() {
         store.raise(PATH, OLD);
-        Guard overtaken = justBeforeCommit(() -> write(PATH, OLD, "second"));
+
         direct.write(PATH.value(), "original");
 
-        assertRefused(WRITE_CONFLICT, () -> store.write(PATH, OLD, NewVersion.of("first".getBytes(UTF_8)), overtaken));
+        assertRefused(
+                WRITE_CONFLICT,
+                () -> commitAfter(
+                        store.stageWrite(PATH, OLD, NewVersion.of("first".getBytes(UTF_8)), ChangeCondition.NONE),
+                        () -> write(PATH, OLD, "second")));
         assertThat(direct.text(PATH.value())).contains("second");
     }
 
@@ -132,7 +136,8 @@ class HdfsStoreTest extends FileStoreContract {
     void aClaimThatAnotherGatewayTookIsNotReliedOn() {
         try (FileStore other = open(direct)) {
             store.raise(PATH, OLD);
-            other.write(PATH, OLD, NewVersion.of(new byte[1]), NO_CONDITIONS);
+            other.stageWrite(PATH, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE)
+                    .commit();
             write(PATH, OLD, "the same token");
 
             store.raise(PATH, NEW);

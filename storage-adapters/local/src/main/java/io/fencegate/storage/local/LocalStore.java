@@ -12,16 +12,17 @@ import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.Guard;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
+import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.TreeListing;
 import io.fencegate.storage.Written;
@@ -102,7 +103,7 @@ public final class LocalStore implements FileStore {
     }
 
     @Override
-    public Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
+    public StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
         requireChangeable(path);
         FileInfo before = mutexes.with(path, () -> {
                     raised(path, fence);
@@ -114,22 +115,34 @@ public final class LocalStore implements FileStore {
                     return current(path);
                 })
                 .orElse(null);
-        guard.checkCurrent(before);
+        condition.check(before);
         Attributes attributes = version.attributesAfter(before);
         Stamp stamp = version.stamp(Secrets.random(), before == null);
-        try (PathRecords.Staged staged = records.stage(path, stamp.writeId())) {
+        PathRecords.Staged staged = records.stage(path, stamp.writeId());
+        long size = fill(staged, path, version.body());
+        var write = new PathRecord.Pending(PathRecord.Metadata.of(stamp, attributes, size), version.editKeys());
+        return new StagedChange<>(
+                () -> {
+                    try (staged) {
+                        return mutexes.with(path, () -> commit(path, unchanged(path, fence, before), write, staged));
+                    }
+                },
+                staged::close);
+    }
+
+    /** Gives the size, or removes the staged file and fails. */
+    private long fill(PathRecords.Staged staged, FilePath path, Body body) {
+        try {
             Protections protections = files.protections(path);
-            staged.fill(version.body(), protections);
+            staged.fill(body, protections);
             // A body can stream for hours.
-            if (version.body() instanceof Body.Streamed && !protections.equals(files.protections(path))) {
+            if (body instanceof Body.Streamed && !protections.equals(files.protections(path))) {
                 throw Failures.attributesChanged(path);
             }
-            guard.beforeCommit();
-            var write = new PathRecord.Pending(
-                    PathRecord.Metadata.of(stamp, attributes, Files.size(staged.file())), version.editKeys());
-            return mutexes.with(path, () -> commit(path, unchanged(path, fence, before), write, staged));
-        } catch (IOException e) {
-            throw Disk.failure(e);
+            return Files.size(staged.file());
+        } catch (IOException | RuntimeException e) {
+            staged.close();
+            throw e instanceof IOException onDisk ? Disk.failure(onDisk) : (RuntimeException) e;
         }
     }
 
@@ -152,24 +165,25 @@ public final class LocalStore implements FileStore {
     }
 
     @Override
-    public void delete(FilePath path, Fence fence, Guard guard) {
+    public StagedChange<Boolean> stageDelete(FilePath path, Fence fence, ChangeCondition condition) {
         requireChangeable(path);
         FileInfo before = mutexes.with(path, () -> {
                     raisedEvenIfFull(path, fence);
                     return current(path);
                 })
                 .orElse(null);
-        guard.checkCurrent(before);
-        guard.beforeCommit();
-        mutexes.with(path, () -> {
-            PathRecord record = unchanged(path, fence, before);
-            if (before != null) {
-                Path target = files.locate(path);
-                Files.delete(target);
-                Disk.syncCommit(target, path);
-            }
-            return record;
-        });
+        condition.check(before);
+        return new StagedChange<>(() -> mutexes.with(path, () -> commitDelete(path, fence, before)), () -> {});
+    }
+
+    private boolean commitDelete(FilePath path, Fence fence, @Nullable FileInfo before) throws IOException {
+        unchanged(path, fence, before);
+        if (before != null) {
+            Path target = files.locate(path);
+            Files.delete(target);
+            Disk.syncCommit(target, path);
+        }
+        return before != null;
     }
 
     private void requireChangeable(FilePath path) {

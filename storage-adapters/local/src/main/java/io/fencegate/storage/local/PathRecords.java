@@ -172,9 +172,13 @@ final class PathRecords {
 
         /** Discards the bytes, unless the record counts on their absence. */
         @Override
-        public void close() throws IOException {
-            if (!announced) {
-                Files.deleteIfExists(file);
+        public void close() {
+            try {
+                if (!announced) {
+                    Files.deleteIfExists(file);
+                }
+            } catch (IOException e) {
+                LOG.log(System.Logger.Level.WARNING, "Left " + file + " for the next start to clear", e);
             }
         }
     }

@@ -14,6 +14,7 @@ import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.ListRequest;
@@ -187,7 +188,9 @@ class LocalStoreTest extends FileStoreContract {
 
         assertRefused(
                 PATH_CONFLICT,
-                () -> store.write(PATH, OLD, keyed, justBeforeCommit(() -> direct.write(PATH + "/below", ""))));
+                () -> commitAfter(
+                        store.stageWrite(PATH, OLD, keyed, ChangeCondition.NONE),
+                        () -> direct.write(PATH + "/below", "")));
 
         assertThat(root().resolve("_fencegate/staging")).isEmptyDirectory();
         assertThat(store.editKeys(PATH, OLD).keys()).isEmpty();

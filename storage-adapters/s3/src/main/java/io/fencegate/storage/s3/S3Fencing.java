@@ -13,10 +13,11 @@ import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.ThrottledException;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
-import io.fencegate.storage.Guard;
 import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.Written;
 import io.fencegate.storage.s3.Bucket.StoredObject;
@@ -91,38 +92,55 @@ final class S3Fencing {
         return records.read(path).map(version -> version.record().fence());
     }
 
-    Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
-        Version known = cache.get(path);
-        if (known != null && known.record().fence().equals(fence) && version.body() instanceof Body.Bytes) {
-            try {
-                return write(path, known, version, guard);
-            } catch (RefusedException refused) {
-                if (!refused.is(PRECONDITION_FAILED, WRITE_CONFLICT, PATH_CONFLICT)) {
-                    throw refused;
-                }
-                // The cached record may be what was wrong. Look, and try again.
-            }
+    /** The cached record saves a request. If it may be what refused the write, the write starts again from the stored one. */
+    StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
+        Supplier<StagedChange<Written>> afterRaise = () -> stageWrite(path, raise(path, fence), version, condition);
+        Version cached = cache.get(path);
+        if (cached == null || !cached.record().fence().equals(fence) || version.body() instanceof Body.Streamed) {
+            return afterRaise.get();
         }
-        return write(path, raise(path, fence), version, guard);
+        return unlessOutdated(
+                () -> {
+                    StagedChange<Written> staged = stageWrite(path, cached, version, condition);
+                    return new StagedChange<>(
+                            () -> unlessOutdated(
+                                    staged::commit, () -> afterRaise.get().commit()),
+                            staged::close);
+                },
+                afterRaise);
     }
 
-    private Written write(FilePath path, Version base, NewVersion version, Guard guard) {
+    private static <T> T unlessOutdated(Supplier<T> onCachedRecord, Supplier<T> onStoredRecord) {
+        try {
+            return onCachedRecord.get();
+        } catch (RefusedException refused) {
+            if (!refused.is(PRECONDITION_FAILED, WRITE_CONFLICT, PATH_CONFLICT)) {
+                throw refused;
+            }
+            return onStoredRecord.get();
+        }
+    }
+
+    private StagedChange<Written> stageWrite(
+            FilePath path, Version base, NewVersion version, ChangeCondition condition) {
         // No cache can stand in for this: new tags or a new ACL change neither the record nor the ETag.
         Bucket.Head head = bucket.head(path.value());
         StoredObject current = head.object();
-        guard.checkCurrent(current == null ? null : current.info());
+        condition.check(current == null ? null : current.info());
         base.record().editKeys().requireNew(version.editKeys(), path);
         if (current == null) {
             keyRules.requireRoom(path, bucket);
         }
         Stamp stamp = version.stamp(ids.get(), current == null);
-        Bucket.Upload upload = stage(path, version, stamp, head, guard);
-        String s3Etag = commit(path, base, new FenceRecord.Write(stamp.writeId(), upload, version.editKeys()));
-        return new Written(ObjectMetadata.etag(stamp, s3Etag), stamp.created());
+        Bucket.Upload upload = upload(path, version, stamp, head);
+        var write = new FenceRecord.Write(stamp.writeId(), upload, version.editKeys());
+        return new StagedChange<>(
+                () -> new Written(ObjectMetadata.etag(stamp, commitWrite(path, base, write)), stamp.created()),
+                () -> discard(path, upload.id()));
     }
 
     /** AWS orders uploads by their start, so this must not run before the previous change is settled. */
-    private Bucket.Upload stage(FilePath path, NewVersion version, Stamp stamp, Bucket.Head head, Guard guard) {
+    private Bucket.Upload upload(FilePath path, NewVersion version, Stamp stamp, Bucket.Head head) {
         Replacement replacement = Replacement.of(path, head, version.changes(), bucket);
         String uploadId = bucket.createUpload(path.value(), replacement, stamp);
         try {
@@ -130,7 +148,6 @@ final class S3Fencing {
             if (version.body() instanceof Body.Streamed) {
                 requireStillValid(path, version, head, replacement);
             }
-            guard.beforeCommit();
             return new Bucket.Upload(
                     uploadId,
                     parts,
@@ -153,7 +170,7 @@ final class S3Fencing {
         }
     }
 
-    private String commit(FilePath path, Version base, FenceRecord.Write write) {
+    private String commitWrite(FilePath path, Version base, FenceRecord.Write write) {
         cache.forget(path);
         Swap swap;
         try {
@@ -196,16 +213,19 @@ final class S3Fencing {
         }
     }
 
-    void delete(FilePath path, Fence fence, Guard guard) {
+    StagedChange<Boolean> stageDelete(FilePath path, Fence fence, ChangeCondition condition) {
         Version base = raise(path, fence);
         Bucket.Head head = bucket.head(path.value());
+        condition.check(head.object() == null ? null : head.object().info());
+        return new StagedChange<>(() -> commitDelete(path, base, head), () -> {});
+    }
+
+    private boolean commitDelete(FilePath path, Version base, Bucket.Head head) {
         StoredObject current = head.object();
-        guard.checkCurrent(current == null ? null : current.info());
-        guard.beforeCommit();
         if (current == null) {
             // There is no swap to lose, yet it may be a successor who removed the file.
-            fence(path).ifPresent(standing -> standing.admit(fence, path));
-            return;
+            requireNoNewerFence(path, base);
+            return false;
         }
         cache.forget(path);
         Instant deadline = head.storeTime().plus(Settler.DELETE_VALIDITY);
@@ -219,10 +239,11 @@ final class S3Fencing {
                 throw refusal(path, base);
             }
             if (deletion == Bucket.Deletion.EXPIRED) {
-                fence(path).ifPresent(standing -> standing.admit(fence, path));
+                requireNoNewerFence(path, base);
                 throw UNAVAILABLE.because(
                         "The delete of '%s' reached the store too late. Nothing was deleted. Try again.", path);
             }
+            return true;
         } catch (CommitUnknownException mayStillArrive) {
             throw mayStillArrive;
         } catch (ProblemException spent) {
@@ -258,8 +279,12 @@ final class S3Fencing {
 
     /** Why a change that surely did not apply was refused. */
     private ProblemException refusal(FilePath path, Version base) {
-        fence(path).ifPresent(standing -> standing.admit(base.record().fence(), path));
+        requireNoNewerFence(path, base);
         return Failures.writeConflict(path);
+    }
+
+    private void requireNoNewerFence(FilePath path, Version base) {
+        fence(path).ifPresent(standing -> standing.admit(base.record().fence(), path));
     }
 
     private void discard(FilePath path, String uploadId) {

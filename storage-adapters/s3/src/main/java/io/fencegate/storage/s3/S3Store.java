@@ -7,15 +7,16 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.Guard;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
+import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.StorageRoot;
 import io.fencegate.storage.Written;
 import java.time.Duration;
@@ -92,17 +93,17 @@ public final class S3Store implements FileStore {
     }
 
     @Override
-    public Written write(FilePath path, Fence fence, NewVersion version, Guard guard) {
+    public StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
         keyRules.requireValid(path);
         root.requireChangeable(path);
-        return fencing.write(path, fence, version, guard);
+        return fencing.stageWrite(path, fence, version, condition);
     }
 
     @Override
-    public void delete(FilePath path, Fence fence, Guard guard) {
+    public StagedChange<Boolean> stageDelete(FilePath path, Fence fence, ChangeCondition condition) {
         keyRules.requireValid(path);
         root.requireChangeable(path);
-        fencing.delete(path, fence, guard);
+        return fencing.stageDelete(path, fence, condition);
     }
 
     @Override

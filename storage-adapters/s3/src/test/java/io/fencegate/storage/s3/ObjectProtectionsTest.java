@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.StoreRefusedException;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.testing.FaultProxy;
 import io.fencegate.testing.Minio;
@@ -53,7 +53,8 @@ class ObjectProtectionsTest {
     private HeadObjectResponse replace() {
         try (FileStore store =
                 S3Store.open(new S3Location(bucket, "", proxy.http()), Duration.ofSeconds(10), check -> {})) {
-            store.write(PATH, new Fence(1, "lease", ""), NewVersion.of(new byte[2]), FileStoreContract.NO_CONDITIONS);
+            store.stageWrite(PATH, new Fence(1, "lease", ""), NewVersion.of(new byte[2]), ChangeCondition.NONE)
+                    .commit();
         }
         return Minio.client().headObject(head -> head.bucket(bucket).key("file"));
     }

@@ -8,9 +8,9 @@ import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.FaultProxy;
@@ -47,11 +47,12 @@ class S3FailuresTest {
     }
 
     private void write(String text) {
-        store.write(PATH, FENCE, NewVersion.of(text.getBytes(UTF_8)), FileStoreContract.NO_CONDITIONS);
+        store.stageWrite(PATH, FENCE, NewVersion.of(text.getBytes(UTF_8)), ChangeCondition.NONE)
+                .commit();
     }
 
     private void delete() {
-        store.delete(PATH, FENCE, FileStoreContract.NO_CONDITIONS);
+        store.stageDelete(PATH, FENCE, ChangeCondition.NONE).commit();
     }
 
     @ParameterizedTest

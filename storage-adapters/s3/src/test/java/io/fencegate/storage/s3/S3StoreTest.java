@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fencegate.protocol.FilePath;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.ListRequest;
@@ -68,7 +69,9 @@ class S3StoreTest extends FileStoreContract {
         write(PATH, OLD, "first");
         read(PATH, Span.ALL);
         try (FileStore otherGateway = open(direct)) {
-            otherGateway.write(PATH, OLD, NewVersion.of(new byte[1]), NO_CONDITIONS);
+            otherGateway
+                    .stageWrite(PATH, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE)
+                    .commit();
         }
         write(PATH, OLD, "third");
         read(PATH, Span.ALL);
@@ -84,8 +87,9 @@ class S3StoreTest extends FileStoreContract {
         String bucket = bucket();
         assertRefused(
                 STALE_TOKEN,
-                () -> store.write(
-                        PATH, OLD, NewVersion.of(new byte[1]), justBeforeCommit(() -> store.raise(PATH, NEW))));
+                () -> commitAfter(
+                        store.stageWrite(PATH, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE),
+                        () -> store.raise(PATH, NEW)));
 
         assertThat(Minio.client()
                         .listMultipartUploads(list -> list.bucket(bucket).prefix("data/" + PATH))

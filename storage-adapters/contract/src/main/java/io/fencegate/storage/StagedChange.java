@@ -1,0 +1,52 @@
+package io.fencegate.storage;
+
+import io.fencegate.protocol.CommitUnknownException;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
+import java.util.function.Supplier;
+
+/**
+ * A write or delete that is prepared in the store and has no effect yet. It must be committed or closed, by one thread.
+ *
+ * @param <T> what the commit reports
+ */
+public final class StagedChange<T> implements AutoCloseable {
+    private final Supplier<T> commit;
+    private final Runnable discard;
+    private boolean spent;
+
+    /** At most one of the two is run. A commit that fails clears up after itself. */
+    public StagedChange(Supplier<T> commit, Runnable discard) {
+        this.commit = commit;
+        this.discard = discard;
+    }
+
+    /**
+     * Applies the change, unless a newer token has touched the path. Any time may have passed since it was staged. Once
+     * this returns, the change is whole and durable.
+     *
+     * <p>If another change under the same token got in between, the store either refuses this one, or checks its {@link
+     * ChangeCondition} again on the newer file.
+     *
+     * @throws RefusedException with {@code stale-token} or {@code write-conflict}, or as the condition throws it
+     * @throws CommitUnknownException if the change may have applied, or may yet. After any other {@link
+     *     ProblemException} it never will.
+     * @throws IllegalStateException if it was committed or closed before
+     */
+    public T commit() {
+        if (spent) {
+            throw new IllegalStateException("A staged change is committed at most once");
+        }
+        spent = true;
+        return commit.get();
+    }
+
+    /** Discards the change, unless {@link #commit} was called. What cannot be removed now never applies either. */
+    @Override
+    public void close() {
+        if (!spent) {
+            spent = true;
+            discard.run();
+        }
+    }
+}
