@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.fencegate.protocol.ProblemException;
 import java.time.Duration;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -13,6 +14,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** Background threads that are named and never keep the JVM alive. */
 public final class Threads {
     private Threads() {}
+
+    /** The failure that a CompletableFuture has wrapped, or else the argument. */
+    public static Throwable unwrapped(Throwable thrown) {
+        return thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
+    }
 
     public static ThreadFactory named(String name) {
         AtomicInteger count = new AtomicInteger();

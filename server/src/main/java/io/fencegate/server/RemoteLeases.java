@@ -40,7 +40,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -151,8 +150,7 @@ final class RemoteLeases implements Leases {
     }
 
     private ProblemException failed(int index, Throwable thrown) {
-        Throwable cause =
-                thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
+        Throwable cause = Threads.unwrapped(thrown);
         ProblemException failure = cause instanceof ProblemException problem
                 ? problem
                 : cannotAsk(cause instanceof ConnectException ? "cannot connect" : Text.rootMessage(cause))

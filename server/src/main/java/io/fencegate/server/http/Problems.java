@@ -12,6 +12,7 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.Caller;
+import io.fencegate.internal.Threads;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.DamagedStateException;
@@ -33,7 +34,6 @@ import io.javalin.http.HttpResponseException;
 import io.javalin.router.Endpoint;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.http.HttpFields;
@@ -138,8 +138,7 @@ public final class Problems {
     }
 
     private ProblemException report(Request request, Throwable thrown) {
-        Throwable failure =
-                thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
+        Throwable failure = Threads.unwrapped(thrown);
         String target =
                 Text.oneLine(request.getMethod() + " " + request.getHttpURI().getPath());
         boolean write = target.contains(" " + FILES) && !target.startsWith("GET ") && !target.startsWith("HEAD ");
