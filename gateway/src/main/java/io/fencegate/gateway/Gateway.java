@@ -7,10 +7,12 @@ import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 import static java.util.Objects.requireNonNull;
 
 import io.fencegate.common.Caller;
+import io.fencegate.common.Caller.Role;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FenceInfo;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.TemporaryException;
@@ -45,7 +47,8 @@ public final class Gateway {
     }
 
     /** With a token, raises the fence first, so that no older holder can change what this read saw. */
-    public Read read(Read.Request request, @Nullable Token token) {
+    public Read read(Caller caller, Read.Request request, @Nullable Token token) {
+        caller.require(Role.READ, LockName.of(request.path()));
         if (token != null) {
             return checks.withFence(token, request.path(), fence -> {
                 store.raise(request.path(), fence);
@@ -71,12 +74,14 @@ public final class Gateway {
     }
 
     public Written put(
+            Caller caller,
             FilePath path,
             Token token,
             Body body,
             AttributeChanges changes,
             Preconditions conditions,
             @Nullable String idempotencyKey) {
+        caller.require(Role.WRITE, LockName.of(path));
         IdempotentPut repeat = idempotencyKey == null ? null : new IdempotentPut(path, token, idempotencyKey, body);
         // The old Content-Encoding describes the old bytes, so it is the one attribute that a PUT never keeps.
         AttributeChanges all =
@@ -106,7 +111,8 @@ public final class Gateway {
         }
     }
 
-    public void delete(FilePath path, Token token, Preconditions conditions) {
+    public void delete(Caller caller, FilePath path, Token token, Preconditions conditions) {
+        caller.require(Role.WRITE, LockName.of(path));
         ChangeCondition condition = current -> conditions.checkChange(path, current);
         try {
             checks.withFence(
@@ -116,14 +122,15 @@ public final class Gateway {
         }
     }
 
-    public FenceInfo fence(FilePath path) {
+    public FenceInfo fence(Caller caller, FilePath path) {
+        caller.require(Role.READ, LockName.of(path));
         return store.fence(path)
                 .map(fence -> new FenceInfo(fence.number(), fence.owner()))
                 .orElseThrow(() -> NOT_FOUND.because("No token has touched '%s'.", path));
     }
 
     /** One page of the files that start with the prefix and lie within the caller's own prefixes. */
-    public FileListing list(ListRequest request, Caller caller) {
+    public FileListing list(Caller caller, ListRequest request) {
         return new VisibleListing(store, request, caller).page();
     }
 }

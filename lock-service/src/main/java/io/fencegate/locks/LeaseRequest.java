@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param repeatable whether the caller can ask again and get the same secret
  * @param keepPlace whether a waiter that stops waiting keeps its place for a moment
  */
-public record LeaseRequest(
+record LeaseRequest(
+        Caller caller,
         String secret,
         List<String> names,
         String owner,
@@ -36,7 +37,8 @@ public record LeaseRequest(
         boolean keepPlace) {
     private static final int MIN_KEY_LENGTH = 32;
 
-    public static LeaseRequest of(LeaseRequests.Acquire body, Caller caller, @Nullable String idempotencyKey) {
+    static LeaseRequest of(LeaseRequests.Acquire body, Caller caller, @Nullable String idempotencyKey) {
+        caller.require(Caller.Role.WRITE);
         List<String> names = names(body.names());
         names.forEach(name -> caller.require(Caller.Role.WRITE, new LockName(name)));
         String owner = requireNonNullElse(body.owner(), caller.name());
@@ -51,6 +53,7 @@ public record LeaseRequest(
         }
         Long maxHoldMs = body.maxHoldMs();
         return new LeaseRequest(
+                caller,
                 idempotencyKey == null ? Secrets.random() : derivedSecret(idempotencyKey, caller, names),
                 names,
                 owner,
@@ -105,7 +108,7 @@ public record LeaseRequest(
                                 holders.get(0).expiresInMs());
         String detail = "%s was not granted within %d ms. %s. Try again, or wait longer with waitMs."
                 .formatted(names, waitMs, blocker);
-        return RefusedException.lockHeld(detail, holders);
+        return caller.visible(RefusedException.lockHeld(detail, holders));
     }
 
     @Override

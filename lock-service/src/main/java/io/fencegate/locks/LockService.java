@@ -4,16 +4,20 @@ import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
 import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
 import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.Caller;
+import io.fencegate.common.Caller.Role;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.Token;
 import java.util.List;
@@ -43,7 +47,12 @@ public final class LockService implements AutoCloseable {
      *
      * @param disconnected asked now and then, and never after the result is complete
      */
-    public CompletableFuture<LeaseInfo> acquire(LeaseRequest request, BooleanSupplier disconnected) {
+    public CompletableFuture<LeaseInfo> acquire(
+            Caller caller, LeaseRequests.Acquire body, @Nullable String idempotencyKey, BooleanSupplier disconnected) {
+        return acquire(LeaseRequest.of(body, caller, idempotencyKey), disconnected);
+    }
+
+    CompletableFuture<LeaseInfo> acquire(LeaseRequest request, BooleanSupplier disconnected) {
         if (request.waitMs() > 0) {
             Optional<CompletableFuture<LeaseInfo>> waiting = pending.enter(request, disconnected);
             if (waiting.isPresent()) {
@@ -58,7 +67,8 @@ public final class LockService implements AutoCloseable {
         return CompletableFuture.completedFuture(answer.lease().withSecret(request.secret()));
     }
 
-    public LeaseInfo renew(Token token, @Nullable Long ttlMs) {
+    public LeaseInfo renew(Caller caller, Token token, @Nullable Long ttlMs) {
+        caller.require(Role.WRITE);
         LeaseInfo lease = live(
                 token,
                 new Command.Renew(token.leaseId(), token.number(), ttlMs == null ? 0 : LeaseRequest.validTtl(ttlMs)));
@@ -66,15 +76,13 @@ public final class LockService implements AutoCloseable {
         return lease;
     }
 
-    public void release(Token token, long keepForMs) {
-        release(token, keepForMs, null);
-    }
-
     /** Ends the lease, and keeps the listed names or, for null, all of them blocked for that long. */
-    public void release(Token token, long keepForMs, @Nullable List<String> keepNames) {
+    public void release(Caller caller, Token token, long keepForMs, @Nullable List<String> keepNames) {
+        caller.require(Role.WRITE);
         List<String> kept =
                 keepNames == null ? null : keepNames.stream().distinct().toList();
-        if (kept != null && (kept.isEmpty() || !check(token, null).names().containsAll(kept))) {
+        if (kept != null
+                && (kept.isEmpty() || !check(caller, token, null).names().containsAll(kept))) {
             throw BAD_REQUEST.because("keepNames must list one or more of the lease's own names.");
         }
         Limits.within("keepForMs", keepForMs, 0, Limits.MAX_KEEP.toMillis());
@@ -86,7 +94,8 @@ public final class LockService implements AutoCloseable {
         }
     }
 
-    public LeaseInfo check(Token token, @Nullable LockName path) {
+    public LeaseInfo check(Caller caller, Token token, @Nullable LockName path) {
+        caller.require(Role.READ);
         LeaseInfo lease = live(token, new Command.Check(token.leaseId(), token.number()));
         if (path != null && !lease.covers(path)) {
             throw NOT_COVERED.because(
@@ -104,8 +113,8 @@ public final class LockService implements AutoCloseable {
         return lease.withSecret(token.secret());
     }
 
-    public void revoke(long number, Caller caller) {
-        caller.require(Caller.Role.ADMIN);
+    public void revoke(Caller caller, long number) {
+        caller.require(Role.ADMIN);
         LeaseInfo lease = store.execute(new Command.Find(Limits.within("number", number, 0, Limits.MAX_TOKEN_NUMBER)))
                 .lease();
         if (lease != null && !lease.names().stream().allMatch(caller::sees)) {
@@ -118,16 +127,31 @@ public final class LockService implements AutoCloseable {
     }
 
     /** Issues only numbers above this one from now on. */
-    public void floor(long number) {
+    public void floor(Caller caller, long number) {
+        requireWholeNamespace(caller);
         store.execute(new Command.Floor(Limits.within("number", number, 0, Limits.MAX_FLOOR)));
     }
 
     /** As {@link #floor}, for the number of a fence that has called a live lease stale. */
-    public void repair(long fence) {
+    public void repair(Caller caller, long fence) {
+        requireWholeNamespace(caller);
         store.execute(new Command.Floor(Limits.within("number", fence, 0, Limits.MAX_REPAIR_FLOOR)));
     }
 
-    public void noteRefusal(Event.Refusal refusal) {
+    private static void requireWholeNamespace(Caller caller) {
+        caller.require(Role.ADMIN);
+        if (!caller.prefixes().isEmpty()) {
+            throw FORBIDDEN.because("The floor applies to the whole namespace, so it needs a key with no prefixes.");
+        }
+    }
+
+    public void noteRefusal(Caller caller, Event.Refusal refusal) {
+        if (refusal.path() == null || ProblemCode.fromCode(refusal.code()).isEmpty()) {
+            throw BAD_REQUEST.because("A refused write has a path, a number and a problem code.");
+        }
+        caller.require(Role.ADMIN, new LockName(refusal.path()));
+        Limits.within("number", refusal.number(), 0, Limits.MAX_TOKEN_NUMBER);
+        Limits.within("fence", requireNonNullElse(refusal.fence(), 0L), 0, Limits.MAX_TOKEN_NUMBER);
         store.execute(new Command.NoteRefusal(refusal));
     }
 
@@ -137,11 +161,6 @@ public final class LockService implements AutoCloseable {
 
     public int waiting() {
         return pending.size();
-    }
-
-    /** Fails if the store cannot be reached. */
-    public void ping() {
-        store.execute(new Command.Sweep());
     }
 
     /** Answers {@code unavailable} to every waiter, now and later, so that they ask another instance. Leases stay. */

@@ -4,6 +4,7 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fencegate.common.Caller;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.internal.Threads;
 import io.fencegate.locks.store.Command;
@@ -58,7 +59,7 @@ class PendingAcquiresTest {
     private void assertHandOver() {
         LeaseInfo holder = queue("x").join();
         CompletableFuture<LeaseInfo> waiter = queue("x");
-        locks.release(holder.ownToken(), 0);
+        locks.release(Caller.ANYONE, holder.ownToken(), 0, null);
         assertThat(waiter).succeedsWithin(Duration.ofSeconds(10));
     }
 
@@ -114,6 +115,6 @@ class PendingAcquiresTest {
         locks.dismissWaiters();
 
         assertThatThrownBy(waiter::join).hasMessageContaining("stopping");
-        assertThat(locks.check(holder.ownToken(), null).number()).isEqualTo(holder.number());
+        assertThat(locks.check(Caller.ANYONE, holder.ownToken(), null).number()).isEqualTo(holder.number());
     }
 }

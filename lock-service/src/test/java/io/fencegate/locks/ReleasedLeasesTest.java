@@ -51,8 +51,8 @@ class ReleasedLeasesTest {
                     .extracting(event -> event.type() + " " + event.reason())
                     .containsExactly("write-refused stale-token", "ended released", "granted null", "granted null");
 
-            assertThat(locks.renew(token, null).number()).isEqualTo(token.number());
-            locks.release(token, 0);
+            assertThat(locks.renew(Caller.ANYONE, token, null).number()).isEqualTo(token.number());
+            locks.release(Caller.ANYONE, token, 0, null);
             assertThat(locks.acquire(WaitingTest.request(1000, 0, null, "tables/"), () -> false)
                             .join()
                             .number())

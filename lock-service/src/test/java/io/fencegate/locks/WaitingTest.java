@@ -67,7 +67,7 @@ class WaitingTest {
 
         for (int turn = 0; turn < queue.size(); turn++) {
             assertThat(queue.subList(turn, queue.size())).noneMatch(CompletableFuture::isDone);
-            one.release(holder.ownToken(), 0);
+            one.release(Caller.ANYONE, holder.ownToken(), 0, null);
             assertThat(queue.get(turn)).succeedsWithin(PATIENCE);
             holder = queue.get(turn).join();
         }
@@ -94,7 +94,7 @@ class WaitingTest {
                                 queue(instance, names.toArray(String[]::new)).join();
                         assertThat(inside.incrementAndGet()).isEqualTo(1);
                         inside.decrementAndGet();
-                        instance.release(lease.ownToken(), 0);
+                        instance.release(Caller.ANYONE, lease.ownToken(), 0, null);
                     }
                 },
                 task -> new Thread(task).start());
@@ -113,7 +113,7 @@ class WaitingTest {
         CompletableFuture<LeaseInfo> patient = queue(one, "x");
 
         gone.set(true);
-        one.release(holder.ownToken(), 0);
+        one.release(Caller.ANYONE, holder.ownToken(), 0, null);
 
         assertThat(patient).succeedsWithin(PATIENCE);
         await().until(() -> ghosts.stream().allMatch(CompletableFuture::isCompletedExceptionally));
@@ -129,7 +129,7 @@ class WaitingTest {
 
         CompletableFuture<LeaseInfo> secondSlice = other.acquire(request(60_000, 60_000, key, "x"), () -> false);
         assertThat(waiters()).isEqualTo(2);
-        one.release(holder.ownToken(), 0);
+        one.release(Caller.ANYONE, holder.ownToken(), 0, null);
 
         assertThat(secondSlice).succeedsWithin(PATIENCE);
         assertThat(one.acquire(request(60_000, 60_000, key, "x"), () -> false)
@@ -157,14 +157,15 @@ class WaitingTest {
                 .join()
                 .ownToken();
         CompletableFuture<LeaseInfo> editor = one.acquire(request(60_000, 60_000, null, "output"), () -> false);
-        assertThatThrownBy(() -> one.release(job, 60_000, List.of("other"))).hasMessageContaining("own names");
+        assertThatThrownBy(() -> one.release(Caller.ANYONE, job, 60_000, List.of("other")))
+                .hasMessageContaining("own names");
 
-        one.release(job, 60_000, List.of("job"));
+        one.release(Caller.ANYONE, job, 60_000, List.of("job"));
 
         assertThat(editor).succeedsWithin(Duration.ofSeconds(20));
         assertThatThrownBy(() -> one.acquire(request(1000, 0, null, "job"), () -> false))
                 .hasMessageContaining("not granted");
-        one.revoke(job.number(), Caller.ANYONE);
+        one.revoke(Caller.ANYONE, job.number());
         assertThat(one.listings().withPrefix("", "", 9, Caller.ANYONE).leases())
                 .extracting(LeaseInfo::names)
                 .containsExactly(List.of("output"));

@@ -4,6 +4,7 @@ import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
 
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.RefusedException;
 import java.util.List;
 import java.util.Locale;
 
@@ -65,5 +66,15 @@ public record Caller(String name, Role role, List<LockName> prefixes) {
                 : names.stream()
                         .filter(held -> prefixes.stream().anyMatch(new LockName(held)::conflictsWith))
                         .toList();
+    }
+
+    /** The same refusal, with only those names of the leases in the way that the caller may see. */
+    public RefusedException visible(RefusedException refusal) {
+        List<LeaseInfo> holders = refusal.holders();
+        return holders == null
+                ? refusal
+                : RefusedException.lockHeld(
+                        refusal.getMessage(),
+                        holders.stream().map(this::visible).toList());
     }
 }

@@ -2,7 +2,6 @@ package io.fencegate.server;
 
 import io.fencegate.common.Caller;
 import io.fencegate.gateway.Leases;
-import io.fencegate.locks.LeaseRequest;
 import io.fencegate.locks.LockService;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FilePath;
@@ -16,32 +15,31 @@ import java.util.concurrent.CompletableFuture;
 record InProcessLeases(LockService locks) implements Leases {
     @Override
     public LeaseInfo check(Token token, FilePath path) {
-        return locks.check(token, LockName.of(path));
+        return locks.check(Caller.ANYONE, token, LockName.of(path));
     }
 
     @Override
     public void repair(long fence) {
-        locks.repair(fence);
+        locks.repair(Caller.ANYONE, fence);
     }
 
     @Override
     public void noteRefusal(Event.Refusal refusal) {
-        locks.noteRefusal(refusal);
+        locks.noteRefusal(Caller.ANYONE, refusal);
     }
 
     @Override
     public CompletableFuture<Token> acquire(LeaseRequests.Acquire request) {
-        return locks.acquire(LeaseRequest.of(request, Caller.ANYONE, null), () -> false)
-                .thenApply(LeaseInfo::ownToken);
+        return locks.acquire(Caller.ANYONE, request, null, () -> false).thenApply(LeaseInfo::ownToken);
     }
 
     @Override
     public void renew(Token token) {
-        locks.renew(token, null);
+        locks.renew(Caller.ANYONE, token, null);
     }
 
     @Override
     public void release(Token token) {
-        locks.release(token, 0);
+        locks.release(Caller.ANYONE, token, 0, null);
     }
 }

@@ -1,5 +1,6 @@
 package io.fencegate.gateway.edit;
 
+import io.fencegate.common.Caller;
 import io.fencegate.gateway.Preconditions;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Token;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param token null to have the gateway take the lease
  */
 public record Edit(
+        Caller caller,
         FilePath path,
         EditHandler handler,
         AttributeChanges changes,

@@ -4,12 +4,14 @@ import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNull;
 
+import io.fencegate.common.Caller;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.gateway.LeaseChecks;
 import io.fencegate.gateway.Leases;
 import io.fencegate.internal.Threads;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileStore;
@@ -80,6 +82,7 @@ public final class Edits implements AutoCloseable {
      * @param memory takes the edit's body and its result. The caller closes it once the result has been sent.
      */
     public CompletableFuture<Edit.Result> submit(Edit edit, Body body, MemoryBudget.Reservation memory) {
+        edit.caller().require(Caller.Role.WRITE, LockName.of(edit.path()));
         long length = body instanceof Body.Bytes bytes ? bytes.bytes().length : ((Body.Streamed) body).length();
         if (length > Limits.EDIT_BYTES) {
             throw tooLarge();

@@ -3,6 +3,7 @@ package io.fencegate.gateway.edit;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.fencegate.common.MemoryBudget;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.internal.Secrets;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -44,7 +45,8 @@ final class QueuedEdit {
     }
 
     void fail(Throwable failure) {
-        answer.completeExceptionally(failure);
+        answer.completeExceptionally(
+                failure instanceof RefusedException refusal ? edit.caller().visible(refusal) : failure);
         deliver();
     }
 

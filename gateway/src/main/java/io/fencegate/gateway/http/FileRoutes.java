@@ -61,7 +61,7 @@ public final class FileRoutes {
                 !query.text("delimiter").isEmpty(),
                 query.text("cursor"),
                 query.limit(Limits.PAGE_SIZE));
-        byte[] page = Json.bytes(gateway.list(wanted, request.caller()));
+        byte[] page = Json.bytes(gateway.list(request.caller(), wanted));
         request.memory().add(page.length);
         context.contentType("application/json").result(page);
     }
@@ -71,12 +71,13 @@ public final class FileRoutes {
         // RFC 9110 defines ranges for GET only.
         Read.Request read = new Read.Request(
                 file(request, Role.READ), withContent, request.conditions(), withContent ? request.range() : null);
-        FileResponse.send(context, gateway.read(read, request.optionalToken()));
+        FileResponse.send(context, gateway.read(request.caller(), read, request.optionalToken()));
     }
 
     private void put(Context context) {
         FileRequest request = new FileRequest(context);
         Written written = gateway.put(
+                request.caller(),
                 file(request, Role.WRITE),
                 request.token(),
                 request.body(),
@@ -88,7 +89,7 @@ public final class FileRoutes {
 
     private void delete(Context context) {
         FileRequest request = new FileRequest(context);
-        gateway.delete(file(request, Role.WRITE), request.token(), request.conditions());
+        gateway.delete(request.caller(), file(request, Role.WRITE), request.token(), request.conditions());
         context.status(204);
     }
 
@@ -112,6 +113,7 @@ public final class FileRoutes {
     private void edit(Context context, EditHandler handler) {
         FileRequest request = new FileRequest(context);
         Edit edit = new Edit(
+                request.caller(),
                 request.path(FILES, Role.WRITE),
                 handler,
                 request.attributeChanges(),
@@ -155,7 +157,7 @@ public final class FileRoutes {
     private void fence(Context context) {
         FileRequest request = new FileRequest(context);
         request.query();
-        json(context, gateway.fence(request.path(FENCES, Role.READ)));
+        json(context, gateway.fence(request.caller(), request.path(FENCES, Role.READ)));
     }
 
     /** A query here is most likely a question mark in a name, and must not silently address another file. */

@@ -1,29 +1,39 @@
 package io.fencegate.gateway.edit;
 
+import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.fencegate.common.Caller;
 import io.fencegate.common.MemoryBudget;
+import io.fencegate.gateway.Gateway;
 import io.fencegate.gateway.Leases;
 import io.fencegate.gateway.Preconditions;
+import io.fencegate.gateway.Read;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
+import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.Token;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
+import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.local.LocalStore;
 import io.fencegate.testing.DirectStore;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -32,6 +42,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -55,7 +66,14 @@ class EditsTest {
 
     private CompletableFuture<Edit.Result> append(String text, String key) {
         return edits.submit(
-                new Edit(PATH, edits.handler("append"), AttributeChanges.NONE, null, Preconditions.NONE, key),
+                new Edit(
+                        Caller.ANYONE,
+                        PATH,
+                        edits.handler("append"),
+                        AttributeChanges.NONE,
+                        null,
+                        Preconditions.NONE,
+                        key),
                 new Body.Bytes(text.getBytes(UTF_8)),
                 memory.open());
     }
@@ -122,6 +140,70 @@ class EditsTest {
         CompletableFuture<Edit.Result> next = append("x", null);
         grant(1);
         assertThat(next).succeedsWithin(PATIENCE);
+    }
+
+    @Test
+    void aCallerLearnsOnlyOfItsOwnNamesAmongTheLeasesInTheWay() throws InterruptedException {
+        try (Edits impatient = new Edits(store, new PlayedLeases(), Map.of(), memory, Duration.ZERO, size -> {})) {
+            Caller caller = new Caller("key", Caller.Role.WRITE, List.of(LockName.of(PATH)));
+            CompletableFuture<Edit.Result> result = impatient.submit(
+                    new Edit(
+                            caller,
+                            PATH,
+                            edits.handler("append"),
+                            AttributeChanges.NONE,
+                            null,
+                            Preconditions.NONE,
+                            null),
+                    new Body.Bytes(new byte[1]),
+                    memory.open());
+
+            acquires.take()
+                    .completeExceptionally(RefusedException.lockHeld(
+                            "held",
+                            List.of(new LeaseInfo(null, 1, List.of("secret", "log"), "", 1, Instant.EPOCH, 1, false))));
+
+            assertThat(((RefusedException) catchThrowable(result::join).getCause()).holders())
+                    .extracting(LeaseInfo::names)
+                    .containsExactly(List.of("log"));
+        }
+    }
+
+    @Test
+    void theGatewayChecksItsCallersItselfWhicheverFrontDoorTheyCameThrough() {
+        direct.write(PATH.value(), "original");
+        Gateway gateway = new Gateway(store, null, new PlayedLeases());
+        Caller reader = new Caller("reader", Caller.Role.READ, List.of());
+        Caller outsider = new Caller("outsider", Caller.Role.ADMIN, List.of(new LockName("other/")));
+        Token token = new Token(1, "secret");
+        Body body = new Body.Bytes(new byte[1]);
+        List<ThrowingCallable> calls = new ArrayList<>(List.of(
+                () -> gateway.fence(outsider, PATH),
+                () -> gateway.read(outsider, new Read.Request(PATH, false, Preconditions.NONE, null), token)));
+        for (Caller caller : List.of(reader, outsider)) {
+            calls.add(() -> gateway.put(caller, PATH, token, body, AttributeChanges.NONE, Preconditions.NONE, null));
+            calls.add(() -> gateway.delete(caller, PATH, token, Preconditions.NONE));
+            calls.add(() -> edits.submit(
+                            new Edit(
+                                    caller,
+                                    PATH,
+                                    edits.handler("append"),
+                                    AttributeChanges.NONE,
+                                    token,
+                                    Preconditions.NONE,
+                                    null),
+                            body,
+                            memory.open())
+                    .join());
+        }
+
+        assertThat(calls)
+                .allSatisfy(call -> assertThat(catchThrowableOfType(RefusedException.class, call)
+                                .code())
+                        .isEqualTo(FORBIDDEN));
+        assertThat(gateway.list(outsider, ListRequest.firstFile("")).files()).isEmpty();
+        assertThat(store.fence(PATH)).isEmpty();
+        assertThat(direct.text(PATH.value())).contains("original");
     }
 
     private final class PlayedLeases implements Leases {

@@ -1,7 +1,6 @@
 package io.fencegate.locks.http;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
-import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -9,7 +8,6 @@ import io.fencegate.common.Caller;
 import io.fencegate.common.Caller.Role;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.common.Query;
-import io.fencegate.locks.LeaseRequest;
 import io.fencegate.locks.LockService;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.Headers;
@@ -17,7 +15,6 @@ import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
-import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.Token;
 import io.fencegate.protocol.internal.Json;
 import io.javalin.config.RoutesConfig;
@@ -50,9 +47,12 @@ public final class LeaseRoutes {
 
     private void acquire(Context context) {
         Caller caller = caller(context, Role.WRITE);
-        LeaseRequest request = LeaseRequest.of(
-                body(context, LeaseRequests.Acquire.class), caller, context.header(Headers.IDEMPOTENCY_KEY));
-        CompletableFuture<LeaseInfo> grant = locks.acquire(request, new DisconnectCheck(context));
+
+        CompletableFuture<LeaseInfo> grant = locks.acquire(
+                caller,
+                body(context, LeaseRequests.Acquire.class),
+                context.header(Headers.IDEMPOTENCY_KEY),
+                new DisconnectCheck(context));
         if (grant.isDone()) {
             send(context.status(201), grant.join());
         } else {
@@ -61,40 +61,43 @@ public final class LeaseRoutes {
     }
 
     private void renew(Context context) {
-        caller(context, Role.WRITE);
         send(
                 context,
                 locks.renew(
-                        token(context), body(context, LeaseRequests.Renew.class).ttlMs()));
+                        caller(context, Role.WRITE),
+                        token(context),
+                        body(context, LeaseRequests.Renew.class).ttlMs()));
     }
 
     private void release(Context context) {
-        caller(context, Role.WRITE);
+        Caller caller = caller(context, Role.WRITE);
         Token token = token(context);
         LeaseRequests.Release release = body(context, LeaseRequests.Release.class);
-        locks.release(token, requireNonNullElse(release.keepForMs(), 0L), release.keepNames());
+        locks.release(caller, token, requireNonNullElse(release.keepForMs(), 0L), release.keepNames());
         context.status(204);
     }
 
     private void check(Context context) {
         String path = body(context, LeaseRequests.Check.class).path();
-        send(context, locks.check(token(context), path == null ? null : new LockName(path)));
+        send(
+                context,
+                locks.check(caller(context, Role.READ), token(context), path == null ? null : new LockName(path)));
     }
 
     private void revoke(Context context) {
-        locks.revoke(required(body(context, LeaseRequests.ByNumber.class).number()), caller(context, Role.ADMIN));
+        locks.revoke(
+                caller(context, Role.ADMIN),
+                required(body(context, LeaseRequests.ByNumber.class).number()));
         context.status(204);
     }
 
     private void floor(Context context) {
-        if (!caller(context, Role.ADMIN).prefixes().isEmpty()) {
-            throw FORBIDDEN.because("The floor applies to the whole namespace, so it needs a key with no prefixes.");
-        }
+        Caller caller = caller(context, Role.ADMIN);
         LeaseRequests.Floor floor = body(context, LeaseRequests.Floor.class);
         if (requireNonNullElse(floor.repair(), false)) {
-            locks.repair(required(floor.number()));
+            locks.repair(caller, required(floor.number()));
         } else {
-            locks.floor(required(floor.number()));
+            locks.floor(caller, required(floor.number()));
         }
         context.status(204);
     }
@@ -124,13 +127,7 @@ public final class LeaseRoutes {
     private void noteRefusal(Context context) {
         Caller caller = caller(context, Role.ADMIN);
         Event.Refusal refusal = body(context, Event.Refusal.class);
-        if (refusal.path() == null || ProblemCode.fromCode(refusal.code()).isEmpty()) {
-            throw BAD_REQUEST.because("A refused write has a path, a number and a problem code.");
-        }
-        caller.require(Role.ADMIN, new LockName(refusal.path()));
-        Limits.within("number", refusal.number(), 0, Limits.MAX_TOKEN_NUMBER);
-        Limits.within("fence", requireNonNullElse(refusal.fence(), 0L), 0, Limits.MAX_TOKEN_NUMBER);
-        locks.noteRefusal(refusal);
+        locks.noteRefusal(caller, refusal);
         context.status(204);
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.fencegate.common.Blob;
+import io.fencegate.common.Caller;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.LockService;
 import io.fencegate.locks.store.Command;
@@ -114,7 +115,7 @@ class BlobLeaseStoreTest {
     @Test
     void anIdleServiceWritesNothingAndLooksAboutOnceASecond() {
         try (LockService locks = new LockService(BlobLeaseStore.open(blob, TIMEOUT), 10, MemoryBudget.ofHeap())) {
-            locks.floor(1);
+            locks.floor(Caller.ANYONE, 1);
             blob.reads.set(0);
             long start = System.nanoTime();
 

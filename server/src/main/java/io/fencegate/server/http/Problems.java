@@ -11,7 +11,6 @@ import static io.fencegate.protocol.ProblemCode.UNAUTHORIZED;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
 
-import io.fencegate.common.Caller;
 import io.fencegate.internal.Threads;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ContentHeader;
@@ -78,7 +77,7 @@ public final class Problems {
 
     private void answer(Context context, Throwable thrown) {
         ServletContextRequest request = ServletContextRequest.getServletContextRequest(context.req());
-        Problem problem = render(report(request, thrown), context.attribute(Caller.ATTRIBUTE));
+        Problem problem = render(report(request, thrown));
         if (context.res().isCommitted()) {
             // Part of a file has gone out. Only a broken connection tells the client that it is not whole.
             request.getServletChannel().abort(thrown);
@@ -105,11 +104,9 @@ public final class Problems {
         return (request, response, callback) -> {
             Throwable cause =
                     request.getAttribute(ErrorHandler.ERROR_EXCEPTION) instanceof Throwable thrown ? thrown : null;
-            Problem problem = render(
-                    report(
-                            request,
-                            cause instanceof ProblemException ? cause : rejected(request, response.getStatus(), cause)),
-                    null);
+            Problem problem = render(report(
+                    request,
+                    cause instanceof ProblemException ? cause : rejected(request, response.getStatus(), cause)));
             response.setStatus(problem.status());
             describe(problem, request, response.getHeaders());
             response.write(true, ByteBuffer.wrap(Json.bytes(problem)), callback);
@@ -165,19 +162,12 @@ public final class Problems {
         return problem;
     }
 
-    private static Problem render(ProblemException failure, @Nullable Caller caller) {
+    private static Problem render(ProblemException failure) {
         Long fence = failure instanceof RefusedException refusal ? refusal.fence() : null;
         List<LeaseInfo> holders = failure instanceof RefusedException refusal ? refusal.holders() : null;
         String code = failure.code().code();
         return new Problem(
-                code.replace('-', ' '),
-                Statuses.of(failure.code()),
-                code,
-                failure.getMessage(),
-                fence,
-                holders == null || caller == null
-                        ? null
-                        : holders.stream().map(caller::visible).toList());
+                code.replace('-', ' '), Statuses.of(failure.code()), code, failure.getMessage(), fence, holders);
     }
 
     private static void describe(Problem problem, Request request, HttpFields.Mutable headers) {
