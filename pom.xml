@@ -26,6 +26,7 @@
     <module>storage-adapters</module>
     <module>lock-service</module>
     <module>gateway</module>
+    <module>front-doors</module>
     <module>server</module>
     <module>client</module>
     <module>spring-boot-starter</module>
@@ -121,6 +122,16 @@
       </dependency>
       <dependency>
         <groupId>io.fencegate</groupId>
+        <artifactId>fencegate-front-door-contract</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.fencegate</groupId>
+        <artifactId>fencegate-front-door-v1</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.fencegate</groupId>
         <artifactId>fencegate-test-support</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -166,9 +177,9 @@
         <scope>import</scope>
       </dependency>
       <dependency>
-        <groupId>io.javalin</groupId>
-        <artifactId>javalin</artifactId>
-        <version>7.3.0</version>
+        <groupId>org.eclipse.jetty</groupId>
+        <artifactId>jetty-server</artifactId>
+        <version>12.1.15</version>
       </dependency>
       <dependency>
         <groupId>redis.clients</groupId>

@@ -222,6 +222,10 @@ paths:
       operationId: live
       responses:
         "200": {description: The process runs.}
+    head:
+      operationId: liveWithoutBody
+      responses:
+        "200": {description: The process runs.}
   /health/ready:
     parameters:
       - {name: check, in: query, description: Look at this one only., schema: {enum: [locks, storage]}}

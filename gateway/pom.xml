@@ -10,16 +10,12 @@
   </parent>
 
   <artifactId>fencegate-gateway</artifactId>
-  <description>Fenced reads and writes, and their HTTP routes.</description>
+  <description>The rules for fenced reads, writes and edits.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.fencegate</groupId>
       <artifactId>fencegate-storage-contract</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.javalin</groupId>
-      <artifactId>javalin</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -22,6 +22,10 @@
       <artifactId>fencegate-gateway</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.fencegate</groupId>
+      <artifactId>fencegate-front-door-v1</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.github.resilience4j</groupId>
       <artifactId>resilience4j-circuitbreaker</artifactId>
       <version>2.4.0</version>

@@ -1,6 +1,6 @@
 package io.fencegate.cli;
 
-import io.fencegate.server.http.ApiKeys;
+import io.fencegate.common.ApiKeys;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,25 +1,20 @@
 package io.fencegate.client;
 
-import java.io.FilterInputStream;
+import io.fencegate.internal.BulkInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 
 /** Gives exactly the number of bytes that an upload has announced, or fails before the last of them is sent. */
-final class MeasuredStream extends FilterInputStream {
+final class MeasuredStream extends BulkInputStream {
+    private final InputStream in;
     private final boolean mayGrow;
     private long left;
 
     /** With {@code mayGrow}, further bytes are left out. Otherwise they are an error. */
     MeasuredStream(InputStream content, long length, boolean mayGrow) {
-        super(content);
+        this.in = content;
         this.left = length;
         this.mayGrow = mayGrow;
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return readNBytes(one, 0, 1) == 0 ? -1 : one[0] & 0xff;
     }
 
     @Override
@@ -33,5 +28,10 @@ final class MeasuredStream extends FilterInputStream {
         }
         left -= count;
         return count;
+    }
+
+    @Override
+    public void close() throws IOException {
+        in.close();
     }
 }

@@ -5,21 +5,27 @@ import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.FileInfo;
 import java.time.Instant;
-import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The conditional headers of a request (RFC 9110, section 13). */
+/**
+ * What a request expects of a file's present version, with the meaning of RFC 9110, section 13. Each part may be null.
+ *
+ * @param ifMatch the version must have one of these ETags. A {@code *} stands for any version.
+ * @param ifNoneMatch it must have none of them
+ */
 public record Preconditions(
-        @Nullable String ifMatch,
-        @Nullable String ifNoneMatch,
+        @Nullable List<String> ifMatch,
+        @Nullable List<String> ifNoneMatch,
         @Nullable Instant ifUnmodifiedSince,
         @Nullable Instant ifModifiedSince) {
+
     public static final Preconditions NONE = new Preconditions(null, null, null, null);
 
     /** Fails with {@code precondition-failed} unless the file may be changed. */
     public void checkChange(FilePath path, @Nullable FileInfo current) {
         checkExpected(path, current);
-        if (ifNoneMatch != null && lists(ifNoneMatch.replace("W/\"", "\""), current)) {
+        if (ifNoneMatch != null && lists(ifNoneMatch, current)) {
             throw PRECONDITION_FAILED.because("'%s' matches If-None-Match. Nothing was written.", path);
         }
     }
@@ -28,7 +34,7 @@ public record Preconditions(
     boolean notModified(FilePath path, FileInfo current) {
         checkExpected(path, current);
         return ifNoneMatch != null
-                ? lists(ifNoneMatch.replace("W/\"", "\""), current)
+                ? lists(ifNoneMatch, current)
                 : ifModifiedSince != null && !changedSince(ifModifiedSince, current);
     }
 
@@ -47,11 +53,7 @@ public record Preconditions(
         return current.modified().getEpochSecond() > time.getEpochSecond();
     }
 
-    /** The quotes are optional, because shells eat them. */
-    static boolean lists(String etags, @Nullable FileInfo current) {
-        return current != null
-                && Arrays.stream(etags.split(",", -1))
-                        .map(etag -> etag.strip().replace("\"", ""))
-                        .anyMatch(etag -> etag.equals("*") || etag.equals(current.etag()));
+    static boolean lists(List<String> etags, @Nullable FileInfo current) {
+        return current != null && (etags.contains("*") || etags.contains(current.etag()));
     }
 }

@@ -157,7 +157,7 @@ class CommandLineTest extends Shell {
                         loaded.lines()
                                 .filter(
                                         line -> line.matches(
-                                                ".*] (io.fencegate.(server|gateway|locks|storage)|io.javalin|org.eclipse|org.apache|software.amazon|redis).*")))
+                                                ".*] (io.fencegate.(server|gateway|locks|storage|web|v1)|org.eclipse|org.apache|software.amazon|redis).*")))
                 .isEmpty();
     }
 

@@ -58,7 +58,7 @@ class ReleaseTest {
         assertThat(jars)
                 .containsPattern("fencegate-client-\\S+-sources.jar")
                 .containsPattern("fencegate-spring-boot-starter-\\S+-javadoc.jar")
-                .doesNotContain("hadoop", "jedis", "javalin");
+                .doesNotContain("hadoop", "jedis", "jetty");
         try (Child server = new Child(
                 List.of(work.resolve("fencegate").toString(), "serve", "--listen", "127.0.0.1:0"), Map.of(), work)) {
             String printed = shell("""

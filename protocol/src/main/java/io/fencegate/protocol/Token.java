@@ -1,12 +1,10 @@
 package io.fencegate.protocol;
 
 import static io.fencegate.protocol.ProblemCode.BAD_TOKEN;
-import static io.fencegate.protocol.ProblemCode.TOKEN_REQUIRED;
 
 import io.fencegate.protocol.internal.Secrets;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Proof of a lease: {@code NUMBER.SECRET}. The number orders tokens and may be shown. The secret may not, so {@link
@@ -22,15 +20,6 @@ public record Token(long number, String secret) {
                     "A token has the form NUMBER.SECRET. Send the lease's whole 'token' field, without quotes.");
         }
         return new Token(Long.parseLong(parts.group(1)), parts.group(2));
-    }
-
-    /** Parses the header of a request that needs a token. */
-    public static Token required(@Nullable String header) {
-        if (header == null) {
-            throw TOKEN_REQUIRED.because(
-                    "Take a lease with POST /v1/leases and send its token in the %s header.", Headers.FENCING_TOKEN);
-        }
-        return parse(header);
     }
 
     /** The whole token, secret included. */

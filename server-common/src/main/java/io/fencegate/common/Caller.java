@@ -17,9 +17,6 @@ public record Caller(String name, Role role, List<LockName> prefixes) {
     /** The caller of a server that has no API keys. */
     public static final Caller ANYONE = new Caller("anonymous", Role.ADMIN, List.of());
 
-    /** The request attribute in which the server leaves the caller for the routes. */
-    public static final String ATTRIBUTE = Caller.class.getName();
-
     /** Each role includes those before it. */
     public enum Role {
         READ,

@@ -17,8 +17,6 @@ import java.util.function.Supplier;
  * so that too much work at once ends in {@code unavailable} and not in an OutOfMemoryError.
  */
 public final class MemoryBudget {
-    /** The request attribute that has a {@link Reservation} which lasts until the answer has been sent. */
-    public static final String ATTRIBUTE = MemoryBudget.class.getName();
 
     /** The program itself, and its caches, each of which has a bound of its own. */
     private static final long FIXED_BYTES = 48 << 20;

@@ -1,22 +1,21 @@
 package io.fencegate.server;
 
+import io.fencegate.common.ApiKeys;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.common.StoreSettings;
 import io.fencegate.gateway.Gateway;
 import io.fencegate.gateway.Leases;
 import io.fencegate.gateway.edit.Edits;
-import io.fencegate.gateway.http.FileRoutes;
 import io.fencegate.internal.Threads;
 import io.fencegate.locks.LockService;
-import io.fencegate.locks.http.LeaseRoutes;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.TemporaryException;
-import io.fencegate.server.http.Access;
-import io.fencegate.server.http.Dashboard;
 import io.fencegate.server.http.Health;
+import io.fencegate.server.http.LoopbackOnly;
+import io.fencegate.server.http.OpenPages;
 import io.fencegate.server.resilience.CallLimits;
 import io.fencegate.server.resilience.Metrics;
 import io.fencegate.server.resilience.QueuedBulkhead;
@@ -24,7 +23,7 @@ import io.fencegate.server.resilience.ResiliencePolicy;
 import io.fencegate.server.resilience.ResilientFileStore;
 import io.fencegate.server.resilience.ResilientLeaseStore;
 import io.fencegate.storage.FileStore;
-import io.javalin.config.RoutesConfig;
+import io.fencegate.v1.V1Door;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,7 +32,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,7 +52,8 @@ public final class FencegateServer implements AutoCloseable {
     private final MemoryBudget memory = MemoryBudget.ofHeap();
     private final Metrics metrics = new Metrics(memory);
     private final Health health = new Health();
-    private final List<Consumer<RoutesConfig>> routes = new ArrayList<>();
+    private final OpenPages pages = new OpenPages(health, metrics);
+    private final V1Door api;
     private final List<Runnable> onDrain = new ArrayList<>();
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -62,17 +62,16 @@ public final class FencegateServer implements AutoCloseable {
     private FencegateServer(Settings settings) {
         this.settings = settings;
 
+        // First, so that a mistake in the settings is reported before any store is touched.
+        LoopbackOnly keyless = settings.authFile == null ? new LoopbackOnly(settings.host) : null;
+        api = new V1Door(settings.authFile == null ? null : ApiKeys.load(settings.authFile));
         try {
-            // First, so that a mistake in the settings is reported before any store is touched.
-            Access access = Access.of(settings.host, settings.authFile);
             Leases leases = settings.locks != null ? startLockService(settings.locks) : connectToLockService();
 
             if (settings.storage != null) {
                 startGateway(settings.storage, leases);
             }
-            routes.add(health::addTo);
-            routes.add(Dashboard::addTo);
-            web = new WebServer(settings, access, metrics, memory, routes);
+            web = new WebServer(settings, keyless, metrics, memory, List.of(api, pages));
         } catch (RuntimeException e) {
             closeParts();
             throw e;
@@ -100,7 +99,7 @@ public final class FencegateServer implements AutoCloseable {
         parts.push(locks);
         onDrain.add(locks::dismissWaiters);
         metrics.watchWaiters(locks::waiting);
-        routes.add(new LeaseRoutes(locks)::addTo);
+        api.serve(locks);
         return new InProcessLeases(locks);
     }
 
@@ -155,7 +154,7 @@ public final class FencegateServer implements AutoCloseable {
                 metrics::editBatch);
         parts.push(edits);
         health.watch("storage", store.health());
-        routes.add(new FileRoutes(new Gateway(store, replica, leases), edits)::addTo);
+        api.serve(new Gateway(store, replica, leases), edits);
     }
 
     /** A replica that is down must not keep the gateway from starting. One that is set up wrongly would never help. */
@@ -186,7 +185,7 @@ public final class FencegateServer implements AutoCloseable {
 
     /** Each route as a method and a path pattern. */
     List<String> routes() {
-        return web.routes();
+        return Stream.concat(api.routeNames(), pages.routeNames()).toList();
     }
 
     /** Fails readiness, sends waiters elsewhere, lets open requests finish, and stops. Leases stay in their store. */

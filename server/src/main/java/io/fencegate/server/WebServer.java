@@ -2,22 +2,17 @@ package io.fencegate.server;
 
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.SetupException;
-import io.fencegate.server.http.Access;
 import io.fencegate.server.http.ConnectionMemory;
-import io.fencegate.server.http.Draining;
+import io.fencegate.server.http.Dispatcher;
+import io.fencegate.server.http.LoopbackOnly;
 import io.fencegate.server.http.PemFiles;
-import io.fencegate.server.http.Problems;
-import io.fencegate.server.http.SlowClients;
+import io.fencegate.server.http.RequestBodies;
 import io.fencegate.server.resilience.Metrics;
 import io.fencegate.server.resilience.QueuedBulkhead;
-import io.javalin.Javalin;
-import io.javalin.compression.CompressionStrategy;
-import io.javalin.config.JavalinConfig;
-import io.javalin.config.RoutesConfig;
+import io.fencegate.web.FrontDoor;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Consumer;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -26,9 +21,11 @@ import org.eclipse.jetty.server.NetworkConnectionLimit;
 import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.component.LifeCycle;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.jspecify.annotations.Nullable;
 
-/** Javalin and Jetty, set up so that paths, headers and bodies pass through unchanged. */
+/** Jetty, set up so that paths, headers and bodies pass through unchanged. */
 final class WebServer {
     /** Beyond those that the bulkheads and the memory budget can tie up, so that there is always a thread to refuse with. */
     private static final int SPARE_THREADS = 128;
@@ -37,47 +34,34 @@ final class WebServer {
 
     private final Settings settings;
     private final MemoryBudget memory;
-    private final Draining draining = new Draining();
-    private final Javalin javalin;
+    private final Dispatcher dispatcher;
+    private final Server jetty;
 
     WebServer(
             Settings settings,
-            Access access,
+            @Nullable LoopbackOnly keyless,
             Metrics metrics,
             MemoryBudget memory,
-            List<Consumer<RoutesConfig>> routes) {
+            List<FrontDoor> doors) {
         this.settings = settings;
         this.memory = memory;
-        Problems problems = new Problems(metrics);
-        QueuedBulkhead uploads = new QueuedBulkhead("uploads", settings.transferLimits(), metrics.registry());
-        javalin = Javalin.create(config -> {
-            config.startup.showJavalinBanner = false;
-            config.startup.showOldJavalinVersionWarning = false;
-            config.startup.startupWatcherEnabled = false;
-            config.http.compressionStrategy = CompressionStrategy.NONE;
-            config.http.responseBufferSize = 2048; // allocated for each JSON answer
-            config.http.prefer405over404 = true;
-            config.router.ignoreTrailingSlashes = false;
-            draining.setHandler(new SlowClients(uploads, settings.clientTimeout, memory));
-            configureJetty(config, problems);
-            config.routes.before(access::admit);
-            config.routes.get(
-                    "/metrics",
-                    context -> context.contentType("text/plain; version=0.0.4").result(metrics.scrape()));
-            routes.forEach(group -> group.accept(config.routes));
-            problems.addTo(config);
-        });
+        var bodies =
+                new RequestBodies(new QueuedBulkhead("uploads", settings.transferLimits(), metrics.registry()), memory);
+        dispatcher = new Dispatcher(doors, keyless, bodies, settings.clientTimeout, metrics);
+        jetty = new Server(threadPool());
+        jetty.setHandler(dispatcher);
+        jetty.setErrorHandler(dispatcher.errorHandler());
+        jetty.addConnector(connector(jetty, new HttpConfiguration()));
+        jetty.addBean(connectionLimit(jetty));
         try {
-            javalin.start();
-        } catch (RuntimeException e) {
-            javalin.stop();
-            throw e instanceof SetupException setup
-                    ? setup
-                    : new SetupException("Cannot listen on " + settings.host + ":" + settings.port, e);
+            jetty.start();
+        } catch (Exception e) {
+            LifeCycle.stop(jetty);
+            throw new SetupException("Cannot listen on " + settings.host + ":" + settings.port, e);
         }
     }
 
-    private void configureJetty(JavalinConfig config, Problems problems) {
+    private QueuedThreadPool threadPool() {
         int stores = settings.replica == null ? 1 : 2;
         QueuedThreadPool threads = new QueuedThreadPool(
                 stores * settings.storageLimits.threads()
@@ -87,16 +71,7 @@ final class WebServer {
                         + SPARE_THREADS,
                 8);
         threads.setName("fencegate-http");
-        config.jetty.threadPool = threads;
-        config.jetty.modifyServer(server -> {
-            server.setHandler(draining);
-            server.setErrorHandler(problems.forJetty());
-            server.addBean(connectionLimit(server));
-        });
-        // The routes validate the raw path themselves, and nothing else maps it to a file.
-        config.jetty.modifyServletContextHandler(
-                context -> context.getServletHandler().setDecodeAmbiguousURIs(true));
-        config.jetty.addConnector(this::connector);
+        return threads;
     }
 
     /** At the limit, idle connections are closed as soon as a silent client's would be. */
@@ -111,6 +86,7 @@ final class WebServer {
     }
 
     private Connector connector(Server server, HttpConfiguration http) {
+        // The routes validate the raw path themselves, and nothing else maps it to a file.
         http.setUriCompliance(UriCompliance.UNSAFE);
         http.setSendServerVersion(false);
         http.setIdleTimeout(settings.clientTimeout.toMillis());
@@ -139,19 +115,12 @@ final class WebServer {
 
     URI uri() {
         String host = settings.host.contains(":") ? "[" + settings.host + "]" : settings.host;
-        return URI.create((settings.tlsKey == null ? "http" : "https") + "://" + host + ":" + javalin.port());
+        return URI.create((settings.tlsKey == null ? "http" : "https") + "://" + host + ":"
+                + ((ServerConnector) jetty.getConnectors()[0]).getLocalPort());
     }
 
-    List<String> routes() {
-        return javalin.unsafe.internalRouter.allHttpHandlers().stream()
-                .map(route -> route.endpoint)
-                .filter(endpoint -> endpoint.method.isHttpMethod())
-                .map(endpoint -> endpoint.method.name() + " " + endpoint.path)
-                .toList();
-    }
-
-    void drainAndStop(Duration patience) {
-        draining.drain(patience);
-        javalin.stop();
+    void drainAndStop(Duration timeout) {
+        dispatcher.drain(timeout);
+        LifeCycle.stop(jetty);
     }
 }

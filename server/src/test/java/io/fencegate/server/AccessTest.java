@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fencegate.common.ApiKeys;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.internal.Secrets;
-import io.fencegate.server.http.ApiKeys;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.Certificates;
 import io.fencegate.testing.Child;

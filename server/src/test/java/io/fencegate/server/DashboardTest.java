@@ -3,9 +3,9 @@ package io.fencegate.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.fencegate.common.ApiKeys;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.internal.Json;
-import io.fencegate.server.http.ApiKeys;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.Scratch;
 import java.io.IOException;

@@ -42,7 +42,7 @@ class OpenApiTest extends ServerTestBase {
 
         assertThat(documented)
                 .containsExactlyInAnyOrderElementsOf(server.routes().stream()
-                        .filter(route -> !route.contains("/dashboard."))
+                        .filter(route -> !route.matches(".* /dashboard\\..*|HEAD /(metrics)?"))
                         .toList());
     }
 

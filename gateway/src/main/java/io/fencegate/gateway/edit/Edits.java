@@ -15,8 +15,6 @@ import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileStore;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -83,7 +81,7 @@ public final class Edits implements AutoCloseable {
      */
     public CompletableFuture<Edit.Result> submit(Edit edit, Body body, MemoryBudget.Reservation memory) {
         edit.caller().require(Caller.Role.WRITE, LockName.of(edit.path()));
-        long length = body instanceof Body.Bytes bytes ? bytes.bytes().length : ((Body.Streamed) body).length();
+        long length = body.length();
         if (length > Limits.EDIT_BYTES) {
             throw tooLarge();
         }
@@ -118,17 +116,11 @@ public final class Edits implements AutoCloseable {
     }
 
     private static byte[] read(Body body) {
-        try {
-            byte[] bytes = body instanceof Body.Bytes whole
-                    ? whole.bytes()
-                    : body.open().readNBytes(Limits.EDIT_BYTES + 1);
-            if (bytes.length > Limits.EDIT_BYTES) {
-                throw tooLarge();
-            }
-            return bytes;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        byte[] bytes = body.readUpTo(Limits.EDIT_BYTES + 1);
+        if (bytes.length > Limits.EDIT_BYTES) {
+            throw tooLarge();
         }
+        return bytes;
     }
 
     private static ProblemException tooLarge() {

@@ -1,7 +1,6 @@
 package io.fencegate.protocol.internal;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
-import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -15,9 +14,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
-import io.fencegate.protocol.Limits;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -54,19 +51,6 @@ public final class Json {
             return MAPPER.readValue(json, type);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        }
-    }
-
-    /** Reads a request body, which may be empty. Every mistake is a {@code bad-request} that names it. */
-    public static <T> T readRequest(InputStream body, Class<T> type) {
-        try {
-            byte[] json = body.readNBytes(Limits.JSON_BYTES + 1);
-            if (json.length > Limits.JSON_BYTES) {
-                throw TOO_LARGE.because("A JSON body may have at most %d bytes.", Limits.JSON_BYTES);
-            }
-            return readStrictly(json, type);
-        } catch (IOException e) {
-            throw BAD_REQUEST.because("The body did not arrive whole.").causedBy(e);
         }
     }
 

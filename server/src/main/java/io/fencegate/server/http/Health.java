@@ -2,11 +2,8 @@ package io.fencegate.server.http;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 
-import io.fencegate.common.Query;
-import io.fencegate.protocol.internal.Json;
 import io.fencegate.server.resilience.HealthCheck;
-import io.javalin.config.RoutesConfig;
-import io.javalin.http.Context;
+import io.fencegate.web.Reply;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -28,14 +25,12 @@ public final class Health {
         stopping = true;
     }
 
-    public void addTo(RoutesConfig routes) {
-        routes.get("/health/live", context -> send(context, true, new Report("live", Map.of())));
-        routes.get("/health/ready", this::ready);
-        routes.head("/health/ready", this::ready);
+    Reply live() {
+        return Reply.json(200, new Report("live", Map.of()));
     }
 
-    private void ready(Context context) {
-        String only = new Query(context.queryString(), "check").text("check");
+    /** Looks at the named check, or for the empty name at all. */
+    CompletableFuture<Reply> ready(String only) {
         if (!only.isEmpty() && !checks.containsKey(only)) {
             throw BAD_REQUEST.because("check must be one of %s.", checks.keySet());
         }
@@ -45,16 +40,12 @@ public final class Health {
                 states.put(name, check.outage().thenApply(outage -> outage.isEmpty() ? "up" : "down"));
             }
         });
-        context.future(() -> CompletableFuture.allOf(states.values().toArray(CompletableFuture[]::new))
-                .thenRun(() -> {
+        return CompletableFuture.allOf(states.values().toArray(CompletableFuture[]::new))
+                .thenApply(all -> {
                     Map<String, String> found = new TreeMap<>();
                     states.forEach((name, state) -> found.put(name, state.join()));
                     String status = stopping ? "stopping" : found.containsValue("down") ? "down" : "ready";
-                    send(context, status.equals("ready"), new Report(status, found));
-                }));
-    }
-
-    private static void send(Context context, boolean healthy, Report report) {
-        context.status(healthy ? 200 : 503).contentType("application/json").result(Json.bytes(report));
+                    return Reply.json(status.equals("ready") ? 200 : 503, new Report(status, found));
+                });
     }
 }

@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.eclipse.jetty.io.Content;
-import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.BufferUtil;
@@ -18,39 +17,50 @@ import org.jspecify.annotations.Nullable;
 /**
  * Cuts off a client that trickles. The idle timeout alone would let one byte now and then hold a thread for ever. The
  * client starts with the timeout as credit, spends it while the server waits for it, and earns it back with bytes.
+ *
+ * <p>Jetty's MinimumDataRateHandler averages from the first byte instead. {@code MinimumDataRateTest} shows where that
+ * cuts off a good client, and where it lets a bad one stay.
  */
 final class MinimumDataRate {
-    private static final long NANOS_PER_BYTE = SECONDS.toNanos(1) / (8 * 1024);
+    static final int BYTES_PER_SECOND = 8 * 1024;
 
-    private final EndPoint connection;
-    private final long fullCredit;
-    private final AtomicLong credit;
+    private final Request request;
+    private final Response response;
+    private final Duration timeout;
+    private final AtomicLong creditNanos;
+    private volatile boolean bodyAskedFor;
+    private volatile boolean bodyEnded;
+    private volatile long waitingSince;
 
-    MinimumDataRate(Request request, Duration patience) {
-        this.connection = connectionOf(request);
-        this.fullCredit = patience.toNanos();
-        this.credit = new AtomicLong(fullCredit);
+    MinimumDataRate(Request request, Response response, Duration timeout) {
+        this.request = request;
+        this.response = response;
+        this.timeout = timeout;
+        this.creditNanos = new AtomicLong(timeout.toNanos());
     }
 
-    private static EndPoint connectionOf(Request request) {
-        return request.getConnectionMetaData().getConnection().getEndPoint();
+    /** The request, whose reads are timed. */
+    Request request() {
+        return new Request.Wrapper(request) {
+            @Override
+            public Content.@Nullable Chunk read() {
+                bodyAskedFor = true;
+                Content.Chunk chunk = super.read();
+                if (chunk != null) {
+                    bodyEnded = chunk.isLast() || Content.Chunk.isFailure(chunk);
+                    account(waitingSince == 0 ? 0 : System.nanoTime() - waitingSince, chunk.remaining());
+                    waitingSince = 0;
+                } else if (waitingSince == 0) {
+                    waitingSince = System.nanoTime();
+                }
+                return chunk;
+            }
+        };
     }
 
-    static Scheduler.Task closeAfter(Request request, Duration delay) {
-        EndPoint connection = connectionOf(request);
-        return request.getComponents()
-                .getScheduler()
-                .schedule(() -> connection.close(new TimeoutException("slow client")), delay);
-    }
-
-    private void account(long waitedNanos, long bytes) {
-        if (credit.updateAndGet(left -> Math.min(fullCredit, left - waitedNanos + bytes * NANOS_PER_BYTE)) < 0) {
-            connection.close(new TimeoutException("slow client"));
-        }
-    }
-
-    Response watch(Response response) {
-        return new Response.Wrapper(response.getRequest(), response) {
+    /** The response, whose writes are timed. */
+    Response response() {
+        return new Response.Wrapper(request, response) {
             @Override
             public void write(boolean last, ByteBuffer content, Callback callback) {
                 long start = System.nanoTime();
@@ -60,42 +70,32 @@ final class MinimumDataRate {
         };
     }
 
-    PacedRequest watch(Request request) {
-        return new PacedRequest(request);
+    private void account(long waitedNanos, long bytes) {
+        long earned = SECONDS.toNanos(bytes) / BYTES_PER_SECOND;
+        if (creditNanos.updateAndGet(left -> Math.min(timeout.toNanos(), left - waitedNanos + earned)) < 0) {
+            disconnect();
+        }
     }
 
-    /** Also hides an unread rest from the servlet layer, which would close the connection over it. */
-    final class PacedRequest extends Request.Wrapper {
-        private volatile boolean asked;
-        private volatile boolean ended;
-        private volatile long waitingSince;
+    private void disconnect() {
+        request.getConnectionMetaData().getConnection().getEndPoint().close(new TimeoutException("slow client"));
+    }
 
-        private PacedRequest(Request request) {
-            super(request);
+    /**
+     * Reads and drops what a refused request has not sent yet, without a thread and for one timeout at most. Its sender
+     * then sees the answer, and not a broken pipe. One that asked for 100 Continue and never got it sends nothing.
+     */
+    void discardRestOfBody(Callback done) {
+        if (bodyEnded
+                || !RequestBodies.hasBody(request)
+                || (!bodyAskedFor && request.getHeaders().contains("Expect"))) {
+            done.succeeded();
+            return;
         }
-
-        @Override
-        public Content.@Nullable Chunk read() {
-            asked = true;
-            Content.Chunk chunk = super.read();
-            if (chunk != null) {
-                ended = chunk.isLast() || Content.Chunk.isFailure(chunk);
-                account(waitingSince == 0 ? 0 : System.nanoTime() - waitingSince, chunk.remaining());
-                waitingSince = 0;
-            } else if (waitingSince == 0) {
-                waitingSince = System.nanoTime();
-            }
-            return chunk;
-        }
-
-        /** A client that asked for 100 Continue and never got it sends nothing. */
-        boolean mayStillBeSending() {
-            return !ended && (asked || !getHeaders().contains("Expect"));
-        }
-
-        @Override
-        public boolean consumeAvailable() {
-            return mayStillBeSending() || super.consumeAvailable();
-        }
+        Scheduler.Task cutOff = request.getComponents().getScheduler().schedule(this::disconnect, timeout);
+        Content.Source.consumeAll(request, Callback.from(() -> {
+            cutOff.cancel();
+            done.succeeded();
+        }));
     }
 }

@@ -1,31 +1,42 @@
 package io.fencegate.storage;
 
+import io.fencegate.protocol.ProblemException;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 
-/** The bytes of a write. */
+/** The bytes of a write, or of an answer. */
 public sealed interface Body {
-    /** A stream that fails with a {@code ProblemException} if the bytes do not arrive whole. */
+    /** A stream that fails with a {@link ProblemException} if the bytes do not arrive whole. */
     InputStream open();
 
-    /** Bytes in memory, which can be read again. */
-    final class Bytes implements Body {
-        private final byte[] bytes;
+    /** The number of bytes, or -1 if it is not known. */
+    long length();
 
-        public Bytes(byte[] bytes) {
-            this.bytes = bytes;
+    /** The first bytes, up to the limit. Fails as the {@linkplain #open stream} does. */
+    default byte[] readUpTo(int limit) {
+        try {
+            return this instanceof Bytes whole && length() <= limit ? whole.bytes() : open().readNBytes(limit);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
+    }
 
-        public byte[] bytes() {
-            return bytes;
-        }
-
+    /** Bytes in memory, which can be read again. They are not copied, so nobody may change them. */
+    @SuppressWarnings("ArrayRecordComponent") // bodies are never compared
+    record Bytes(byte[] bytes) implements Body {
         @Override
         public InputStream open() {
             return new ByteArrayInputStream(bytes);
         }
+
+        @Override
+        public long length() {
+            return bytes.length;
+        }
     }
 
-    /** Bytes that are still arriving, and can be read once. The length is -1 if it is not known. */
+    /** Bytes that are still arriving, and can be read once. */
     record Streamed(InputStream open, long length) implements Body {}
 }

@@ -1,5 +1,6 @@
 package io.fencegate.storage;
 
+import io.fencegate.internal.BulkInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 
@@ -9,13 +10,8 @@ public record Span(long offset, long length) {
 
     /** Ends a stream that is already at the offset after this span's length. */
     public InputStream limit(InputStream content) {
-        return new InputStream() {
+        return new BulkInputStream() {
             private long left = length;
-
-            @Override
-            public int read() throws IOException {
-                return left-- > 0 ? content.read() : -1;
-            }
 
             @Override
             public int read(byte[] buffer, int start, int wanted) throws IOException {

@@ -1,8 +1,8 @@
 package io.fencegate.storage.hdfs;
 
 import io.fencegate.common.MemoryBudget;
+import io.fencegate.internal.BulkInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.function.BooleanSupplier;
 import org.apache.hadoop.hdfs.client.HdfsDataInputStream;
 import org.apache.hadoop.hdfs.protocol.ExtendedBlock;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * with those of a file that has replaced this one. Bytes of a block are therefore passed on only after the path has
  * been seen to still hold this file. A replaced file never comes back, so the block was its own.
  */
-final class OneVersionStream extends InputStream {
+final class OneVersionStream extends BulkInputStream {
     private final HdfsDataInputStream content;
     private final BooleanSupplier stillInPlace;
     private final MemoryBudget.Reservation buffers;
@@ -26,12 +26,6 @@ final class OneVersionStream extends InputStream {
         this.content = content;
         this.left = length;
         this.stillInPlace = stillInPlace;
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return readNBytes(one, 0, 1) == 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

@@ -42,7 +42,7 @@ final class PartUploader implements AutoCloseable {
         if (body instanceof Body.Bytes bytes) {
             return List.of(sender.send(1, Part.of(bytes.bytes())));
         }
-        long length = ((Body.Streamed) body).length();
+        long length = body.length();
         List<CompletableFuture<String>> sent = new ArrayList<>();
         try {
             for (long total = 0; ; ) {

@@ -1,4 +1,4 @@
-package io.fencegate.gateway.http;
+package io.fencegate.v1;
 
 import static io.fencegate.protocol.ProblemCode.BAD_DIGEST;
 

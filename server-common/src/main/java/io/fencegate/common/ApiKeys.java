@@ -1,9 +1,7 @@
-package io.fencegate.server.http;
+package io.fencegate.common;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.fencegate.common.Caller;
-import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
@@ -78,7 +76,8 @@ public final class ApiKeys {
         }
     }
 
-    static ApiKeys load(Path file) {
+    /** Reads the file, or throws a {@link SetupException} that names the mistake in it. */
+    public static ApiKeys load(Path file) {
         return new ApiKeys(entries(file), file);
     }
 
@@ -114,7 +113,8 @@ public final class ApiKeys {
         return key;
     }
 
-    Optional<Caller> find(String key) {
+    /** The caller whose key this is. */
+    public Optional<Caller> find(String key) {
         return Optional.ofNullable(byHash.get(Secrets.sha256Hex(key)));
     }
 }

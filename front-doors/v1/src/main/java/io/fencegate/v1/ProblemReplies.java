@@ -1,4 +1,4 @@
-package io.fencegate.server.http;
+package io.fencegate.v1;
 
 import static io.fencegate.protocol.ProblemCode.BAD_DIGEST;
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
@@ -27,13 +27,42 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static io.fencegate.protocol.ProblemCode.UNKNOWN_ROUTE;
 import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 
+import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.Problem;
 import io.fencegate.protocol.ProblemCode;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
+import io.fencegate.protocol.internal.Json;
+import io.fencegate.protocol.internal.Urls;
+import io.fencegate.web.Reply;
+import java.util.List;
+import org.eclipse.jetty.server.Request;
 
-/** The HTTP status of each problem code. */
-final class Statuses {
-    private Statuses() {}
+/** Renders failures as RFC 9457 says. */
+public final class ProblemReplies {
+    private static final int DETAIL_CHARS = 400;
 
-    static int of(ProblemCode code) {
+    private ProblemReplies() {}
+
+    /** The answer to a request that has failed. */
+    public static Reply of(Request request, ProblemException failure) {
+        Long fence = failure instanceof RefusedException refusal ? refusal.fence() : null;
+        List<LeaseInfo> holders = failure instanceof RefusedException refusal ? refusal.holders() : null;
+        String code = failure.code().code();
+        String detail = failure.getMessage();
+        Problem problem = new Problem(code.replace('-', ' '), status(failure.code()), code, detail, fence, holders);
+        Reply reply = Reply.of(problem.status(), Problem.MEDIA_TYPE, Json.bytes(problem))
+                .header(Headers.PROBLEM, code)
+                .header("Retry-After", failure.is(UNAVAILABLE) ? "1" : null)
+                .header("WWW-Authenticate", failure.is(UNAUTHORIZED) ? "Bearer" : null);
+        return "HEAD".equals(request.getMethod())
+                ? reply.header(
+                        Headers.DETAIL, Urls.encode(detail.substring(0, Math.min(detail.length(), DETAIL_CHARS))))
+                : reply;
+    }
+
+    private static int status(ProblemCode code) {
         return switch (code) {
             case BAD_REQUEST, BAD_PATH, BAD_TOKEN, BAD_DIGEST -> 400;
             case UNAUTHORIZED -> 401;

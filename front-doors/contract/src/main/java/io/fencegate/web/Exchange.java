@@ -1,0 +1,49 @@
+package io.fencegate.web;
+
+import io.fencegate.common.MemoryBudget;
+import io.fencegate.common.Query;
+import io.fencegate.storage.Body;
+import java.io.IOException;
+import java.util.List;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.util.BufferUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request that is being served.
+ *
+ * @param body a small one has arrived already. A large one fails with {@code bad-request} if it does not arrive whole.
+ * @param responseHeaders sent with the answer, also if that is an error
+ * @param memory lasts until the answer has been sent
+ */
+public record Exchange(
+        Request request, Body body, HttpFields.Mutable responseHeaders, MemoryBudget.Reservation memory) {
+    /** The header's values joined by commas, or null if there are none. */
+    public @Nullable String header(String name) {
+        List<String> values = request.getHeaders().getValuesList(name);
+        return values.isEmpty() ? null : String.join(", ", values);
+    }
+
+    /** The URL's parameters. Fails with {@code bad-request} if it has any but these. */
+    public Query query(String... known) {
+        return new Query(request.getHttpURI().getQuery(), known);
+    }
+
+    /** Whether the client of a waiting request has gone. Jetty does not read a connection while its request is open. */
+    public boolean isDisconnected() {
+        try {
+            int read = request.getConnectionMetaData()
+                    .getConnection()
+                    .getEndPoint()
+                    .fill(BufferUtil.allocate(1));
+            if (read > 0) {
+                // That was the start of a pipelined request, which the client must now send again.
+                responseHeaders.put("Connection", "close");
+            }
+            return read < 0;
+        } catch (IOException reset) {
+            return true;
+        }
+    }
+}

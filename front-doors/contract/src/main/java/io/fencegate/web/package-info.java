@@ -1,0 +1,5 @@
+/** The contract between the server and its front doors. */
+@NullMarked
+package io.fencegate.web;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,124 @@
+package io.fencegate.v1;
+
+import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
+import static io.fencegate.protocol.ProblemCode.METHOD_NOT_ALLOWED;
+import static io.fencegate.web.Route.Kind.CHANGES_FILES;
+import static io.fencegate.web.Route.Kind.ORDINARY;
+
+import io.fencegate.common.Caller.Role;
+import io.fencegate.common.Query;
+import io.fencegate.gateway.Gateway;
+import io.fencegate.gateway.Read;
+import io.fencegate.gateway.edit.Edit;
+import io.fencegate.gateway.edit.EditHandler;
+import io.fencegate.gateway.edit.Edits;
+import io.fencegate.gateway.edit.json.JsonEdit;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Limits;
+import io.fencegate.storage.ListRequest;
+import io.fencegate.storage.Written;
+import io.fencegate.web.Reply;
+import io.fencegate.web.Router;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** {@code /v1/files} and {@code /v1/fences}. */
+record FileRoutes(Gateway gateway, Edits edits) {
+    private static final String FILES = "/v1/files/";
+    private static final String FENCES = "/v1/fences/";
+
+    void addTo(Router<ApiRequest> router) {
+        router.add("GET", "/v1/files", ORDINARY, this::list);
+        router.add("GET", FILES + "*", ORDINARY, request -> read(request, true));
+        router.add("HEAD", FILES + "*", ORDINARY, request -> read(request, false));
+        router.add("PUT", FILES + "*", CHANGES_FILES, this::put);
+        router.add("DELETE", FILES + "*", CHANGES_FILES, this::delete);
+        router.addAsync("POST", FILES + "*", CHANGES_FILES, this::post);
+        router.addAsync("PATCH", FILES + "*", CHANGES_FILES, this::patch);
+        router.add("GET", FENCES + "*", ORDINARY, this::fence);
+    }
+
+    private Reply list(ApiRequest request) {
+        Query query = request.exchange().query("prefix", "delimiter", "cursor", "limit");
+        if (!query.text("delimiter").matches("/?")) {
+            throw BAD_REQUEST.because("The only delimiter is /.");
+        }
+        var wanted = new ListRequest(
+                query.text("prefix"),
+                !query.text("delimiter").isEmpty(),
+                query.text("cursor"),
+                query.limit(Limits.PAGE_SIZE));
+        Reply page = Reply.json(200, gateway.list(request.caller(), wanted));
+        request.exchange().memory().add(page.body().length());
+        return page;
+    }
+
+    private Reply read(ApiRequest request, boolean withContent) {
+        FileHeaders headers = new FileHeaders(request.exchange());
+        // RFC 9110 defines ranges for GET only.
+        var read = new Read.Request(
+                file(request, FILES, Role.READ),
+                withContent,
+                headers.conditions(),
+                withContent ? headers.range() : null);
+        return FileReplies.of(gateway.read(request.caller(), read, request.optionalToken()), request.exchange());
+    }
+
+    private Reply put(ApiRequest request) {
+        FileHeaders headers = new FileHeaders(request.exchange());
+        Written written = gateway.put(
+                request.caller(),
+                file(request, FILES, Role.WRITE),
+                request.token(),
+                headers.body(),
+                headers.attributeChanges(),
+                headers.conditions(),
+                headers.idempotencyKey());
+        return FileReplies.withEtag(Reply.empty(written.created() ? 201 : 200), written.etag());
+    }
+
+    private Reply delete(ApiRequest request) {
+        FilePath path = file(request, FILES, Role.WRITE);
+        gateway.delete(request.caller(), path, request.token(), new FileHeaders(request.exchange()).conditions());
+        return Reply.empty(204);
+    }
+
+    private CompletableFuture<Reply> post(ApiRequest request) {
+        Query query = request.exchange().query(edits.kinds().toArray(String[]::new));
+        List<String> named = edits.kinds().stream().filter(query::has).toList();
+        if (named.size() != 1) {
+            request.exchange().responseHeaders().put("Allow", "GET, HEAD, PUT, DELETE, PATCH");
+            throw METHOD_NOT_ALLOWED.because(
+                    "POST needs one kind of edit, as in ?append. To replace the file, use PUT.");
+        }
+        return edit(request, edits.handler(named.get(0)));
+    }
+
+    private CompletableFuture<Reply> patch(ApiRequest request) {
+        request.exchange().query();
+        return edit(request, JsonEdit.forMediaType(new FileHeaders(request.exchange()).contentType()));
+    }
+
+    private CompletableFuture<Reply> edit(ApiRequest request, EditHandler handler) {
+        FileHeaders headers = new FileHeaders(request.exchange());
+        Edit edit = new Edit(
+                request.caller(),
+                request.path(FILES, Role.WRITE),
+                handler,
+                headers.attributeChanges(),
+                request.optionalToken(),
+                headers.conditions(),
+                headers.idempotencyKey());
+        return edits.submit(edit, headers.body(), request.exchange().memory()).thenApply(FileReplies::of);
+    }
+
+    private Reply fence(ApiRequest request) {
+        return Reply.json(200, gateway.fence(request.caller(), file(request, FENCES, Role.READ)));
+    }
+
+    /** A query here is most likely a question mark in a name, and must not silently address another file. */
+    private static FilePath file(ApiRequest request, String routePrefix, Role role) {
+        request.exchange().query();
+        return request.path(routePrefix, role);
+    }
+}

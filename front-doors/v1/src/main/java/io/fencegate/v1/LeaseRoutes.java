@@ -1,0 +1,128 @@
+package io.fencegate.v1;
+
+import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
+import static io.fencegate.web.Route.Kind.ESSENTIAL;
+import static io.fencegate.web.Route.Kind.ORDINARY;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fencegate.common.Caller;
+import io.fencegate.common.Caller.Role;
+import io.fencegate.common.Query;
+import io.fencegate.locks.LockService;
+import io.fencegate.protocol.Event;
+import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.LeaseRequests;
+import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.Token;
+import io.fencegate.web.Exchange;
+import io.fencegate.web.Reply;
+import io.fencegate.web.Router;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** {@code /v1/leases} and {@code /v1/events}. */
+record LeaseRoutes(LockService locks) {
+    private static final int DEFAULT_EVENTS = 100;
+
+    void addTo(Router<ApiRequest> router) {
+        router.add("GET", "/v1/leases", ORDINARY, this::list);
+        router.addAsync("POST", "/v1/leases", ORDINARY, this::acquire);
+        // The holder of an upload that is being drained still needs its lease.
+        router.add("POST", "/v1/leases/renew", ESSENTIAL, this::renew);
+        router.add("POST", "/v1/leases/release", ESSENTIAL, this::release);
+        router.add("POST", "/v1/leases/check", ESSENTIAL, this::check);
+        router.add("POST", "/v1/leases/revoke", ORDINARY, this::revoke);
+        router.add("POST", "/v1/leases/floor", ORDINARY, this::floor);
+        router.add("GET", "/v1/events", ORDINARY, this::events);
+        router.add("POST", "/v1/events", ORDINARY, this::noteRefusal);
+    }
+
+    private CompletableFuture<Reply> acquire(ApiRequest request) {
+        Exchange exchange = request.exchange();
+        return locks.acquire(
+                        request.caller(Role.WRITE),
+                        request.json(LeaseRequests.Acquire.class),
+                        exchange.header(Headers.IDEMPOTENCY_KEY),
+                        exchange::isDisconnected)
+                .thenApply(lease -> Reply.json(201, lease));
+    }
+
+    private Reply renew(ApiRequest request) {
+        return Reply.json(
+                200,
+                locks.renew(
+                        request.caller(Role.WRITE),
+                        request.token(),
+                        request.json(LeaseRequests.Renew.class).ttlMs()));
+    }
+
+    private Reply release(ApiRequest request) {
+        Caller caller = request.caller(Role.WRITE);
+        Token token = request.token();
+        LeaseRequests.Release release = request.json(LeaseRequests.Release.class);
+        locks.release(caller, token, requireNonNullElse(release.keepForMs(), 0L), release.keepNames());
+        return Reply.empty(204);
+    }
+
+    private Reply check(ApiRequest request) {
+        String path = request.json(LeaseRequests.Check.class).path();
+        return Reply.json(
+                200, locks.check(request.caller(), request.token(), path == null ? null : new LockName(path)));
+    }
+
+    private Reply revoke(ApiRequest request) {
+        Long number = request.json(LeaseRequests.ByNumber.class).number();
+        locks.revoke(request.caller(), required(number));
+        return Reply.empty(204);
+    }
+
+    private Reply floor(ApiRequest request) {
+        Caller caller = request.caller(Role.ADMIN);
+        LeaseRequests.Floor floor = request.json(LeaseRequests.Floor.class);
+        if (requireNonNullElse(floor.repair(), false)) {
+            locks.repair(caller, required(floor.number()));
+        } else {
+            locks.floor(caller, required(floor.number()));
+        }
+        return Reply.empty(204);
+    }
+
+    private Reply list(ApiRequest request) {
+        Query query = request.exchange().query("prefix", "covers", "cursor", "limit");
+        if (query.has("prefix") && query.has("covers")) {
+            throw BAD_REQUEST.because("Give prefix or covers, not both.");
+        }
+        int limit = query.limit(Limits.PAGE_SIZE);
+        String cursor = query.text("cursor");
+        return page(
+                request,
+                () -> query.has("covers")
+                        ? locks.listings().covering(new LockName(query.text("covers")), cursor, limit, request.caller())
+                        : locks.listings().withPrefix(query.text("prefix"), cursor, limit, request.caller()));
+    }
+
+    private Reply events(ApiRequest request) {
+        Query query = request.exchange().query("path", "limit");
+        LockName path = query.text("path").isEmpty() ? null : new LockName(query.text("path"));
+        int limit = query.limit(DEFAULT_EVENTS);
+        return page(request, () -> new Event.Listing(locks.listings().events(path, limit, request.caller())));
+    }
+
+    private Reply noteRefusal(ApiRequest request) {
+        locks.noteRefusal(request.caller(Role.ADMIN), request.json(Event.Refusal.class));
+        return Reply.empty(204);
+    }
+
+    private static long required(@Nullable Long number) {
+        if (number == null) {
+            throw BAD_REQUEST.because("number is required, as in {\"number\": 1798000000000000}.");
+        }
+        return number;
+    }
+
+    private static Reply page(ApiRequest request, Supplier<Object> listing) {
+        return Reply.of(200, "application/json", request.exchange().memory().page(listing));
+    }
+}

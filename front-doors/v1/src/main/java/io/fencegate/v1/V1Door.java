@@ -1,0 +1,77 @@
+package io.fencegate.v1;
+
+import static io.fencegate.protocol.ProblemCode.UNAUTHORIZED;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fencegate.common.ApiKeys;
+import io.fencegate.common.Caller;
+import io.fencegate.gateway.Gateway;
+import io.fencegate.gateway.edit.Edits;
+import io.fencegate.locks.LockService;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.web.Exchange;
+import io.fencegate.web.FrontDoor;
+import io.fencegate.web.Reply;
+import io.fencegate.web.Route;
+import io.fencegate.web.Router;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.eclipse.jetty.server.Request;
+import org.jspecify.annotations.Nullable;
+
+/** The front door for {@code /v1}: bearer keys, JSON bodies, and errors as {@code application/problem+json}. */
+public final class V1Door implements FrontDoor {
+    private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+)");
+
+    private final @Nullable ApiKeys keys;
+    private final Router<ApiRequest> router =
+            new Router<>(exchange -> new ApiRequest(exchange, authenticate(exchange)));
+
+    /** Without keys, everyone may do everything. The server then lets in only requests from its own machine. */
+    public V1Door(@Nullable ApiKeys keys) {
+        this.keys = keys;
+    }
+
+    /** Adds {@code /v1/leases} and {@code /v1/events}. */
+    public void serve(LockService locks) {
+        new LeaseRoutes(locks).addTo(router);
+    }
+
+    /** Adds {@code /v1/files} and {@code /v1/fences}. */
+    public void serve(Gateway gateway, Edits edits) {
+        new FileRoutes(gateway, edits).addTo(router);
+    }
+
+    private Caller authenticate(Exchange exchange) {
+        if (keys == null) {
+            return Caller.ANYONE;
+        }
+        Matcher bearer = BEARER.matcher(requireNonNullElse(exchange.header("Authorization"), ""));
+        Optional<Caller> caller = bearer.matches() ? keys.find(bearer.group(1)) : Optional.empty();
+        return caller.orElseThrow(
+                () -> UNAUTHORIZED.because(
+                        "Send a valid API key as 'Authorization: Bearer KEY'. Fencegate's own commands read it from FENCEGATE_API_KEY."));
+    }
+
+    @Override
+    public boolean claims(Request request) {
+        return String.valueOf(request.getHttpURI().getPath()).startsWith("/v1/");
+    }
+
+    @Override
+    public Route route(Request request) {
+        return router.find(request);
+    }
+
+    @Override
+    public Reply render(Request request, ProblemException problem) {
+        return ProblemReplies.of(request, problem);
+    }
+
+    /** Each route as a method and a path pattern. */
+    public Stream<String> routeNames() {
+        return router.names();
+    }
+}
