@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.fencegate.internal.http.Call;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
@@ -32,7 +33,7 @@ final class Acquisition {
     }
 
     Lease run() {
-        RetryPolicy retries = session.transport.retries;
+        RetryPolicy retries = session.retries;
         for (int failures = 0; ; ) {
             long sentAt = System.nanoTime();
             Duration left = Duration.ofNanos(Math.max(0, deadline - sentAt));
@@ -74,8 +75,8 @@ final class Acquisition {
                 !last);
         Call call = Call.post("leases", body)
                 .header(Headers.IDEMPOTENCY_KEY, key)
-                .timeout(session.transport.timeout.plus(wait))
-                .retries(RetryPolicy.NONE);
+                .timeout(session.transport.timeout().plus(wait))
+                .retries(RetryPolicy.NONE::pauseAfter);
         return session.transport.json(call, LeaseInfo.class);
     }
 
@@ -90,7 +91,7 @@ final class Acquisition {
                         * 0.9) {
             return Lease.granted(session, grant, sentAt, terms);
         }
-        Call renew = Call.post("leases/renew", Map.of()).token(grant.ownToken()).retries(RetryPolicy.NONE);
+        Call renew = Call.post("leases/renew", Map.of()).token(grant.ownToken()).retries(RetryPolicy.NONE::pauseAfter);
         return Lease.granted(session, session.transport.json(renew, LeaseInfo.class), now, terms);
     }
 

@@ -3,6 +3,8 @@ package io.fencegate.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.fencegate.internal.http.Call;
+import io.fencegate.internal.http.Upload;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.Headers;
 import java.io.ByteArrayInputStream;
@@ -28,11 +30,11 @@ public final class Content {
         InputStream open() throws IOException;
     }
 
-    final byte @Nullable [] bytes;
-    final Source source;
-    final long length;
-    final boolean repeatable;
-    final Map<String, String> headers;
+    private final byte @Nullable [] bytes;
+    private final Source source;
+    private final long length;
+    private final boolean repeatable;
+    private final Map<String, String> headers;
 
     private Content(
             byte @Nullable [] bytes, Source source, long length, boolean repeatable, Map<String, String> headers) {
@@ -133,5 +135,10 @@ public final class Content {
     /** With the type and encoding of that file. */
     public Content like(FileVersion file) {
         return withType(file.contentType()).withEncoding(file.contentEncoding());
+    }
+
+    Call addTo(Call call) {
+        headers.forEach(call::header);
+        return bytes != null ? call.body(bytes) : call.body(new Upload(source::open, length, repeatable));
     }
 }

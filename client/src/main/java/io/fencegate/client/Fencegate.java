@@ -1,6 +1,9 @@
 package io.fencegate.client;
 
 import io.fencegate.internal.Tls;
+import io.fencegate.internal.http.Call;
+import io.fencegate.internal.http.Endpoints;
+import io.fencegate.internal.http.Transport;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.SetupException;
@@ -9,11 +12,9 @@ import io.fencegate.protocol.internal.Urls;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
-import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -42,8 +43,8 @@ public final class Fencegate extends Editor implements AutoCloseable {
     private final FileCalls files;
     private final String owner;
 
-    private Fencegate(Transport transport, String owner) {
-        this.session = new Session(transport);
+    private Fencegate(Session session, String owner) {
+        this.session = session;
         this.files = new FileCalls(session, null);
         this.owner = owner;
     }
@@ -197,13 +198,9 @@ public final class Fencegate extends Editor implements AutoCloseable {
         }
 
         public Fencegate build() {
-            HttpClient.Builder client = HttpClient.newBuilder()
-                    .version(HttpClient.Version.HTTP_1_1)
-                    .connectTimeout(Collections.min(List.of(timeout, Duration.ofSeconds(3))));
-            Optional.ofNullable(sslContext).ifPresent(client::sslContext);
-            return new Fencegate(
-                    new Transport(client, gateways, lockServices, apiKey, retries, timeout),
-                    owner != null ? owner : thisProcess());
+            var servers = new Transport.Servers(gateways, lockServices, apiKey);
+            var transport = new Transport(servers, sslContext, timeout, retries::pauseAfter, FencegateException::of);
+            return new Fencegate(new Session(transport, retries), owner != null ? owner : thisProcess());
         }
 
         private static String thisProcess() {

@@ -8,12 +8,12 @@ import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
-import static java.util.Objects.requireNonNullElse;
 
-import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.internal.http.Call;
+import io.fencegate.internal.http.Failure;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
-import java.util.List;
+import java.io.UncheckedIOException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,15 +36,28 @@ public class FencegateException extends RuntimeException {
         return code;
     }
 
-    static FencegateException of(ProblemCode code, String detail, @Nullable List<LeaseInfo> holders) {
-        return switch (code) {
-            case LOCK_HELD -> new LockBusyException(detail, requireNonNullElse(holders, List.of()));
+    /** A refusal speaks only for its own attempt. An earlier one that went unanswered may still have applied. */
+    static RuntimeException of(Call call, Failure failure) {
+        RuntimeException last = failure.cause() instanceof UncheckedIOException unreadable
+                ? unreadable
+                : failure.cause() instanceof InterruptedException interrupt ? interrupted(interrupt) : of(failure);
+        return call.changesFile() && call.wentUnanswered() && !(last instanceof OutcomeUnknownException)
+                ? new OutcomeUnknownException(
+                        "The change may have applied: an attempt went unanswered. After that: " + last.getMessage(),
+                        last)
+                : last;
+    }
+
+    private static FencegateException of(Failure failure) {
+        String detail = failure.detail();
+        return switch (failure.code()) {
+            case LOCK_HELD -> new LockBusyException(detail, failure.holders());
             case LEASE_ENDED -> new LeaseLostException(LossReason.ENDED, detail);
             case STALE_TOKEN -> new LeaseLostException(LossReason.SUPERSEDED, detail);
-            case WRITE_CONFLICT, PRECONDITION_FAILED -> new FileChangedException(code, detail);
-            case UNAVAILABLE, INTERNAL_ERROR -> new UnavailableException(detail, null);
+            case WRITE_CONFLICT, PRECONDITION_FAILED -> new FileChangedException(failure.code(), detail);
+            case UNAVAILABLE, INTERNAL_ERROR -> new UnavailableException(detail, failure.retryAfter(), failure.cause());
             case OUTCOME_UNKNOWN -> new OutcomeUnknownException(detail, null);
-            default -> new FencegateException(code, detail, null);
+            default -> new FencegateException(failure.code(), detail, null);
         };
     }
 
@@ -59,7 +72,7 @@ public class FencegateException extends RuntimeException {
         try {
             return validation.get();
         } catch (ProblemException invalid) {
-            throw of(invalid.code(), invalid.getMessage(), null);
+            throw new FencegateException(invalid.code(), invalid.getMessage(), null);
         }
     }
 }

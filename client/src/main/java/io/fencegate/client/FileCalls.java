@@ -2,10 +2,14 @@ package io.fencegate.client;
 
 import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 
+import io.fencegate.internal.http.Call;
+import io.fencegate.internal.http.Transport;
+import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Token;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.protocol.internal.Text;
+import io.fencegate.protocol.internal.Urls;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -19,8 +23,8 @@ record FileCalls(Session session, @Nullable Token token) {
 
     Optional<FileStream> open(String path) {
         Transport transport = session.transport;
-        return ifFound(() -> new FileStream(
-                transport.stream(Call.onFile("GET", path, "").token(token)), transport.timeout, session.timer));
+        return ifFound(
+                () -> new FileStream(transport.stream(call("GET", path, "")), transport.timeout(), session.timer));
     }
 
     Optional<FileContent> read(String path) {
@@ -30,18 +34,17 @@ record FileCalls(Session session, @Nullable Token token) {
                         ? Optional.empty()
                         : Optional.of(new FileContent(stream.version(), stream.readAllBytes()));
             } catch (IOException e) {
-                if (attempt >= session.transport.retries.maxAttempts()) {
+                if (attempt >= session.retries.maxAttempts()) {
                     throw new UnavailableException(
-                            "The download of '" + path + "' broke off: " + Text.rootMessage(e), e);
+                            "The download of '" + path + "' broke off: " + Text.rootMessage(e), Duration.ZERO, e);
                 }
             }
         }
     }
 
     Optional<FileVersion> stat(String path) {
-        return ifFound(() -> FileVersion.of(session.transport
-                .send(Call.onFile("HEAD", path, "").token(token))
-                .headers()));
+        return ifFound(() ->
+                FileVersion.of(session.transport.send(call("HEAD", path, "")).headers()));
     }
 
     /** A URL that is no gateway has no files either, but must not pass for an empty store. */
@@ -58,9 +61,7 @@ record FileCalls(Session session, @Nullable Token token) {
 
     /** Gives the new ETag. */
     String put(String path, Content content, Optional<String> expected) {
-        Call put = conditional("PUT", path, expected)
-                .header(Headers.IDEMPOTENCY_KEY, Secrets.random())
-                .body(content);
+        Call put = content.addTo(conditional("PUT", path, expected)).header(Headers.IDEMPOTENCY_KEY, Secrets.random());
         return FileVersion.of(session.transport.send(put).headers()).etag();
     }
 
@@ -83,18 +84,24 @@ record FileCalls(Session session, @Nullable Token token) {
         }
     }
 
+    private Call call(String method, String path, String query) {
+        return new Call(
+                        method,
+                        "files/"
+                                + Urls.encode(FencegateException.validated(() -> new FilePath(path))
+                                        .value()) + query)
+                .token(token);
+    }
+
     private Call conditional(String method, String path, Optional<String> expected) {
-        Call call = Call.onFile(method, path, "").token(token);
+        Call call = call(method, path, "");
         return expected.isPresent() ? call.header("If-Match", expected.get()) : call.header("If-None-Match", "*");
     }
 
     byte[] edit(String method, String path, String query, Content content) {
-        Call edit = Call.onFile(method, path, query)
-                .token(token)
-                .header(Headers.IDEMPOTENCY_KEY, Secrets.random())
-                .body(content);
+        Call edit = content.addTo(call(method, path, query)).header(Headers.IDEMPOTENCY_KEY, Secrets.random());
         return session.transport
-                .send(edit.timeout(session.transport.timeout.plus(EDIT_QUEUE)))
+                .send(edit.timeout(session.transport.timeout().plus(EDIT_QUEUE)))
                 .body();
     }
 }

@@ -1,5 +1,7 @@
 package io.fencegate.client;
 
+import io.fencegate.internal.http.Call;
+import io.fencegate.internal.http.Transport;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FenceInfo;
 import io.fencegate.protocol.FilePath;

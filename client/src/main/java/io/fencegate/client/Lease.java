@@ -2,6 +2,7 @@ package io.fencegate.client;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.fencegate.internal.http.Call;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Token;
@@ -105,7 +106,7 @@ public final class Lease extends Editor implements AutoCloseable {
 
     /** Renews the lease now, and from now on, for this long. */
     public void extend(Duration ttl) {
-        renewer.renew(LockRequest.validTtl(ttl), session.transport.retries);
+        renewer.renew(LockRequest.validTtl(ttl), session.retries);
     }
 
     /** Reads the whole file. From now on no older lease can change it, or create it. */
@@ -213,7 +214,7 @@ public final class Lease extends Editor implements AutoCloseable {
         Call check = new Call("POST", "leases/check")
                 .token(token)
                 .timeout(RELEASE_TIMEOUT)
-                .retries(RELEASE_RETRIES);
+                .retries(RELEASE_RETRIES::pauseAfter);
         List<String> held =
                 whileHeld(() -> session.transport.json(check, LeaseInfo.class)).names();
         timer.requireHeld();
@@ -242,16 +243,15 @@ public final class Lease extends Editor implements AutoCloseable {
                         "leases/release",
                         new LeaseRequests.Release(keepMs, names.size() > 1 ? names.subList(0, 1) : null))
                 : new Call("POST", "leases/release");
-        Call call = request.token(token)
-                .timeout(RELEASE_TIMEOUT)
-                .retries(loss.isPresent() ? RetryPolicy.NONE : keeps ? session.transport.retries : RELEASE_RETRIES);
+        RetryPolicy retries = loss.isPresent() ? RetryPolicy.NONE : keeps ? session.retries : RELEASE_RETRIES;
+        Call call = request.token(token).timeout(RELEASE_TIMEOUT).retries(retries::pauseAfter);
         // A job that was interrupted must still give its lock back.
         boolean interrupted = Thread.interrupted();
         try {
             session.transport.send(call);
         } catch (FencegateException e) {
             // An attempt that failed may still have released it.
-            if (loss.isEmpty() && !(e instanceof LeaseLostException && call.attempts > 1)) {
+            if (loss.isEmpty() && !(e instanceof LeaseLostException && call.attempts() > 1)) {
                 throw e;
             }
         } finally {

@@ -3,6 +3,7 @@ package io.fencegate.client;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.fencegate.internal.http.Call;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Token;
@@ -60,7 +61,8 @@ final class Renewer {
 
     private void renewInBackground() {
         try {
-            renew(null, session.transport.oneRound());
+            // One attempt at each lock service.
+            renew(null, new RetryPolicy(session.transport.lockServices(), Duration.ZERO, Duration.ZERO));
         } catch (RuntimeException e) {
             Session.LOG.log(System.Logger.Level.DEBUG, "Could not renew lease " + token, e);
             scheduleIn(Collections.min(List.of(interval().dividedBy(4), Duration.ofSeconds(1))));
@@ -74,11 +76,11 @@ final class Renewer {
             Duration wanted = requireNonNullElse(newTtl, ttl);
             // Short enough that a silent server leaves time to ask another.
             Duration patience = Collections.min(
-                    List.of(session.transport.timeout, ttl.dividedBy(4).plusMillis(25)));
+                    List.of(session.transport.timeout(), ttl.dividedBy(4).plusMillis(25)));
             Call call = Call.post("leases/renew", new LeaseRequests.Renew(wanted.toMillis()))
                     .token(token)
                     .timeout(patience)
-                    .retries(retries);
+                    .retries(retries::pauseAfter);
             long sentAt = System.nanoTime();
             timer.expectNoMoreThan(wanted, sentAt);
             timer.confirm(session.transport.json(call, LeaseInfo.class), sentAt, terms.maxHold() != null);

@@ -1,6 +1,13 @@
 package io.fencegate.client;
 
+import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
+
+import io.fencegate.internal.http.Call;
+import io.fencegate.internal.http.Failure;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -18,6 +25,16 @@ public record RetryPolicy(int maxAttempts, Duration firstDelay, Duration maxDela
             throw new IllegalArgumentException(
                     "A retry policy needs one attempt or more, and 0 <= firstDelay <= maxDelay");
         }
+    }
+
+    Optional<Duration> pauseAfter(Call call, Failure failure) {
+        // After an unanswered attempt, a conflict may be with that very attempt.
+        boolean worthRetrying = failure.isOutage() || (failure.code() == WRITE_CONFLICT && call.wentUnanswered());
+        // A round without pauses is one try at each server, and the next server has not asked for any.
+        Duration asked = maxDelay.isZero() ? Duration.ZERO : failure.retryAfter();
+        return worthRetrying && call.attempts() < maxAttempts
+                ? Optional.of(Collections.max(List.of(asked, delayAfter(call.attempts()))))
+                : Optional.empty();
     }
 
     Duration delayAfter(int attempt) {

@@ -1,6 +1,7 @@
 package io.fencegate.client;
 
 import io.fencegate.internal.Threads;
+import io.fencegate.internal.http.Transport;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -12,6 +13,7 @@ final class Session {
     static final System.Logger LOG = System.getLogger("io.fencegate.client");
 
     final Transport transport;
+    final RetryPolicy retries;
 
     /** Runs nothing that can block, so that the loss of a lease is always noticed on time. */
     final ScheduledExecutorService timer = Threads.scheduler("client-timer", 1);
@@ -22,7 +24,8 @@ final class Session {
     private final Set<Runnable> closers = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
-    Session(Transport transport) {
+    Session(Transport transport, RetryPolicy retries) {
+        this.retries = retries;
         this.transport = transport;
     }
 

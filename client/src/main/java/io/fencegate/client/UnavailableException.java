@@ -10,9 +10,10 @@ public final class UnavailableException extends FencegateException {
     private static final long serialVersionUID = 1;
 
     /** How long a proxy has asked the client to stay away. */
-    Duration retryAfter = Duration.ZERO;
+    final Duration retryAfter;
 
-    UnavailableException(String message, @Nullable Throwable cause) {
+    UnavailableException(String message, Duration retryAfter, @Nullable Throwable cause) {
         super(UNAVAILABLE, message, cause);
+        this.retryAfter = retryAfter;
     }
 }

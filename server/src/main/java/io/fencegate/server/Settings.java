@@ -115,10 +115,9 @@ public final class Settings {
 
     /** Has the gateway ask a lock service that runs elsewhere. */
     public Settings lockService(List<URI> urls, @Nullable String apiKey, @Nullable Path caFile) {
-        List<URI> bases = urls.stream()
-                .map(url -> URI.create(httpUrl("--lock-service", url).toString().replaceAll("/*$", "") + "/"))
-                .toList();
-        remoteLocks = new RemoteLocks(bases, apiKey == null || apiKey.isBlank() ? null : apiKey.strip(), caFile);
+        urls.forEach(url -> httpUrl("--lock-service", url));
+        remoteLocks =
+                new RemoteLocks(List.copyOf(urls), apiKey == null || apiKey.isBlank() ? null : apiKey.strip(), caFile);
         return this;
     }
 

@@ -11,7 +11,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
 
 /** Reads a response body into memory within a time. The timeout of an HTTP request ends with the response's headers. */
-public final class BoundedBody implements HttpResponse.BodySubscriber<byte[]> {
+final class BoundedBody implements HttpResponse.BodySubscriber<byte[]> {
     private final HttpResponse.BodySubscriber<byte[]> bytes = HttpResponse.BodySubscribers.ofByteArray();
     private final CompletableFuture<byte[]> body;
 
@@ -19,7 +19,7 @@ public final class BoundedBody implements HttpResponse.BodySubscriber<byte[]> {
         body = bytes.getBody().toCompletableFuture().orTimeout(timeout.toMillis(), MILLISECONDS);
     }
 
-    public static HttpResponse.BodyHandler<byte[]> within(Duration timeout) {
+    static HttpResponse.BodyHandler<byte[]> within(Duration timeout) {
         return headers -> new BoundedBody(timeout);
     }
 

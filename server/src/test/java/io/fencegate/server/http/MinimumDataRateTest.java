@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fencegate.internal.Threads;
 import io.fencegate.testing.RawHttp;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.time.Duration;
@@ -47,7 +48,7 @@ class MinimumDataRateTest {
                 return true;
             }
         };
-        Server server = new Server(new InetSocketAddress("127.0.0.1", 0));
+        Server server = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         server.setHandler(jettys ? new MinimumDataRateHandler(reader, MinimumDataRate.BYTES_PER_SECOND, 0) : reader);
         server.start();
         try (RawHttp client = new RawHttp(server.getURI())) {

@@ -1,4 +1,4 @@
-package io.fencegate.client;
+package io.fencegate.internal.http;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -14,25 +14,31 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
 import java.time.Duration;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** A streamed request body, which may take any time as long as it moves. */
-final class Upload {
-    private final Content content;
+public final class Upload {
+    private final Callable<InputStream> source;
+    private final long length;
+    private final boolean repeatable;
     private volatile long lastMoved = System.nanoTime();
     private volatile boolean readingSource;
     private volatile boolean opened;
     private volatile @Nullable Exception sourceFailure;
 
-    Upload(Content content) {
-        this.content = content;
+    /** The source is opened for each attempt, if it is repeatable. The length is -1 if it is not known. */
+    public Upload(Callable<InputStream> source, long length, boolean repeatable) {
+        this.source = source;
+        this.length = length;
+        this.repeatable = repeatable;
     }
 
     boolean isSpent() {
-        return opened && !content.repeatable;
+        return opened && !repeatable;
     }
 
     <T> HttpResponse<T> send(
@@ -45,9 +51,7 @@ final class Upload {
         lastMoved = System.nanoTime();
         BodyPublisher stream = BodyPublishers.ofInputStream(this::open);
         Future<HttpResponse<T>> response = http.sendAsync(
-                request.method(
-                                method,
-                                content.length > 0 ? BodyPublishers.fromPublisher(stream, content.length) : stream)
+                request.method(method, length > 0 ? BodyPublishers.fromPublisher(stream, length) : stream)
                         .build(),
                 handler);
         try {
@@ -75,7 +79,7 @@ final class Upload {
     private InputStream open() {
         opened = true;
         try {
-            return new FilterInputStream(content.source.open()) {
+            return new FilterInputStream(source.call()) {
                 @Override
                 public int read(byte[] buffer, int offset, int length) {
                     readingSource = true;
@@ -89,7 +93,7 @@ final class Upload {
                     }
                 }
             };
-        } catch (IOException e) {
+        } catch (Exception e) {
             throw failed(e);
         }
     }

@@ -1,15 +1,16 @@
-package io.fencegate.client;
+package io.fencegate.internal.http;
 
 import io.fencegate.protocol.internal.Urls;
 import java.net.URI;
 import java.util.List;
 
 /** Equal servers. Requests stay with one until it fails. */
-final class Endpoints {
+public final class Endpoints {
     private final List<URI> bases;
     private volatile int preferred;
 
-    Endpoints(List<URI> urls) {
+    /** Throws an {@link IllegalArgumentException} if there is no URL, or one cannot be a server's. */
+    public Endpoints(List<URI> urls) {
         if (urls.isEmpty()) {
             throw new IllegalArgumentException("Fencegate needs one or more URLs such as http://127.0.0.1:7400");
         }

@@ -1,0 +1,183 @@
+package io.fencegate.internal.http;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.fencegate.internal.Threads;
+import io.fencegate.protocol.internal.Json;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** Sends calls to Fencegate's servers, with failover. The client uses it, and so does a gateway whose lock service runs apart. */
+public final class Transport {
+    /** Decides about another attempt, which goes to the next server. */
+    public interface Retries {
+        /** How long to pause before it, or nothing to give up. */
+        Optional<Duration> pauseAfter(Call call, Failure failure);
+    }
+
+    /** Where the servers are, and the key that they ask for. */
+    public record Servers(
+            Endpoints gateways,
+            Endpoints lockServices,
+            @Nullable String apiKey) {}
+
+    /** Does its work on whichever thread is at hand, which halves the cost of a small request. Nothing on it may block. */
+    private final HttpClient http;
+
+    /** For bodies that come from the caller's streams, which may block. */
+    private final HttpClient streaming;
+
+    private final Servers servers;
+    private final Duration timeout;
+    private final Retries retries;
+    private final BiFunction<Call, Failure, RuntimeException> exceptions;
+
+    /**
+     * @param tls null for the JVM's own settings
+     * @param timeout how long one attempt may make no progress
+     * @param exceptions gives what is thrown for a call whose last attempt has failed
+     */
+    public Transport(
+            Servers servers,
+            @Nullable SSLContext tls,
+            Duration timeout,
+            Retries retries,
+            BiFunction<Call, Failure, RuntimeException> exceptions) {
+        HttpClient.Builder client = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .connectTimeout(Collections.min(List.of(timeout, Duration.ofSeconds(3))));
+        Optional.ofNullable(tls).ifPresent(client::sslContext);
+        this.streaming = client.build();
+        this.http = client.executor(Runnable::run).build();
+        this.servers = servers;
+        this.timeout = timeout;
+        this.retries = retries;
+        this.exceptions = exceptions;
+    }
+
+    public Duration timeout() {
+        return timeout;
+    }
+
+    public int lockServices() {
+        return servers.lockServices().size();
+    }
+
+    public <T> T json(Call call, Class<T> type) {
+        return Json.read(send(call).body(), type);
+    }
+
+    /** Gives a successful answer, with its whole body. */
+    public HttpResponse<byte[]> send(Call call) {
+        return send(call, BoundedBody.within(requireNonNullElse(call.timeout, timeout)), body -> body);
+    }
+
+    /** Gives a successful answer as soon as its headers have arrived. */
+    public HttpResponse<InputStream> stream(Call call) {
+        return send(
+                call,
+                head -> head.statusCode() < 400
+                        ? HttpResponse.BodySubscribers.ofInputStream()
+                        : HttpResponse.BodySubscribers.mapping(
+                                BoundedBody.within(timeout).apply(head), ByteArrayInputStream::new),
+                body -> ((ByteArrayInputStream) body).readAllBytes());
+    }
+
+    /** Makes one attempt, which holds no thread. After an outage the next call goes to the next server. */
+    public <T> CompletableFuture<T> jsonAsync(Call call, Class<T> type) {
+        URI server = endpoints(call).current();
+        return http.sendAsync(withBytes(call, request(call, server)), BoundedBody.within(timeout))
+                .handle((response, thrown) -> {
+                    if (thrown == null && response.statusCode() / 100 == 2) {
+                        return Json.read(response.body(), type);
+                    }
+                    Failure failure = thrown == null
+                            ? Failure.of(call, response, response.body())
+                            : Failure.of(call, server, Threads.unwrapped(thrown));
+                    if (failure.isOutage()) {
+                        endpoints(call).failed(server);
+                    }
+                    throw exceptions.apply(call, failure);
+                });
+    }
+
+    private <T> HttpResponse<T> send(Call call, HttpResponse.BodyHandler<T> handler, Function<T, byte[]> errorBody) {
+        while (true) {
+            call.attempts++;
+            URI server = endpoints(call).current();
+            Failure failure;
+            try {
+                HttpResponse<T> response = call.upload == null
+                        ? http.send(withBytes(call, request(call, server)), handler)
+                        : call.upload.send(
+                                streaming,
+                                request(call, server),
+                                call.method,
+                                handler,
+                                requireNonNullElse(call.timeout, timeout));
+                if (response.statusCode() / 100 == 2) {
+                    return response;
+                }
+                failure = Failure.of(call, response, errorBody.apply(response.body()));
+            } catch (IOException e) {
+                failure = Failure.of(call, server, e);
+            } catch (UncheckedIOException e) {
+                throw exceptions.apply(call, Failure.of(e));
+            } catch (InterruptedException e) {
+                throw exceptions.apply(call, Failure.of(call, server, e));
+            }
+            pauseOrGiveUp(call, server, failure);
+        }
+    }
+
+    private void pauseOrGiveUp(Call call, URI server, Failure failure) {
+        Optional<Duration> pause = requireNonNullElse(call.retries, retries)
+                .pauseAfter(call, failure)
+                .filter(wanted -> call.upload == null || !call.upload.isSpent());
+        if (failure.isOutage() || pause.isPresent()) {
+            endpoints(call).failed(server);
+        }
+        try {
+            MILLISECONDS.sleep(
+                    pause.orElseThrow(() -> exceptions.apply(call, failure)).toMillis());
+        } catch (InterruptedException e) {
+            throw exceptions.apply(call, Failure.of(call, server, e));
+        }
+    }
+
+    private Endpoints endpoints(Call call) {
+        return call.isForLockService() ? servers.lockServices() : servers.gateways();
+    }
+
+    private HttpRequest.Builder request(Call call, URI server) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(server + call.target));
+        call.headers.forEach(request::header);
+        return servers.apiKey() == null ? request : request.header("Authorization", "Bearer " + servers.apiKey());
+    }
+
+    /** A large body gets a second more for each 64 KiB. */
+    private HttpRequest withBytes(Call call, HttpRequest.Builder request) {
+        return request.timeout(requireNonNullElse(call.timeout, timeout).plusSeconds(call.bytes.length >> 16))
+                .method(
+                        call.method,
+                        call.bytes.length == 0 ? BodyPublishers.noBody() : BodyPublishers.ofByteArray(call.bytes))
+                .build();
+    }
+}
