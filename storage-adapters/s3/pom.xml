@@ -12,6 +12,11 @@
   <artifactId>fencegate-storage-s3</artifactId>
   <description>Fenced files in an S3 bucket.</description>
 
+  <properties>
+    <!-- The explorer visits millions of states, so here the optimising compiler does pay. -->
+    <argLine>-XX:+UseParallelGC -Xms1g</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.fencegate</groupId>

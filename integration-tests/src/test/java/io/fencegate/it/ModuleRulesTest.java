@@ -2,56 +2,126 @@ package io.fencegate.it;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static java.util.Objects.requireNonNullElse;
 
-import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.core.domain.JavaClass;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+/** Holds the code to the picture in {@code docs/architecture.md}. */
 class ModuleRulesTest {
     private static final JavaClasses CODE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/io/fencegate/testing/"))
             .importPackages("io.fencegate");
 
+    /** Every package may use the protocol, and helpers that know nothing of HTTP. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            protocol..       | com.fasterxml..
-            client..         |
-            spring..         | io.fencegate.client org.springframework.. org.aopalliance.. org.objectweb.asm..
-            storage          |
-            storage.local..  | io.fencegate.storage com.sun.jna..
-            storage.s3..     | io.fencegate.storage software.amazon.. com.github.benmanes..
-            storage.hdfs..   | io.fencegate.storage org.apache.hadoop.. com.github.benmanes..
-            locks..          | io.javalin.. org.eclipse.jetty.. jakarta.. redis.clients.. org.sqlite.. com.azure.. io.fencegate.storage.s3
-            gateway..        | io.fencegate.storage io.javalin.. org.eclipse.jetty.. jakarta.. com.fasterxml..
+            internal..      |                                          |
+            client          | internal.http                            |
+            spring          | client                                   | org.springframework org.aopalliance org.objectweb.asm
+            common          |                                          | com.fasterxml
+            storage         | common                                   |
+            storage.local   | common storage                           | com.sun.jna
+            storage.s3      | common storage                           | software.amazon com.github.benmanes
+            storage.hdfs    | common storage                           | org.apache.hadoop com.github.benmanes
+            storage.azure   | common                                   | com.azure
+            locks..         | common                                   | redis.clients org.sqlite
+            gateway..       | common storage                           | com.fasterxml
+            web             | common storage                           | org.eclipse.jetty
+            v1              | common storage web gateway.. locks       | org.eclipse.jetty
+            server..        | common storage web gateway.. locks.. v1 internal.http | org.eclipse.jetty io.micrometer io.github.resilience4j org.bouncycastle
             """)
-    void aModuleUsesOnlyTheProtocolAndWhatIsListed(String module, String allowed) {
-        String always = "io.fencegate." + module
-                + " io.fencegate.protocol.. io.fencegate.internal.. io.fencegate.common java.. javax.. org.jspecify.. org.slf4j.. ";
+    void aPackageUsesOnlyWhatIsListed(String name, String ours, String libraries) {
+        Stream<String> allowed = Stream.concat(
+                words(name + " protocol.. internal", ours).map(part -> "io.fencegate." + part),
+                words("java javax org.jspecify org.slf4j", libraries).map(library -> library + ".."));
 
         classes()
                 .that()
-                .resideInAPackage("io.fencegate." + module)
+                .resideInAPackage("io.fencegate." + name)
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage(
-                        (always + requireNonNullElse(allowed, "")).strip().split(" ", -1))
+                .resideInAnyPackage(allowed.toArray(String[]::new))
+                .check(CODE);
+    }
+
+    private static Stream<String> words(String always, String more) {
+        return Stream.of((always + " " + requireNonNullElse(more, "")).strip().split(" "));
+    }
+
+    @Test
+    void theProtocolIsAModelWithoutThreadsFilesOrSockets() {
+        classes()
+                .that()
+                .resideInAPackage("io.fencegate.protocol..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("io.fencegate.protocol..", "java..", "org.jspecify..", "com.fasterxml..")
+                .check(CODE);
+        noClasses()
+                .that()
+                .resideInAPackage("io.fencegate.protocol..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("java.util.concurrent..", "java.nio.channels", "java.net.http")
                 .check(CODE);
     }
 
     @Test
-    void rulesKnowNothingOfHttp() {
+    void theRulesKnowNothingOfHttp() {
         noClasses()
                 .that()
-                .resideInAnyPackage("io.fencegate.locks..", "io.fencegate.gateway..")
-                .and()
-                .resideOutsideOfPackage("..http")
+                .resideInAnyPackage(
+                        "io.fencegate.locks..", "io.fencegate.gateway..", "io.fencegate.storage", "io.fencegate.common")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("io.javalin..", "org.eclipse.jetty..", "jakarta..")
+                .haveNameMatching("java.net.http.*|io.fencegate.protocol.(Headers|Problem)")
+                .check(CODE);
+    }
+
+    @Test
+    void aFrontDoorReachesTheStoresOnlyThroughTheRules() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("io.fencegate.web", "io.fencegate.v1")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(".*\\.(FileStore|LeaseStore|Leases|LeaseChecks)")
+                .check(CODE);
+    }
+
+    @Test
+    void storageKnowsNothingOfLeases() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.fencegate.storage..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching("io.fencegate.*(Lease|LockName).*")
+                .check(CODE);
+    }
+
+    @Test
+    void noCommandImportsMainAndNoPackagesFormACycle() {
+        noClasses()
+                .that()
+                .haveNameNotMatching(".*\\.Main(\\$.*)?")
+                .should()
+                .dependOnClassesThat()
+                .haveFullyQualifiedName("io.fencegate.cli.Main")
+                .check(CODE);
+        // The protocol's model and its encoders are one unit.
+        slices().matching("io.fencegate.(**)")
+                .should()
+                .beFreeOfCycles()
+                .ignoreDependency(
+                        JavaClass.Predicates.resideInAPackage("io.fencegate.protocol.internal"),
+                        JavaClass.Predicates.resideInAPackage("io.fencegate.protocol"))
                 .check(CODE);
     }
 }

@@ -59,6 +59,25 @@ class ReleaseTest {
                 .containsPattern("fencegate-client-\\S+-sources.jar")
                 .containsPattern("fencegate-spring-boot-starter-\\S+-javadoc.jar")
                 .doesNotContain("hadoop", "jedis", "jetty");
+        assertThat(shell("""
+                mkdir -p embedded/src/main/java
+                sed s/fencegate-client/fencegate-server/ stock/pom.xml > embedded/pom.xml
+                cat > embedded/src/main/java/Embed.java <<'END'
+                import io.fencegate.server.*;
+                public class Embed {
+                    public static void main(String[] arguments) {
+                        FencegateServer.embedded(java.nio.file.Path.of("embedded/files")).close();
+                        FencegateServer.start(new Settings().locks("memory").storage("hdfs://127.0.0.1:1/files"));
+                    }
+                }
+                END
+                mvn --batch-mode --quiet --settings settings.xml --file embedded package >&2
+                ls embedded/target/dependency
+                java -cp 'embedded/target/classes:embedded/target/dependency/*' Embed 2>&1 || true
+                """, Map.of()))
+                .contains("jetty-server", "hdfs:// needs io.fencegate:fencegate-storage-hdfs on the class path.")
+                .doesNotContain("hadoop", "aws", "azure");
+
         try (Child server = new Child(
                 List.of(work.resolve("fencegate").toString(), "serve", "--listen", "127.0.0.1:0"), Map.of(), work)) {
             String printed = shell("""
