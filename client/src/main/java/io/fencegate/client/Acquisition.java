@@ -1,6 +1,5 @@
 package io.fencegate.client;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -29,7 +28,7 @@ final class Acquisition {
         this.session = session;
         this.names = names;
         this.terms = terms;
-        this.deadline = System.nanoTime() + terms.patience().toNanos();
+        this.deadline = System.nanoTime() + terms.wait.toNanos();
     }
 
     Lease run() {
@@ -65,14 +64,9 @@ final class Acquisition {
     }
 
     private LeaseInfo ask(Duration wait, boolean last) {
-        Duration maxHold = terms.maxHold();
-        var body = new LeaseRequests.Acquire(
-                names,
-                terms.ttl().toMillis(),
-                wait.toMillis(),
-                maxHold == null ? null : maxHold.toMillis(),
-                terms.owner(),
-                !last);
+        Long maxHoldMs = terms.maxHold.map(Duration::toMillis).orElse(null);
+        var body =
+                new LeaseRequests.Acquire(names, terms.ttl.toMillis(), wait.toMillis(), maxHoldMs, terms.owner, !last);
         Call call = Call.post("leases", body)
                 .header(Headers.IDEMPOTENCY_KEY, key)
                 .timeout(session.transport.timeout().plus(wait))
@@ -85,10 +79,7 @@ final class Acquisition {
         long now = System.nanoTime();
         long surelyLeftMs = grant.expiresInMs() - NANOSECONDS.toMillis(now - sentAt);
         if (surelyLeftMs
-                > Math.min(
-                                grant.ttlMs(),
-                                requireNonNullElse(terms.maxHold(), terms.ttl()).toMillis())
-                        * 0.9) {
+                > Math.min(grant.ttlMs(), terms.maxHold.orElse(terms.ttl).toMillis()) * 0.9) {
             return Lease.granted(session, grant, sentAt, terms);
         }
         Call renew = Call.post("leases/renew", Map.of()).token(grant.ownToken()).retries(RetryPolicy.NONE::pauseAfter);

@@ -65,7 +65,7 @@ public final class Fencegate extends Editor implements AutoCloseable {
 
     public LockRequest lock(Collection<String> names) {
         names.forEach(name -> FencegateException.validated(() -> new LockName(name)));
-        return new LockRequest(session, List.copyOf(names), LockRequest.Terms.defaults(owner));
+        return new LockRequest(session, List.copyOf(names), new LockRequest.Terms(owner, true));
     }
 
     /**

@@ -66,13 +66,13 @@ public final class Lease extends Editor implements AutoCloseable {
         Lease lease = new Lease(session, grant.ownToken(), grant.names(), terms);
         lease.owned = true;
         session.register(lease.closer);
-        lease.timer.confirm(grant, sentAt, terms.maxHold() != null);
+        lease.timer.confirm(grant, sentAt, terms.maxHold.isPresent());
         lease.renewer.start();
         return lease;
     }
 
     static Lease borrowed(Session session, Token token) {
-        return new Lease(session, token, List.of(), LockRequest.Terms.BORROWED);
+        return new Lease(session, token, List.of(), new LockRequest.Terms("", false));
     }
 
     /** The token, secret included, for a child process or a plain HTTP call. Do not log it. */
@@ -235,7 +235,7 @@ public final class Lease extends Editor implements AutoCloseable {
         session.unregister(closer);
         Optional<LossReason> loss = timer.loss();
         long keepMs =
-                keepCancelled ? 0 : terms.keepFor().toMillis() - NANOSECONDS.toMillis(System.nanoTime() - grantedAt);
+                keepCancelled ? 0 : terms.keepFor.toMillis() - NANOSECONDS.toMillis(System.nanoTime() - grantedAt);
         boolean keeps = keepMs > 0;
         // A body costs both sides a second packet.
         Call request = keeps

@@ -5,23 +5,24 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A lock that is yet to be taken. Each option gives a new request, so one can be kept and shared. */
 public final class LockRequest {
-    record Terms(
-            Duration ttl,
-            Duration patience,
-            @Nullable Duration maxHold,
-            Duration keepFor,
-            boolean renews,
-            @Nullable Duration renewEvery,
-            String owner) {
-        static final Terms BORROWED =
-                new Terms(Limits.DEFAULT_TTL, Duration.ZERO, null, Duration.ZERO, false, null, "");
+    /** The options. They are set on a copy, before that is shared. */
+    static final class Terms {
+        Duration ttl = Limits.DEFAULT_TTL;
+        Duration wait = Duration.ZERO;
+        Duration keepFor = Duration.ZERO;
+        Optional<Duration> maxHold = Optional.empty();
+        Optional<Duration> renewEvery = Optional.empty();
+        boolean renews;
+        String owner;
 
-        static Terms defaults(String owner) {
-            return new Terms(Limits.DEFAULT_TTL, Duration.ZERO, null, Duration.ZERO, true, null, owner);
+        Terms(String owner, boolean renews) {
+            this.owner = owner;
+            this.renews = renews;
         }
     }
 
@@ -49,8 +50,15 @@ public final class LockRequest {
         this.terms = terms;
     }
 
-    private LockRequest with(Terms changed) {
-        return new LockRequest(session, names, changed);
+    private LockRequest with(Consumer<Terms> change) {
+        Terms copy = new Terms(terms.owner, terms.renews);
+        copy.ttl = terms.ttl;
+        copy.wait = terms.wait;
+        copy.keepFor = terms.keepFor;
+        copy.maxHold = terms.maxHold;
+        copy.renewEvery = terms.renewEvery;
+        change.accept(copy);
+        return new LockRequest(session, names, copy);
     }
 
     private static Duration within(String what, Duration value, Duration least, Duration most) {
@@ -67,34 +75,19 @@ public final class LockRequest {
 
     /** How long the lease outlives its last renewal, and so how long a crash blocks the names. 30 seconds by default. */
     public LockRequest ttl(Duration ttl) {
-        return with(new Terms(
-                validTtl(ttl),
-                terms.patience,
-                terms.maxHold,
-                terms.keepFor,
-                terms.renews,
-                terms.renewEvery,
-                terms.owner));
+        return with(copy -> copy.ttl = validTtl(ttl));
     }
 
     /** How long to wait for the lock, first come first served. By default, not at all. */
     public LockRequest waitUpTo(Duration wait) {
-        Duration patience =
-                within("The wait", Collections.min(List.of(wait, LONGEST_WAIT)), Duration.ZERO, LONGEST_WAIT);
-        return with(new Terms(
-                terms.ttl, patience, terms.maxHold, terms.keepFor, terms.renews, terms.renewEvery, terms.owner));
+        Duration bounded = Collections.min(List.of(wait, LONGEST_WAIT));
+        return with(copy -> copy.wait = within("The wait", bounded, Duration.ZERO, LONGEST_WAIT));
     }
 
     /** Ends the lease this long after its grant, however often it is renewed. */
     public LockRequest maxHold(Duration limit) {
-        return with(new Terms(
-                terms.ttl,
-                terms.patience,
-                within("The longest hold", limit, Limits.MIN_TTL, Limits.MAX_HOLD),
-                terms.keepFor,
-                terms.renews,
-                terms.renewEvery,
-                terms.owner));
+        within("The longest hold", limit, Limits.MIN_TTL, Limits.MAX_HOLD);
+        return with(copy -> copy.maxHold = Optional.of(limit));
     }
 
     /**
@@ -103,43 +96,32 @@ public final class LockRequest {
      * #acquire}, report a failure with {@link Lease#cancelKeep}.
      */
     public LockRequest keepFor(Duration time) {
-        return with(new Terms(
-                terms.ttl,
-                terms.patience,
-                terms.maxHold,
-                within("The time to keep", time, Duration.ZERO, Limits.MAX_KEEP),
-                terms.renews,
-                terms.renewEvery,
-                terms.owner));
+        return with(copy -> copy.keepFor = within("The time to keep", time, Duration.ZERO, Limits.MAX_KEEP));
     }
 
     /** A third of the TTL by default. */
     public LockRequest renewEvery(Duration interval) {
-        return with(new Terms(
-                terms.ttl,
-                terms.patience,
-                terms.maxHold,
-                terms.keepFor,
-                true,
-                within("The renewal interval", interval, Duration.ofMillis(10), Limits.MAX_TTL),
-                terms.owner));
+        within("The renewal interval", interval, Duration.ofMillis(10), Limits.MAX_TTL);
+        return with(copy -> {
+            copy.renews = true;
+            copy.renewEvery = Optional.of(interval);
+        });
     }
 
     /** The lease then lasts for its TTL, or as long as {@link Lease#extend} is called. */
     public LockRequest withoutRenewal() {
-        return with(new Terms(terms.ttl, terms.patience, terms.maxHold, terms.keepFor, false, null, terms.owner));
+        return with(copy -> copy.renews = false);
     }
 
     /** Shown in listings and events. {@code user@host:pid} by default. */
     public LockRequest owner(String owner) {
-        return with(new Terms(
-                terms.ttl, terms.patience, terms.maxHold, terms.keepFor, terms.renews, terms.renewEvery, owner));
+        return with(copy -> copy.owner = owner);
     }
 
     /** Takes the lock, or throws {@link LockBusyException} when the wait is over. */
     public Lease acquire() {
-        if (terms.renewEvery != null
-                && terms.renewEvery.compareTo(terms.ttl.multipliedBy(4).dividedBy(5)) > 0) {
+        Duration longest = terms.ttl.multipliedBy(4).dividedBy(5);
+        if (terms.renews && terms.renewEvery.orElse(longest).compareTo(longest) > 0) {
             throw new IllegalArgumentException("The renewal interval may be at most four fifths of the TTL");
         }
         return new Acquisition(session, names, terms).run();

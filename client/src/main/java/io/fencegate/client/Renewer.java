@@ -32,12 +32,11 @@ final class Renewer {
         this.token = token;
         this.timer = timer;
         this.terms = terms;
-        this.ttl = terms.ttl();
+        this.ttl = terms.ttl;
     }
 
     private Duration interval() {
-        Duration chosen = terms.renewEvery();
-        return chosen != null && chosen.compareTo(ttl) < 0 ? chosen : ttl.dividedBy(3);
+        return terms.renewEvery.filter(chosen -> chosen.compareTo(ttl) < 0).orElse(ttl.dividedBy(3));
     }
 
     void start() {
@@ -46,7 +45,7 @@ final class Renewer {
 
     private synchronized void scheduleIn(Duration delay) {
         stop();
-        if (terms.renews() && timer.isHeld()) {
+        if (terms.renews && timer.isHeld()) {
             next = session.timer.schedule(
                     () -> session.workers.execute(this::renewInBackground), delay.toNanos(), NANOSECONDS);
         }
@@ -83,7 +82,7 @@ final class Renewer {
                     .retries(retries::pauseAfter);
             long sentAt = System.nanoTime();
             timer.expectNoMoreThan(wanted, sentAt);
-            timer.confirm(session.transport.json(call, LeaseInfo.class), sentAt, terms.maxHold() != null);
+            timer.confirm(session.transport.json(call, LeaseInfo.class), sentAt, terms.maxHold.isPresent());
             ttl = wanted;
             timer.requireHeld();
             start();
