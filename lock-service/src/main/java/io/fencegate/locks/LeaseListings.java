@@ -59,14 +59,13 @@ public final class LeaseListings {
                 after[0], scan -> store.execute(new Command.ListLeases(scan)).rows());
         String nextWaiter = waiters.fill(
                 after[1], scan -> store.execute(new Command.ListWaiters(scan)).rows());
-        return new LeaseListing(
-                leases.found.stream().map(caller::visible).toList(),
-                waiters.found.stream()
-                        .map(waiter -> new WaiterInfo(
-                                waiter.ticket(), caller.visible(waiter.names()), waiter.owner(), waiter.since()))
-                        .sorted(Comparator.comparingLong(WaiterInfo::ticket))
-                        .toList(),
-                nextLease.equals(END) && nextWaiter.equals(END) ? null : Cursors.encode(nextLease + "\n" + nextWaiter));
+        List<WaiterInfo> queue = waiters.found.stream()
+                .map(one -> new WaiterInfo(one.ticket(), caller.visible(one.names()), one.owner(), one.since()))
+                .sorted(Comparator.comparingLong(WaiterInfo::ticket))
+                .toList();
+        String next =
+                nextLease.equals(END) && nextWaiter.equals(END) ? null : Cursors.encode(nextLease + "\n" + nextWaiter);
+        return new LeaseListing(leases.found.stream().map(caller::visible).toList(), queue, next);
     }
 
     /** Newest first. With a path, those of the path, of the folders above it and, for a folder, of all below it. */
@@ -83,14 +82,7 @@ public final class LeaseListings {
                         && bytes < PAGE_BYTES
                         && names.stream().anyMatch(name -> path == null || path.conflictsWith(new LockName(name)))) {
                     bytes += HeapEstimate.of(names);
-                    found.add(new Event(
-                            event.at(),
-                            event.type(),
-                            event.number(),
-                            names,
-                            event.owner(),
-                            event.reason(),
-                            event.fence()));
+                    found.add(event.withNames(names));
                 }
             }
             before = batch.next();

@@ -3,10 +3,12 @@ package io.fencegate.locks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.CommandType;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -41,6 +43,11 @@ class LeaseModelTest {
         assertThat(run(kind, seeds))
                 .as("what the runs came across")
                 .contains("granted", "released", "expired", "woken");
+    }
+
+    @Test
+    void everyCommandHasAType() {
+        assertThat(Command.class.getPermittedSubclasses()).hasSameSizeAs(CommandType.values());
     }
 
     private static Set<String> run(StoreKind kind, int seeds) {

@@ -23,6 +23,11 @@ public record Event(
     public static final String ENDED = "ended";
     public static final String REFUSED = "write-refused";
 
+    /** The same event, for a reader who may see only these of its names. */
+    public Event withNames(List<String> visible) {
+        return new Event(at, type, number, visible, owner, reason, fence);
+    }
+
     /** Recent events, newest first. */
     public record Listing(List<Event> events) {}
 

@@ -27,6 +27,11 @@ public record LeaseInfo(
                 new Token(number, secret).text(), number, names, owner, ttlMs, acquiredAt, expiresInMs, kept);
     }
 
+    /** The lease without its token, for a reader who may see only these of its names. */
+    public LeaseInfo withNames(List<String> visible) {
+        return new LeaseInfo(null, number, visible, owner, ttlMs, acquiredAt, expiresInMs, kept);
+    }
+
     /** The token of a lease that came in an answer to its holder. */
     public Token ownToken() {
         return Token.parse(requireNonNull(token));

@@ -45,15 +45,7 @@ public record Caller(String name, Role role, List<LockName> prefixes) {
 
     /** The lease without its token, and with only the names that the caller may see. */
     public LeaseInfo visible(LeaseInfo lease) {
-        return new LeaseInfo(
-                null,
-                lease.number(),
-                visible(lease.names()),
-                lease.owner(),
-                lease.ttlMs(),
-                lease.acquiredAt(),
-                lease.expiresInMs(),
-                lease.kept());
+        return lease.withNames(visible(lease.names()));
     }
 
     /** Those of the names that are within the caller's prefixes, or are folders above them. */

@@ -11,10 +11,12 @@ import org.jspecify.annotations.Nullable;
  */
 public sealed interface Command<R> {
     /** Which command this is. */
-    CommandType type();
+    default CommandType type() {
+        return CommandType.of(this);
+    }
 
     /** The class of the reply. */
-    @SuppressWarnings("unchecked") // the model test runs every command on every store
+    @SuppressWarnings("unchecked") // CommandType's constructor ties the two together
     default Class<R> replyType() {
         return (Class<R>) type().replyType();
     }
@@ -26,52 +28,22 @@ public sealed interface Command<R> {
      * @param queue whether to take a place in the queue if the names are not granted
      */
     record Acquire(String id, List<String> names, String owner, long ttlMs, long maxHoldMs, boolean queue)
-            implements Command<Replies.Acquisition> {
-        @Override
-        public CommandType type() {
-            return CommandType.ACQUIRE;
-        }
-    }
+            implements Command<Replies.Acquisition> {}
 
     /** Keeps the waiters' places, and names those that should ask again: their turn has come, or their place is gone. */
-    record KeepAlive(List<String> ids) implements Command<Replies.Retries> {
-        @Override
-        public CommandType type() {
-            return CommandType.KEEP_ALIVE;
-        }
-    }
+    record KeepAlive(List<String> ids) implements Command<Replies.Retries> {}
 
     /** Gives up the waiters' places once the grace has passed. False if none of them had a place. */
-    record Leave(List<String> ids, long graceMs) implements Command<Boolean> {
-        @Override
-        public CommandType type() {
-            return CommandType.LEAVE;
-        }
-    }
+    record Leave(List<String> ids, long graceMs) implements Command<Boolean> {}
 
     /** Finds the lease if it is live. */
-    record Check(String id, long number) implements Command<Replies.Found> {
-        @Override
-        public CommandType type() {
-            return CommandType.CHECK;
-        }
-    }
+    record Check(String id, long number) implements Command<Replies.Found> {}
 
     /** Finds a lease without its secret, a kept one too. */
-    record Find(long number) implements Command<Replies.Found> {
-        @Override
-        public CommandType type() {
-            return CommandType.FIND;
-        }
-    }
+    record Find(long number) implements Command<Replies.Found> {}
 
     /** Extends the lease if it is live. A {@code ttlMs} of 0 stands for the lease's own. */
-    record Renew(String id, long number, long ttlMs) implements Command<Replies.Found> {
-        @Override
-        public CommandType type() {
-            return CommandType.RENEW;
-        }
-    }
+    record Renew(String id, long number, long ttlMs) implements Command<Replies.Found> {}
 
     /**
      * Ends the lease. False if it was not live.
@@ -86,66 +58,26 @@ public sealed interface Command<R> {
         public Release(String id, long number, long keepForMs) {
             this(id, number, keepForMs, null);
         }
-
-        @Override
-        public CommandType type() {
-            return CommandType.RELEASE;
-        }
     }
 
     /** Ends a lease without its secret, a kept one too. False if there was none. */
-    record Revoke(long number) implements Command<Boolean> {
-        @Override
-        public CommandType type() {
-            return CommandType.REVOKE;
-        }
-    }
+    record Revoke(long number) implements Command<Boolean> {}
 
     /** Makes all later token numbers higher than this one. False if they would have been anyway. */
-    record Floor(long number) implements Command<Boolean> {
-        @Override
-        public CommandType type() {
-            return CommandType.FLOOR;
-        }
-    }
+    record Floor(long number) implements Command<Boolean> {}
 
     /** Adds a refused write to the events. */
-    record NoteRefusal(Event.Refusal refusal) implements Command<Boolean> {
-        @Override
-        public CommandType type() {
-            return CommandType.NOTE_REFUSAL;
-        }
-    }
+    record NoteRefusal(Event.Refusal refusal) implements Command<Boolean> {}
 
     /** Removes what has expired, and answers the milliseconds until something next will, or -1. */
-    record Sweep() implements Command<Long> {
-        @Override
-        public CommandType type() {
-            return CommandType.SWEEP;
-        }
-    }
+    record Sweep() implements Command<Long> {}
 
     /** Reads a part of the index of leases by name. */
-    record ListLeases(Scan scan) implements Command<Replies.LeaseRows> {
-        @Override
-        public CommandType type() {
-            return CommandType.LIST_LEASES;
-        }
-    }
+    record ListLeases(Scan scan) implements Command<Replies.LeaseRows> {}
 
     /** Reads a part of the index of waiters by name. */
-    record ListWaiters(Scan scan) implements Command<Replies.WaiterRows> {
-        @Override
-        public CommandType type() {
-            return CommandType.LIST_WAITERS;
-        }
-    }
+    record ListWaiters(Scan scan) implements Command<Replies.WaiterRows> {}
 
     /** Reads the events whose serial numbers are below {@code before}, newest first. The first event has serial 1. */
-    record History(long before, int limit) implements Command<Replies.Events> {
-        @Override
-        public CommandType type() {
-            return CommandType.HISTORY;
-        }
-    }
+    record History(long before, int limit) implements Command<Replies.Events> {}
 }

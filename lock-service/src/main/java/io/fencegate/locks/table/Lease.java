@@ -1,5 +1,6 @@
 package io.fencegate.locks.table;
 
+import io.fencegate.locks.store.Command;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.LeaseInfo;
 import java.time.Instant;
@@ -22,6 +23,13 @@ public record Lease(
         long expiresAt,
         long holdUntil,
         boolean kept) {
+    static Lease granted(Command.Acquire request, long number, StoreTime now) {
+        long holdUntil = request.maxHoldMs() == 0 ? 0 : now.latestMs() + request.maxHoldMs();
+        long since = now.earliestMs();
+        return new Lease(request.id(), number, request.names(), request.owner(), 0, since, 0, holdUntil, false)
+                .renewed(request.ttlMs(), now.latestMs());
+    }
+
     /** A TTL of 0 stands for the present one. */
     Lease renewed(long wantedTtlMs, long now) {
         long newTtlMs = wantedTtlMs == 0 ? ttlMs : wantedTtlMs;
@@ -34,15 +42,8 @@ public record Lease(
     }
 
     LeaseInfo info(StoreTime now) {
-        return new LeaseInfo(
-                null,
-                number,
-                names,
-                owner,
-                ttlMs,
-                Instant.ofEpochMilli(acquiredAt),
-                Math.max(0, expiresAt - now.latestMs()),
-                kept);
+        long left = Math.max(0, expiresAt - now.latestMs());
+        return new LeaseInfo(null, number, names, owner, ttlMs, Instant.ofEpochMilli(acquiredAt), left, kept);
     }
 
     Event event(String type, @Nullable String reason, long at) {

@@ -129,18 +129,7 @@ public final class LeaseTable {
     private Lease grant(Command.Acquire request, StoreTime now) {
         // Following the clock keeps numbers rising after the whole state is lost.
         floor(Math.max(lastNumber + 1, now.earliestMicros()));
-        long holdUntil = request.maxHoldMs() == 0 ? 0 : now.latestMs() + request.maxHoldMs();
-        Lease lease = new Lease(
-                        request.id(),
-                        lastNumber,
-                        request.names(),
-                        request.owner(),
-                        0,
-                        now.earliestMs(),
-                        0,
-                        holdUntil,
-                        false)
-                .renewed(request.ttlMs(), now.latestMs());
+        Lease lease = Lease.granted(request, lastNumber, now);
         record(lease.event(Event.GRANTED, null, now.earliestMs()));
         return save(lease);
     }
