@@ -1,7 +1,5 @@
 package io.fencegate.storage.s3;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
@@ -52,13 +50,11 @@ final class FenceRecords {
     }
 
     Optional<Version> read(FilePath path) {
-        return bucket.get(key(path))
+        String key = key(path);
+        String what = "the fence record of '" + path + "' in " + key;
+        return bucket.get(key)
                 .map(document -> new Version(
-                        StoredJson.read(
-                                document.text().getBytes(UTF_8),
-                                FenceRecord.class,
-                                FenceRecord.FORMAT,
-                                "the fence record of '" + path + "' in " + key(path)),
+                        StoredJson.read(document.text(), FenceRecord.class, FenceRecord.FORMAT, what),
                         document.etag()));
     }
 

@@ -1,7 +1,6 @@
 package io.fencegate.storage.s3;
 
 import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
-import static io.fencegate.storage.s3.S3Errors.call;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.StoreRefusedException;
@@ -92,21 +91,19 @@ record ObjectProtections(S3Clients clients, String bucket) {
 
     /** The default ACL is not sent, because a bucket with ACLs turned off refuses any. */
     private void addGrants(String key, Map<String, String> headers) {
-        lookUp(
-                        "s3:GetObjectAcl",
-                        () -> clients.retrying()
-                                .getObjectAcl(get -> get.bucket(bucket).key(key)))
-                .filter(acl -> !acl.grants().stream().allMatch(grant -> isOwnersFullControl(grant, acl)))
-                .ifPresent(acl -> acl.grants()
-                        .forEach(grant -> headers.merge(
-                                "x-amz-grant-"
-                                        + grant.permissionAsString()
-                                                .toLowerCase(Locale.ROOT)
-                                                .replace('_', '-'),
-                                grant.grantee().uri() != null
-                                        ? "uri=\"" + grant.grantee().uri() + '"'
-                                        : "id=\"" + grant.grantee().id() + '"',
-                                (first, next) -> first + ", " + next)));
+        Supplier<GetObjectAclResponse> request =
+                () -> clients.retrying().getObjectAcl(get -> get.bucket(bucket).key(key));
+        GetObjectAclResponse acl = lookUp("s3:GetObjectAcl", request).orElse(null);
+        if (acl == null || acl.grants().stream().allMatch(grant -> isOwnersFullControl(grant, acl))) {
+            return;
+        }
+        for (Grant grant : acl.grants()) {
+            String permission =
+                    grant.permissionAsString().toLowerCase(Locale.ROOT).replace('_', '-');
+            var to = grant.grantee();
+            String grantee = to.uri() != null ? "uri=\"" + to.uri() + '"' : "id=\"" + to.id() + '"';
+            headers.merge("x-amz-grant-" + permission, grantee, (first, next) -> first + ", " + next);
+        }
     }
 
     private static boolean isOwnersFullControl(Grant grant, GetObjectAclResponse acl) {
@@ -142,9 +139,7 @@ record ObjectProtections(S3Clients clients, String bucket) {
     /** Empty if the store has no such feature, or the object has just gone, which the commit will notice. */
     private static <T> Optional<T> lookUp(String permission, Supplier<T> request) {
         try {
-            return call(
-                    () -> Optional.ofNullable(request.get()),
-                    Map.of("NotImplemented", Optional.empty(), "NoSuchKey", Optional.empty()));
+            return S3Errors.unless(List.of("NotImplemented", "NoSuchKey"), request);
         } catch (StoreRefusedException e) {
             throw STORE_REFUSED
                     .because(

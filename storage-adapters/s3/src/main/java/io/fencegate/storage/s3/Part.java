@@ -1,50 +1,83 @@
 package io.fencegate.storage.s3;
 
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import io.fencegate.internal.BulkInputStream;
+import io.fencegate.storage.Span;
+import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.checksums.DefaultChecksumAlgorithm;
+import software.amazon.awssdk.checksums.SdkChecksum;
+import software.amazon.awssdk.http.ContentStreamProvider;
+import software.amazon.awssdk.utils.IoUtils;
+import software.amazon.awssdk.utils.Md5Utils;
 
-/** One part of an upload, which can be read again for signing and for retries. */
-interface Part extends AutoCloseable {
-    InputStream open();
-
-    long size();
-
-    /** In base64, as Content-MD5 wants it. */
-    String md5();
-
-    @Override
-    void close();
+/**
+ * One part of an upload, which can be read again for signing and for retries.
+ *
+ * @param md5 in base64, as Content-MD5 wants it
+ * @param spool the temporary file that holds the bytes, if there is one
+ */
+record Part(
+        ContentStreamProvider content,
+        long size,
+        String md5,
+        @Nullable FileChannel spool) implements AutoCloseable {
+    private static final int BUFFER_BYTES = 64 * 1024;
 
     static Part of(byte[] bytes) {
-        return new Part() {
-            @Override
-            public InputStream open() {
-                return new ByteArrayInputStream(bytes);
+        return new Part(() -> new ByteArrayInputStream(bytes), bytes.length, Md5Utils.md5AsBase64(bytes), null);
+    }
+
+    /**
+     * Reads {@code limit} bytes, or what is left, into a temporary file, so that uploads cost no heap. The file has no
+     * name once it is open, so a crash leaves none behind.
+     */
+    static Part spool(InputStream body, long limit) throws IOException {
+        FileChannel file = FileChannel.open(Files.createTempFile("fencegate-part", null), READ, WRITE, DELETE_ON_CLOSE);
+        try {
+            SdkChecksum md5 = SdkChecksum.forAlgorithm(DefaultChecksumAlgorithm.MD5);
+            InputStream source = new Span(0, limit).limit(body);
+            OutputStream out = Channels.newOutputStream(file);
+            byte[] buffer = new byte[BUFFER_BYTES];
+            for (int count; (count = source.readNBytes(buffer, 0, buffer.length)) > 0; ) {
+                md5.update(buffer, 0, count);
+                out.write(buffer, 0, count);
             }
+            String digest = Base64.getEncoder().encodeToString(md5.getChecksumBytes());
+            return new Part(() -> new BufferedInputStream(fromStart(file), BUFFER_BYTES), file.size(), digest, file);
+        } catch (IOException | RuntimeException e) {
+            file.close();
+            throw e;
+        }
+    }
+
+    private static InputStream fromStart(FileChannel file) {
+        return new BulkInputStream() {
+            private long position;
 
             @Override
-            public long size() {
-                return bytes.length;
+            public int read(byte[] buffer, int offset, int length) throws IOException {
+                int count = file.read(ByteBuffer.wrap(buffer, offset, length), position);
+                position += Math.max(count, 0);
+                return count;
             }
-
-            @Override
-            public String md5() {
-                return Base64.getEncoder().encodeToString(newMd5().digest(bytes));
-            }
-
-            @Override
-            public void close() {}
         };
     }
 
-    static MessageDigest newMd5() {
-        try {
-            return MessageDigest.getInstance("MD5");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("S3 uploads need MD5", e);
-        }
+    @Override
+    public void close() {
+        IoUtils.closeQuietly(spool, null);
     }
 }

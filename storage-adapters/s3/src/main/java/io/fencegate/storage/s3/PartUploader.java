@@ -53,7 +53,7 @@ final class PartUploader implements AutoCloseable {
                 if (number > IN_FLIGHT) {
                     sent.get(number - 1 - IN_FLIGHT).join();
                 }
-                Part part = SpooledPart.read(body.open(), partSize(number, length));
+                Part part = Part.spool(body.open(), partSize(number, length));
                 if (part.size() == 0 && number > 1) {
                     part.close();
                     return sent.stream().map(CompletableFuture::join).toList();

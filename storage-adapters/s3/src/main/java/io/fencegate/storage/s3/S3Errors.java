@@ -9,12 +9,14 @@ import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.ThrottledException;
 import io.fencegate.protocol.internal.Text;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -40,6 +42,13 @@ final class S3Errors {
 
     static <T> T call(Supplier<T> request) {
         return call(request, Map.of());
+    }
+
+    /** Makes the request, and gives nothing if S3 answers with one of these error codes. */
+    static <T> Optional<T> unless(List<String> codes, Supplier<T> request) {
+        return call(
+                () -> Optional.ofNullable(request.get()),
+                codes.stream().collect(Collectors.toMap(code -> code, code -> Optional.empty())));
     }
 
     /** Makes the request. {@code answers} holds the S3 error codes that are answers rather than failures. */

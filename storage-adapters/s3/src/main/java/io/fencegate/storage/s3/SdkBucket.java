@@ -2,6 +2,7 @@ package io.fencegate.storage.s3;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static io.fencegate.storage.s3.S3Errors.call;
+import static io.fencegate.storage.s3.S3Errors.unless;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.common.Backoff;
@@ -20,35 +21,35 @@ import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.SdkHttpResponse;
+import software.amazon.awssdk.services.s3.model.CompleteMultipartUploadRequest;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.EncodingType;
+import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.ListPartsRequest;
+import software.amazon.awssdk.services.s3.model.PutObjectRequest;
+import software.amazon.awssdk.services.s3.model.PutObjectResponse;
 import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 
 /** {@link Bucket} on the AWS SDK. */
-final class SdkBucket implements Bucket {
-    private final S3Clients clients;
-    private final String name;
-    private final String prefix;
-    private final PartUploader parts;
-
-    private SdkBucket(S3Clients clients, String name, String prefix, PartUploader parts) {
-        this.clients = clients;
-        this.name = name;
-        this.prefix = prefix;
-        this.parts = parts;
-    }
+record SdkBucket(S3Clients clients, String name, String prefix, PartUploader parts) implements Bucket {
+    private static final List<String> CONDITION_FAILED =
+            List.of("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey");
+    private static final List<String> NO_UPLOAD = List.of("NoSuchUpload");
 
     static SdkBucket connect(S3Location location, Duration timeout) {
         return new SdkBucket(
@@ -57,37 +58,27 @@ final class SdkBucket implements Bucket {
 
     @Override
     public Optional<Document> get(String key) {
-        return call(
-                () -> {
-                    var object = clients.retrying()
-                            .getObjectAsBytes(get -> get.bucket(name).key(prefix + key));
-                    return Optional.of(new Document(
-                            object.asUtf8String(), object.response().eTag()));
-                },
-                Map.of("NoSuchKey", Optional.empty()));
+        return unless(
+                        List.of("NoSuchKey"),
+                        () -> clients.retrying()
+                                .getObjectAsBytes(get -> get.bucket(name).key(prefix + key)))
+                .map(object ->
+                        new Document(object.asUtf8String(), object.response().eTag()));
     }
 
     @Override
     public Optional<String> put(String key, String text, @Nullable String expectedEtag) {
         byte[] bytes = text.getBytes(UTF_8);
-        return call(
-                () -> Optional.of(clients.once()
-                        .putObject(
-                                put -> put.bucket(name)
-                                        .key(prefix + key)
-                                        .contentType("application/json")
-                                        .contentMD5(Part.of(bytes).md5())
-                                        .ifMatch(expectedEtag)
-                                        .ifNoneMatch(expectedEtag == null ? "*" : null),
-                                RequestBody.fromBytes(bytes))
-                        .eTag()),
-                Map.of(
-                        "PreconditionFailed",
-                        Optional.empty(),
-                        "ConditionalRequestConflict",
-                        Optional.empty(),
-                        "NoSuchKey",
-                        Optional.empty()));
+        PutObjectRequest put = PutObjectRequest.builder()
+                .bucket(name)
+                .key(prefix + key)
+                .contentType("application/json")
+                .contentMD5(Part.of(bytes).md5())
+                .ifMatch(expectedEtag)
+                .ifNoneMatch(expectedEtag == null ? "*" : null)
+                .build();
+        return unless(CONDITION_FAILED, () -> clients.once().putObject(put, RequestBody.fromBytes(bytes)))
+                .map(PutObjectResponse::eTag);
     }
 
     @Override
@@ -96,16 +87,9 @@ final class SdkBucket implements Bucket {
             try {
                 var found =
                         clients.retrying().headObject(head -> head.bucket(name).key(prefix + key));
-                var headers = contentHeaders(found.sdkHttpResponse());
+                SdkHttpResponse http = found.sdkHttpResponse();
                 return new Head(
-                        ObjectMetadata.describe(
-                                found.eTag(),
-                                found.contentLength(),
-                                found.lastModified(),
-                                headers,
-                                found.metadata(),
-                                ObjectProtections.shownBy(found.sdkHttpResponse())),
-                        storeTime(found.sdkHttpResponse()));
+                        describe(http, found.contentLength(), found.lastModified(), found.metadata()), storeTime(http));
             } catch (S3Exception e) {
                 if (e.statusCode() != 404) {
                     throw e;
@@ -115,14 +99,16 @@ final class SdkBucket implements Bucket {
         });
     }
 
-    private static Map<ContentHeader, String> contentHeaders(SdkHttpResponse response) {
+    private static StoredObject describe(
+            SdkHttpResponse response, long size, Instant modified, Map<String, String> metadata) {
         Map<ContentHeader, String> headers = new EnumMap<>(ContentHeader.class);
         for (ContentHeader header : ContentHeader.values()) {
             response.firstMatchingHeader(header.headerName())
                     .filter(value -> !value.isEmpty())
                     .ifPresent(value -> headers.put(header, value));
         }
-        return headers;
+        String etag = response.firstMatchingHeader("ETag").orElseThrow();
+        return ObjectMetadata.describe(etag, size, modified, headers, metadata, ObjectProtections.shownBy(response));
     }
 
     private static Instant storeTime(SdkHttpResponse response) {
@@ -135,25 +121,19 @@ final class SdkBucket implements Bucket {
     public Optional<Download> open(String key, Span span) {
         String range =
                 span.equals(Span.ALL) ? null : "bytes=" + span.offset() + "-" + (span.offset() + span.length() - 1);
-        return call(
-                () -> Optional.of(download(clients.retrying()
-                        .getObject(get -> get.bucket(name).key(prefix + key).range(range)))),
-                Map.of("NoSuchKey", Optional.empty(), "InvalidRange", Optional.empty()));
+        Consumer<GetObjectRequest.Builder> get =
+                object -> object.bucket(name).key(prefix + key).range(range);
+        return unless(
+                List.of("NoSuchKey", "InvalidRange"),
+                () -> download(clients.retrying().getObject(get)));
     }
 
     private static Download download(ResponseInputStream<GetObjectResponse> stream) {
         GetObjectResponse found = stream.response();
         String range = found.contentRange();
         long size = range == null ? found.contentLength() : Long.parseLong(range.substring(range.indexOf('/') + 1));
-        var headers = contentHeaders(found.sdkHttpResponse());
         try {
-            StoredObject object = ObjectMetadata.describe(
-                    found.eTag(),
-                    size,
-                    found.lastModified(),
-                    headers,
-                    found.metadata(),
-                    ObjectProtections.shownBy(found.sdkHttpResponse()));
+            StoredObject object = describe(found.sdkHttpResponse(), size, found.lastModified(), found.metadata());
             return new Download(object, new AbortingStream(stream, found.contentLength()));
         } catch (RuntimeException e) {
             stream.abort();
@@ -186,17 +166,15 @@ final class SdkBucket implements Bucket {
 
     @Override
     public List<String> uploadParts(String key, String uploadId, Body body) {
-        return parts.upload(
-                body,
-                (number, part) -> call(() -> clients.retrying()
-                        .uploadPart(
-                                upload -> upload.bucket(name)
-                                        .key(prefix + key)
-                                        .uploadId(uploadId)
-                                        .partNumber(number)
-                                        .contentMD5(part.md5()),
-                                RequestBody.fromContentProvider(part::open, part.size(), ContentHeader.DEFAULT_TYPE))
-                        .eTag()));
+        return parts.upload(body, (number, part) -> {
+            Consumer<UploadPartRequest.Builder> upload = to -> to.bucket(name)
+                    .key(prefix + key)
+                    .uploadId(uploadId)
+                    .partNumber(number)
+                    .contentMD5(part.md5());
+            var content = RequestBody.fromContentProvider(part.content(), part.size(), ContentHeader.DEFAULT_TYPE);
+            return call(() -> clients.retrying().uploadPart(upload, content)).eTag();
+        });
     }
 
     @Override
@@ -207,25 +185,21 @@ final class SdkBucket implements Bucket {
                         .eTag(upload.partEtags().get(i))
                         .build())
                 .toList();
+        CompleteMultipartUploadRequest complete = CompleteMultipartUploadRequest.builder()
+                .bucket(name)
+                .key(prefix + key)
+                .uploadId(upload.id())
+                .multipartUpload(list -> list.parts(completed))
+                .ifMatch(upload.condition())
+                .ifNoneMatch(upload.condition() == null ? "*" : null)
+                .build();
+        Map<String, Completion> answers = new HashMap<>(Map.of("NoSuchUpload", Completion.NotDone.NO_SUCH_UPLOAD));
+        CONDITION_FAILED.forEach(code -> answers.put(code, Completion.NotDone.REJECTED));
         try {
             return call(
-                    () -> new Completion.Done(clients.once()
-                            .completeMultipartUpload(complete -> complete.bucket(name)
-                                    .key(prefix + key)
-                                    .uploadId(upload.id())
-                                    .multipartUpload(list -> list.parts(completed))
-                                    .ifMatch(upload.condition())
-                                    .ifNoneMatch(upload.condition() == null ? "*" : null))
-                            .eTag()),
-                    Map.of(
-                            "NoSuchUpload",
-                            Completion.NotDone.NO_SUCH_UPLOAD,
-                            "PreconditionFailed",
-                            Completion.NotDone.REJECTED,
-                            "ConditionalRequestConflict",
-                            Completion.NotDone.REJECTED,
-                            "NoSuchKey",
-                            Completion.NotDone.REJECTED));
+                    () -> new Completion.Done(
+                            clients.once().completeMultipartUpload(complete).eTag()),
+                    answers);
         } catch (ProblemException failure) {
             if (!S3Errors.isAnswer(failure)) {
                 throw failure;
@@ -236,25 +210,18 @@ final class SdkBucket implements Bucket {
 
     @Override
     public void abort(String key, String uploadId) {
-        ifUploadExists(() -> clients.retrying()
-                .abortMultipartUpload(
-                        abort -> abort.bucket(name).key(prefix + key).uploadId(uploadId)));
+        unless(
+                NO_UPLOAD,
+                () -> clients.retrying()
+                        .abortMultipartUpload(
+                                abort -> abort.bucket(name).key(prefix + key).uploadId(uploadId)));
     }
 
     @Override
     public boolean uploadExists(String key, String uploadId) {
-        return ifUploadExists(() -> clients.retrying()
-                .listParts(list ->
-                        list.bucket(name).key(prefix + key).uploadId(uploadId).maxParts(1)));
-    }
-
-    private static boolean ifUploadExists(Runnable request) {
-        return call(
-                () -> {
-                    request.run();
-                    return true;
-                },
-                Map.of("NoSuchUpload", false));
+        Consumer<ListPartsRequest.Builder> onePart =
+                list -> list.bucket(name).key(prefix + key).uploadId(uploadId).maxParts(1);
+        return unless(NO_UPLOAD, () -> clients.retrying().listParts(onePart)).isPresent();
     }
 
     @Override
