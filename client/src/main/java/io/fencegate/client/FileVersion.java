@@ -3,11 +3,11 @@ package io.fencegate.client;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.Headers;
 import java.net.http.HttpHeaders;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +26,15 @@ public record FileVersion(
         Map<String, String> metadata) {
     static FileVersion of(HttpHeaders headers) {
         Function<ContentHeader, Optional<String>> stored = header -> headers.firstValue(header.headerName());
-        String prefix = Headers.META_PREFIX.toLowerCase(Locale.ROOT);
+        String prefix = Headers.META_PREFIX;
+        Map<String, String> metadata = new HashMap<>();
+        for (String name : headers.map().keySet()) {
+            if (name.regionMatches(true, 0, prefix, 0, prefix.length())) {
+                metadata.put(
+                        name.substring(prefix.length()).toLowerCase(Locale.ROOT),
+                        headers.firstValue(name).orElse(""));
+            }
+        }
         return new FileVersion(
                 headers.firstValue("ETag").orElse(""),
                 headers.firstValueAsLong("Content-Length").orElse(-1),
@@ -37,11 +45,6 @@ public record FileVersion(
                         .orElse(null),
                 stored.apply(ContentHeader.DISPOSITION).orElse(null),
                 stored.apply(ContentHeader.LANGUAGE).orElse(null),
-                headers.map().keySet().stream()
-                        .map(name -> name.toLowerCase(Locale.ROOT))
-                        .filter(name -> name.startsWith(prefix))
-                        .collect(Collectors.toUnmodifiableMap(
-                                name -> name.substring(prefix.length()),
-                                name -> headers.firstValue(name).orElse(""))));
+                Map.copyOf(metadata));
     }
 }

@@ -31,9 +31,7 @@ final class IdempotentPut {
     private boolean seenByLiveLease;
 
     /** Ends a write that turns out to have been made already. */
-    static final class AlreadyWritten extends RuntimeException {
-        private static final long serialVersionUID = 1;
-    }
+    static final class AlreadyWritten extends RuntimeException {}
 
     IdempotentPut(FilePath path, Token token, String idempotencyKey, Body original) {
         this.path = path;

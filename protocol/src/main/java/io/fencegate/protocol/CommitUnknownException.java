@@ -4,7 +4,6 @@ import static io.fencegate.protocol.ProblemCode.OUTCOME_UNKNOWN;
 
 /** A commit was not confirmed. It may have applied, or may yet. */
 public final class CommitUnknownException extends ProblemException {
-    private static final long serialVersionUID = 1;
 
     CommitUnknownException(String message) {
         super(OUTCOME_UNKNOWN, message);

@@ -4,7 +4,6 @@ import static io.fencegate.protocol.ProblemCode.DAMAGED;
 
 /** Fencegate's own stored state is damaged, or has a newer format. The message says what to repair. */
 public final class DamagedStateException extends ProblemException {
-    private static final long serialVersionUID = 1;
 
     DamagedStateException(String message) {
         super(DAMAGED, message);

@@ -23,7 +23,6 @@ public abstract sealed class ProblemException extends RuntimeException
                 StoreRefusedException,
                 DamagedStateException,
                 CommitUnknownException {
-    private static final long serialVersionUID = 1;
 
     private final ProblemCode code;
 

@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The request breaks a rule, such as that of the fence. It has not applied and never will. */
 public final class RefusedException extends ProblemException {
-    private static final long serialVersionUID = 1;
 
     private final @Nullable Long fence;
     private final transient @Nullable List<LeaseInfo> holders;

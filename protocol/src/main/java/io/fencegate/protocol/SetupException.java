@@ -4,7 +4,6 @@ import io.fencegate.protocol.internal.Text;
 
 /** A setting is wrong, or a store is unfit for use. The message is one line for the operator. */
 public final class SetupException extends RuntimeException {
-    private static final long serialVersionUID = 1;
 
     public SetupException(String message) {
         super(message);

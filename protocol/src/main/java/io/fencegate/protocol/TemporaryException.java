@@ -4,7 +4,6 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
 /** A store did not answer, or this instance is too busy. The same request may work later. */
 public sealed class TemporaryException extends ProblemException permits ThrottledException {
-    private static final long serialVersionUID = 1;
 
     TemporaryException(String message) {
         super(UNAVAILABLE, message);

@@ -2,7 +2,6 @@ package io.fencegate.protocol;
 
 /** A store answered "not now". Unlike silence, that proves that it did not carry the request out. */
 public final class ThrottledException extends TemporaryException {
-    private static final long serialVersionUID = 1;
 
     public ThrottledException(String message) {
         super(message);

@@ -1,6 +1,7 @@
 package io.fencegate.common;
 
 import static io.fencegate.protocol.ProblemCode.DAMAGED;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fencegate.protocol.DamagedStateException;
@@ -40,6 +41,11 @@ public final class StoredJson {
         }
         requireFormat(tree.path("format").intValue(), knownFormat, what);
         return value(tree, type, what);
+    }
+
+    /** The same, for a document that was read as text. */
+    public static <T> T read(String json, Class<T> type, int knownFormat, String what) {
+        return read(json.getBytes(UTF_8), type, knownFormat, what);
     }
 
     /** Reads one part of a store whose format is kept elsewhere. */

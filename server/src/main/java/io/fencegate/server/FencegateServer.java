@@ -124,25 +124,17 @@ public final class FencegateServer implements AutoCloseable {
         Duration timeout = settings.storageLimits.timeout();
         QueuedBulkhead downloads = new QueuedBulkhead("downloads", settings.transferLimits(), metrics.registry());
         QueuedBulkhead listings = new QueuedBulkhead("listings", settings.listingLimits(memory), metrics.registry());
-        ResilientFileStore store = resilient(
-                "storage",
-                Stores.files(new StoreSettings(location, settings.s3Endpoint, timeout, memory), check -> {}),
-                downloads,
-                listings);
+        var files = new StoreSettings(location, settings.s3Endpoint, timeout, memory);
+        ResilientFileStore store = resilient("storage", Stores.files(files, check -> {}), downloads, listings);
         try {
             store.markRoot();
         } catch (ProblemException e) {
             throw new SetupException("Cannot use " + location, e);
         }
-        FileStore replica = settings.replica == null
-                ? null
-                : resilient(
-                        "replica",
-                        Stores.replica(
-                                new StoreSettings(settings.replica, settings.replicaS3Endpoint, timeout, memory)),
-                        downloads,
-                        listings);
-        if (replica != null) {
+        FileStore replica = null;
+        if (settings.replica != null) {
+            var copy = new StoreSettings(settings.replica, settings.replicaS3Endpoint, timeout, memory);
+            replica = resilient("replica", Stores.replica(copy), downloads, listings);
             checkReplica(replica);
         }
         Edits edits = new Edits(

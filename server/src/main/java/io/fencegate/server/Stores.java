@@ -56,12 +56,8 @@ public final class Stores {
         if (isFolder(location)) {
             folder(option, location);
         }
-        return provider(
-                FileStoreProvider.class,
-                FileStoreProvider::scheme,
-                scheme(location),
-                "s3|hdfs",
-                option + " takes a folder, s3://bucket/prefix or hdfs://namenode/path");
+        String usage = option + " takes a folder, s3://bucket/prefix or hdfs://namenode/path";
+        return provider(FileStoreProvider.class, FileStoreProvider::scheme, scheme(location), "s3|hdfs", usage);
     }
 
     /** The program has every adapter. One that embeds the server has only those that it asked for. */
@@ -89,16 +85,10 @@ public final class Stores {
         } else if (scheme.startsWith("redis")) {
             return RedisLeaseStore.open(RedisUrl.parse(location), settings.namespace, timeout);
         }
-        Blob blob = provider(
-                        Blob.Provider.class,
-                        Blob.Provider::scheme,
-                        scheme,
-                        "s3|azure",
-                        "--locks takes a folder, memory, or a redis://, s3:// or azure:// URL")
-                .open(
-                        new StoreSettings(location, settings.s3Endpoint, timeout, memory),
-                        StateFolder.leaseObject(settings.namespace));
-        return BlobLeaseStore.open(blob, timeout);
+        String usage = "--locks takes a folder, memory, or a redis://, s3:// or azure:// URL";
+        Blob.Provider blobs = provider(Blob.Provider.class, Blob.Provider::scheme, scheme, "s3|azure", usage);
+        var store = new StoreSettings(location, settings.s3Endpoint, timeout, memory);
+        return BlobLeaseStore.open(blobs.open(store, StateFolder.leaseObject(settings.namespace)), timeout);
     }
 
     /** Among the files, the lease database could be read and overwritten through the file API. */

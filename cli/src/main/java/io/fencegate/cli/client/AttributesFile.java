@@ -1,6 +1,5 @@
 package io.fencegate.cli.client;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.client.Content;
@@ -32,7 +31,7 @@ final class AttributesFile {
     AttributesFile(@Nullable Path file) throws IOException {
         for (String text : file == null ? List.<String>of() : Files.readAllLines(file)) {
             if (!text.isBlank()) {
-                Line line = StoredJson.read(text.getBytes(UTF_8), Line.class, FORMAT, "the attributes in " + file);
+                Line line = StoredJson.read(text, Line.class, FORMAT, "the attributes in " + file);
                 versions.put(line.path(), line.version());
             }
         }

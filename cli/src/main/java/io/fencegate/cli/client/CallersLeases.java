@@ -7,7 +7,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The leases of the {@code run} commands around this one. Each path is worked on under the one that covers it. */
 final class CallersLeases {
@@ -23,24 +22,16 @@ final class CallersLeases {
 
     /** A script that unsets the token means to work without any. */
     private static List<String> tokens() {
+        String outer = Connection.variable(OUTER_TOKENS).orElse("");
         return Connection.variable(TOKEN)
-                .map(token -> Stream.concat(
-                                Stream.of(token),
-                                Connection.variable(OUTER_TOKENS).stream()
-                                        .flatMap(outer -> Stream.of(outer.split(" ", -1))))
-                        .toList())
+                .map(token -> List.of((token + " " + outer).strip().split(" ", -1)))
                 .orElse(List.of());
     }
 
     /** The variables for a command that runs under this lease, inside the present ones. */
     static Map<String, String> environmentFor(Lease lease) {
-        return Map.of(
-                TOKEN,
-                lease.token(),
-                "FENCEGATE_TOKEN_NUMBER",
-                Long.toString(lease.number()),
-                OUTER_TOKENS,
-                String.join(" ", tokens()));
+        String number = Long.toString(lease.number());
+        return Map.of(TOKEN, lease.token(), "FENCEGATE_TOKEN_NUMBER", number, OUTER_TOKENS, String.join(" ", tokens()));
     }
 
     /** Empty outside a {@code run}. If no lease covers the name, gives the innermost, which the gateway then refuses. */

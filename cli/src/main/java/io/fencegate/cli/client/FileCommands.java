@@ -36,15 +36,8 @@ public final class FileCommands {
 
         @Override
         int run(Fencegate fencegate) {
-            Stream<FileListing.Entry> files = fencegate
-                    .listPages(prefix)
-                    .flatMap(page -> {
-                        page.skipped()
-                                .forEach(name -> Messages.report(
-                                        "Not shown: '" + name + "' is a link, or its name is no valid path."));
-                        return page.files().stream();
-                    })
-                    .takeWhile(file -> !System.out.checkError());
+            Stream<FileListing.Entry> files =
+                    fencegate.listPages(prefix).flatMap(ListFiles::shown).takeWhile(file -> !System.out.checkError());
             if (json) {
                 AtomicReference<String> separator = new AtomicReference<>("\n");
                 System.out.print("{\"files\": [");
@@ -59,6 +52,13 @@ public final class FileCommands {
                         file.path()));
             }
             return 0;
+        }
+
+        private static Stream<FileListing.Entry> shown(FileListing page) {
+            for (String name : page.skipped()) {
+                Messages.report("Not shown: '" + name + "' is a link, or its name is no valid path.");
+            }
+            return page.files().stream();
         }
     }
 

@@ -74,10 +74,10 @@ public final class GetCommand extends ClientCommand {
     }
 
     private int getFolder(Fencegate fencegate, String folder, Path root) throws IOException {
-        SkippedFiles leftOut = new SkippedFiles();
+        SkippedFiles skipped = new SkippedFiles();
         boolean found;
         try (Writer list = attributes == null ? Writer.nullWriter() : Files.newBufferedWriter(attributes)) {
-            found = leftOut.attemptEach(fencegate.listPages(folder), name -> () -> {
+            found = skipped.attemptEach(fencegate.listPages(folder), name -> () -> {
                 // A valid path has no dot segments, so it cannot leave the target folder.
                 String relative = new FilePath(name).value().substring(folder.length());
                 Files.createDirectories(requireNonNull(root.resolve(relative).getParent()));
@@ -90,7 +90,7 @@ public final class GetCommand extends ClientCommand {
         if (!found) {
             throw NOT_FOUND.because("There are no files below '%s'.", folder);
         }
-        return leftOut.exitCode();
+        return skipped.exitCode();
     }
 
     private FileStream open(Fencegate fencegate, String name) {

@@ -38,7 +38,6 @@ public final class Job {
 
     /** The command cannot be started. The exit code is the one that a shell would give. */
     public static final class NotRunnable extends RuntimeException {
-        private static final long serialVersionUID = 1;
         public final int exitCode;
 
         NotRunnable(String message, int exitCode) {

@@ -10,6 +10,7 @@ import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.internal.Json;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,17 +40,14 @@ public final class OperatorCommands {
             }
             String row = "%-7s  %-16s  %7s  %-28s  %s%n";
             System.out.printf(row, "STATE", "NUMBER", "LEFT", "OWNER", "NAMES");
-            listing.leases()
-                    .forEach(lease -> System.out.printf(
-                            row,
-                            lease.kept() ? "kept" : "held",
-                            lease.number(),
-                            Durations.format(lease.expiresInMs()),
-                            lease.owner(),
-                            String.join(", ", lease.names())));
-            listing.waiters()
-                    .forEach(waiter -> System.out.printf(
-                            row, "waiting", "", "", waiter.owner(), String.join(", ", waiter.names())));
+            for (LeaseInfo lease : listing.leases()) {
+                String state = lease.kept() ? "kept" : "held";
+                String left = Durations.format(lease.expiresInMs());
+                System.out.printf(row, state, lease.number(), left, lease.owner(), String.join(", ", lease.names()));
+            }
+            for (LeaseListing.WaiterInfo waiter : listing.waiters()) {
+                System.out.printf(row, "waiting", "", "", waiter.owner(), String.join(", ", waiter.names()));
+            }
             return 0;
         }
     }
@@ -105,37 +103,27 @@ public final class OperatorCommands {
                 }
                 noFence = "unknown: " + e.getMessage();
             }
-            Explanation found = new Explanation(path, locks.leases(), locks.waiters(), fence, inspector.events(path));
+            List<Event> events = inspector.events(path);
             if (json) {
-                System.out.println(Json.text(found));
+                System.out.println(Json.text(new Explanation(path, locks.leases(), locks.waiters(), fence, events)));
                 return 0;
             }
-            section(
-                    "Holder",
-                    "nobody",
-                    found.leases().stream()
-                            .map(lease -> "lease %d of %s on %s, %s %s"
-                                    .formatted(
-                                            lease.number(),
-                                            lease.owner(),
-                                            lease.names(),
-                                            lease.kept() ? "released but kept for" : "expires in",
-                                            Durations.format(lease.expiresInMs()))));
+            section("Holder", "nobody", locks.leases(), Explain::describe);
             section(
                     "Waiters",
                     "none",
-                    found.waiters().stream()
-                            .map(waiter -> waiter.owner() + " for " + waiter.names() + " since " + waiter.since()));
-            section(
-                    "Fence",
-                    noFence,
-                    Stream.ofNullable(fence)
-                            .map(at -> at.number() + " of " + at.owner() + "; older tokens are refused"));
-            section(
-                    "Events",
-                    "none in the recent history",
-                    found.events().stream().map(Explain::describe));
+                    locks.waiters(),
+                    one -> one.owner() + " for " + one.names() + " since " + one.since());
+            List<FenceInfo> fences = Stream.ofNullable(fence).toList();
+            section("Fence", noFence, fences, at -> at.number() + " of " + at.owner() + "; older tokens are refused");
+            section("Events", "none in the recent history", events, Explain::describe);
             return 0;
+        }
+
+        private static String describe(LeaseInfo lease) {
+            String end =
+                    (lease.kept() ? "released but kept for " : "expires in ") + Durations.format(lease.expiresInMs());
+            return "lease %d of %s on %s, %s".formatted(lease.number(), lease.owner(), lease.names(), end);
         }
 
         private static String describe(Event event) {
@@ -145,8 +133,8 @@ public final class OperatorCommands {
                     + (event.fence() == null ? "" : ", fence " + event.fence());
         }
 
-        private static void section(String title, String ifNone, Stream<String> lines) {
-            String text = lines.collect(Collectors.joining("\n         "));
+        private static <T> void section(String title, String ifNone, List<T> items, Function<T, String> line) {
+            String text = items.stream().map(line).collect(Collectors.joining("\n         "));
             System.out.printf("%-8s %s%n", title + ":", text.isEmpty() ? ifNone : text);
         }
     }

@@ -41,13 +41,8 @@ final class Progress extends FilterInputStream {
             String bar = total <= 0
                     ? ""
                     : "[" + "#".repeat(filled) + ".".repeat(WIDTH - filled) + "] " + 100 * done / total + "% ";
-            System.err.printf(
-                    Locale.ROOT,
-                    "\r%.24s %s%.1f MB, %.1f MB/s\033[K",
-                    name,
-                    bar,
-                    done / 1e6,
-                    done * 1e3 / (now - start));
+            double rate = done * 1e3 / (now - start);
+            System.err.printf(Locale.ROOT, "\r%.24s %s%.1f MB, %.1f MB/s\033[K", name, bar, done / 1e6, rate);
         }
         return count;
     }

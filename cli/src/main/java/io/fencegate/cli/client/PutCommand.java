@@ -96,18 +96,18 @@ public final class PutCommand extends ClientCommand.Locking {
 
     /** No lease can hold the whole root, so there each file takes its own. */
     private int putFolder(Fencegate fencegate, Path root, String folder) throws IOException {
-        SkippedFiles leftOut = new SkippedFiles();
+        SkippedFiles skipped = new SkippedFiles();
         AttributesFile saved = new AttributesFile(attributes);
-        Queue<Path> remaining = new ConcurrentLinkedQueue<>(LocalTree.files(root, leftOut));
+        Queue<Path> remaining = new ConcurrentLinkedQueue<>(LocalTree.files(root, skipped));
         try (Lease whole = folder.isEmpty() ? null : lease(fencegate, folder)) {
             // After Ctrl-C, and after a failure that ends the command.
             Runtime.getRuntime()
                     .addShutdownHook(new Thread(() -> List.copyOf(remaining)
                             .forEach(local ->
-                                    leftOut.add(local.toString(), "the upload was stopped before it was confirmed."))));
+                                    skipped.add(local.toString(), "the upload was stopped before it was confirmed."))));
             for (Path local; (local = remaining.peek()) != null; remaining.remove()) {
                 Path file = local;
-                leftOut.attempt(file.toString(), () -> {
+                skipped.attempt(file.toString(), () -> {
                     String relative = root.relativize(file).toString();
                     String name = new FilePath(folder + relative).value();
                     try (Lease own = whole == null ? lease(fencegate, name) : null) {
@@ -119,7 +119,7 @@ public final class PutCommand extends ClientCommand.Locking {
                 });
             }
         }
-        return leftOut.exitCode();
+        return skipped.exitCode();
     }
 
     private void write(Lease lease, String name, Content content) {

@@ -47,16 +47,16 @@ public final class RemoveCommand extends ClientCommand.Locking {
     }
 
     private int removeFolder(Fencegate fencegate, String folder) {
-        SkippedFiles leftOut = new SkippedFiles();
+        SkippedFiles skipped = new SkippedFiles();
         boolean found;
         try (Lease lease = lease(fencegate, folder)) {
-            found = leftOut.attemptEach(
+            found = skipped.attemptEach(
                     fencegate.listPages(folder),
                     name -> () -> callers.covering(name).orElse(lease).delete(name));
         }
         if (!found) {
             Messages.report("There are no files below '" + folder + "', so there was nothing to delete.");
         }
-        return leftOut.exitCode();
+        return skipped.exitCode();
     }
 }

@@ -64,10 +64,6 @@ record FileHeaders(Exchange exchange) {
                 : new BigInteger(digits).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
     }
 
-    String contentType() {
-        return requireNonNullElse(header("Content-Type"), "");
-    }
-
     AttributeChanges attributeChanges() {
         if (header("Content-Range") != null) {
             throw BAD_REQUEST.because("A write replaces the whole file, so it cannot have a Content-Range.");

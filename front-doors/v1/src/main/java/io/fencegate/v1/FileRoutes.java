@@ -4,6 +4,7 @@ import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static io.fencegate.protocol.ProblemCode.METHOD_NOT_ALLOWED;
 import static io.fencegate.web.Route.Kind.CHANGES_FILES;
 import static io.fencegate.web.Route.Kind.ORDINARY;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.Caller.Role;
 import io.fencegate.common.Query;
@@ -96,7 +97,9 @@ record FileRoutes(Gateway gateway, Edits edits) {
 
     private CompletableFuture<Reply> patch(ApiRequest request) {
         request.exchange().query();
-        return edit(request, JsonEdit.forMediaType(new FileHeaders(request.exchange()).contentType()));
+        return edit(
+                request,
+                JsonEdit.forMediaType(requireNonNullElse(request.exchange().header("Content-Type"), "")));
     }
 
     private CompletableFuture<Reply> edit(ApiRequest request, EditHandler handler) {

@@ -24,21 +24,9 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One fenced read-modify-write for many edits of one path. */
-final class BatchWriter {
+record BatchWriter(FileStore store, LeaseChecks checks, MemoryBudget memory, IntConsumer batchSizes) {
     /** The store's client buffers a write, and a path can have a thousand edit keys. */
     private static final int COMMIT_BYTES = 512 * 1024;
-
-    private final FileStore store;
-    private final LeaseChecks checks;
-    private final IntConsumer batchSizes;
-    private final MemoryBudget memory;
-
-    BatchWriter(FileStore store, LeaseChecks checks, MemoryBudget memory, IntConsumer batchSizes) {
-        this.memory = memory;
-        this.store = store;
-        this.checks = checks;
-        this.batchSizes = batchSizes;
-    }
 
     /**
      * Applies edits from the start of the batch in order, commits once, and only then answers them. The rest stay

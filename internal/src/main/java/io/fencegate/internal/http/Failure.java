@@ -16,6 +16,7 @@ import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,6 +24,7 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
@@ -65,32 +67,24 @@ public record Failure(
 
     static Failure of(Call call, HttpResponse<?> response, byte[] body) {
         int status = response.statusCode();
-        ProblemCode code = response.headers()
-                .firstValue(Headers.PROBLEM)
+        HttpHeaders headers = response.headers();
+        ProblemCode code = headers.firstValue(Headers.PROBLEM)
                 .flatMap(ProblemCode::fromCode)
                 .orElse(null);
         if (code == null) {
             // Not from Fencegate: a proxy's error says nothing of what became of the request.
             call.unanswered |= status >= 500;
+            String detail = response.uri().getAuthority() + " answered " + status + ", and not as Fencegate does.";
+            Duration wait =
+                    headers.firstValue("Retry-After").map(Failure::retryAfter).orElse(Duration.ZERO);
             return new Failure(
-                    status < 500 && status != 429 ? BAD_REQUEST : UNAVAILABLE,
-                    response.uri().getAuthority() + " answered " + status + ", and not as Fencegate does.",
-                    List.of(),
-                    response.headers()
-                            .firstValue("Retry-After")
-                            .map(Failure::retryAfter)
-                            .orElse(Duration.ZERO),
-                    null);
+                    status < 500 && status != 429 ? BAD_REQUEST : UNAVAILABLE, detail, List.of(), wait, null);
         }
         call.unanswered |= code == OUTCOME_UNKNOWN;
         if (body.length == 0) {
-            return new Failure(
-                    code,
-                    response.headers()
-                            .firstValue(Headers.DETAIL)
-                            .map(Urls::decode)
-                            .orElse("The server answered " + code.code() + " for " + call.target + "."),
-                    null);
+            String bare = "The server answered " + code.code() + " for " + call.target + ".";
+            Optional<String> detail = headers.firstValue(Headers.DETAIL).map(Urls::decode);
+            return new Failure(code, detail.orElse(bare), null);
         }
         Problem problem = Json.read(body, Problem.class);
         return new Failure(

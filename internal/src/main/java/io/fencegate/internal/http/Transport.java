@@ -86,7 +86,7 @@ public final class Transport {
 
     /** Gives a successful answer, with its whole body. */
     public HttpResponse<byte[]> send(Call call) {
-        return send(call, BoundedBody.within(requireNonNullElse(call.timeout, timeout)), body -> body);
+        return send(call, BoundedBody.within(timeout(call)), body -> body);
     }
 
     /** Gives a successful answer as soon as its headers have arrived. */
@@ -124,14 +124,10 @@ public final class Transport {
             URI server = endpoints(call).current();
             Failure failure;
             try {
+                HttpRequest.Builder request = request(call, server);
                 HttpResponse<T> response = call.upload == null
-                        ? http.send(withBytes(call, request(call, server)), handler)
-                        : call.upload.send(
-                                streaming,
-                                request(call, server),
-                                call.method,
-                                handler,
-                                requireNonNullElse(call.timeout, timeout));
+                        ? http.send(withBytes(call, request), handler)
+                        : call.upload.send(streaming, request, call.method, handler, timeout(call));
                 if (response.statusCode() / 100 == 2) {
                     return response;
                 }
@@ -162,6 +158,10 @@ public final class Transport {
         }
     }
 
+    private Duration timeout(Call call) {
+        return requireNonNullElse(call.timeout, timeout);
+    }
+
     private Endpoints endpoints(Call call) {
         return call.isForLockService() ? servers.lockServices() : servers.gateways();
     }
@@ -174,7 +174,7 @@ public final class Transport {
 
     /** A large body gets a second more for each 64 KiB. */
     private HttpRequest withBytes(Call call, HttpRequest.Builder request) {
-        return request.timeout(requireNonNullElse(call.timeout, timeout).plusSeconds(call.bytes.length >> 16))
+        return request.timeout(timeout(call).plusSeconds(call.bytes.length >> 16))
                 .method(
                         call.method,
                         call.bytes.length == 0 ? BodyPublishers.noBody() : BodyPublishers.ofByteArray(call.bytes))

@@ -1,7 +1,6 @@
 package io.fencegate.locks.blob;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -137,11 +136,8 @@ final class SharedTable {
             isCurrent();
         }
         Optional<Blob.Content> content = blob.read();
-        Stored stored = content.map(found -> StoredJson.read(
-                        found.text().getBytes(UTF_8),
-                        Stored.class,
-                        FORMAT,
-                        "the lease object in " + FilePath.RESERVED + "/leases/"))
+        String what = "the lease object in " + FilePath.RESERVED + "/leases/";
+        Stored stored = content.map(found -> StoredJson.read(found.text(), Stored.class, FORMAT, what))
                 .orElse(new Stored(FORMAT, List.of(), Snapshot.EMPTY));
         etag = content.map(Blob.Content::etag).orElse(null);
         storedChars = content.map(found -> found.text().length()).orElse(0);

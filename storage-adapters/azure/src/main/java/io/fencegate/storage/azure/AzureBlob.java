@@ -54,14 +54,11 @@ public final class AzureBlob implements Blob {
         }
         BlobContainerClient container;
         try {
+            var http = new HttpClientOptions().setConnectTimeout(timeout).setResponseTimeout(timeout);
             container = new BlobContainerClientBuilder()
                     .connectionString(requireNonNull(connectionString).strip())
                     .containerName(parts.group(1))
-                    .clientOptions(new HttpClientOptions()
-                            .setConnectTimeout(timeout)
-                            .setWriteTimeout(timeout)
-                            .setResponseTimeout(timeout)
-                            .setReadTimeout(timeout))
+                    .clientOptions(http.setWriteTimeout(timeout).setReadTimeout(timeout))
                     // A hidden repeat of a conditional write could fail against its own first attempt.
                     .retryOptions(new RequestRetryOptions(RetryPolicyType.FIXED, 1, (Duration) null, null, null, null))
                     .buildClient();

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An edit saves the new keys under its write id before it commits. They count if the file carries that id. The
  * next change settles that before it touches the file.
  */
-final class ClaimContents {
+record ClaimContents(Hdfs hdfs, Claim claim, List<Hdfs.Node> children) {
     private static final String KEYS = "keys";
 
     /** A stored format: see {@code docs/formats.md}. */
@@ -24,23 +24,9 @@ final class ClaimContents {
         static final int FORMAT = 1;
     }
 
-    private final Hdfs hdfs;
-    private final Claim claim;
-    private final List<Hdfs.Node> children;
-
-    private ClaimContents(Hdfs hdfs, Claim claim, List<Hdfs.Node> children) {
-        this.hdfs = hdfs;
-        this.claim = claim;
-        this.children = children;
-    }
-
     /** Empty if the claim is no longer the path's. */
     static Optional<ClaimContents> of(Hdfs hdfs, Claim claim) {
         return hdfs.list(claim.folder()).map(children -> new ClaimContents(hdfs, claim, children));
-    }
-
-    Claim claim() {
-        return claim;
     }
 
     private Optional<Hdfs.Node> keysInForce(@Nullable HdfsFile current) {
@@ -62,11 +48,8 @@ final class ClaimContents {
     private EditKeys read(Hdfs.Node keyFile) {
         try (InputStream json = hdfs.open(claim.child(keyFile.name()), keyFile, 0)
                 .orElseThrow(() -> Failures.contended(claim.path()))) {
-            return StoredJson.read(
-                            json.readAllBytes(),
-                            KeyFile.class,
-                            KeyFile.FORMAT,
-                            "the edit keys of '" + claim.path() + "' in " + claim.child(keyFile.name()))
+            String what = "the edit keys of '" + claim.path() + "' in " + claim.child(keyFile.name());
+            return StoredJson.read(json.readAllBytes(), KeyFile.class, KeyFile.FORMAT, what)
                     .editKeys();
         } catch (IOException e) {
             throw HdfsErrors.of(e);

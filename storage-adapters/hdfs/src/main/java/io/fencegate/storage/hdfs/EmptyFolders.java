@@ -20,18 +20,10 @@ import org.slf4j.LoggerFactory;
  *       a seal makes the same rename, so a gateway that died blocks nobody.
  * </ol>
  */
-final class EmptyFolders {
+record EmptyFolders(Hdfs hdfs, Supplier<String> ids) {
     private static final Logger LOG = LoggerFactory.getLogger(EmptyFolders.class);
     private static final String MARKER = FilePath.RESERVED + ".seal.";
     private static final short OWNER_ONLY = 0b111_000_000;
-
-    private final Hdfs hdfs;
-    private final Supplier<String> ids;
-
-    EmptyFolders(Hdfs hdfs, Supplier<String> ids) {
-        this.hdfs = hdfs;
-        this.ids = ids;
-    }
 
     /** Leaves the folder alone if it is not empty. */
     void remove(String folder) {

@@ -1,12 +1,11 @@
 package io.fencegate.storage.hdfs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.Failures;
+import io.fencegate.storage.hdfs.HdfsFile.Metadata;
 import java.util.Optional;
 
 /** Finds the file at a path, with its own metadata and no other file's. */
@@ -42,11 +41,8 @@ final class FileLookup {
             node = hdfs.status(path.value()).orElse(null);
             if (node != null && node.id() == id) {
                 String what = "the attribute " + HadoopHdfs.ATTRIBUTE + " of '" + path + "'";
-                HdfsFile file = new HdfsFile(
-                        node,
-                        json.map(text -> StoredJson.read(
-                                        text.getBytes(UTF_8), HdfsFile.Metadata.class, HdfsFile.Metadata.FORMAT, what))
-                                .orElse(null));
+                var metadata = json.map(text -> StoredJson.read(text, Metadata.class, Metadata.FORMAT, what));
+                HdfsFile file = new HdfsFile(node, metadata.orElse(null));
                 known.put(node, file);
                 return Optional.of(file);
             }

@@ -36,24 +36,12 @@ import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 import org.apache.hadoop.security.UserGroupInformation;
 
 /** {@link Hdfs} on the Hadoop client. */
-final class HadoopHdfs implements Hdfs {
+record HadoopHdfs(DistributedFileSystem fs, String root, MemoryBudget memory, Duration timeout) implements Hdfs {
     private static final Pattern LOCATION = Pattern.compile("(hdfs://[^/]*)(/.*?)?/*");
     static final String ATTRIBUTE = "user.fencegate";
 
     /** The packets that an upload may have in flight. See {@link HadoopSettings}. */
     private static final int PACKET_BYTES = 16 * 64 * 1024;
-
-    private final DistributedFileSystem fs;
-    private final String root;
-    private final MemoryBudget memory;
-    private final Duration timeout;
-
-    private HadoopHdfs(DistributedFileSystem fs, String root, MemoryBudget memory, Duration timeout) {
-        this.memory = memory;
-        this.timeout = timeout;
-        this.fs = fs;
-        this.root = root;
-    }
 
     static HadoopHdfs connect(String location, Duration timeout, MemoryBudget memory) {
         Matcher parts = LOCATION.matcher(location);
@@ -96,23 +84,16 @@ final class HadoopHdfs implements Hdfs {
     }
 
     private static Node node(HdfsFileStatus status, String name) {
-        return new Node(
-                name,
-                status.getFileId(),
-                status.isDirectory(),
-                status.getLen(),
-                Instant.ofEpochMilli(status.getModificationTime()),
-                new Access(
-                        status.getPermission().toShort(),
-                        status.getOwner(),
-                        status.getGroup(),
-                        ((FileStatus) status).hasAcl(),
-                        ((FileStatus) status).isEncrypted()),
-                new Layout(
-                        status.getReplication(),
-                        status.getBlockSize(),
-                        status.getErasureCodingPolicy(),
-                        status.getStoragePolicy()));
+        FileStatus flags = (FileStatus) status;
+        short permission = status.getPermission().toShort();
+        var access = new Access(permission, status.getOwner(), status.getGroup(), flags.hasAcl(), flags.isEncrypted());
+        var layout = new Layout(
+                status.getReplication(),
+                status.getBlockSize(),
+                status.getErasureCodingPolicy(),
+                status.getStoragePolicy());
+        Instant modified = Instant.ofEpochMilli(status.getModificationTime());
+        return new Node(name, status.getFileId(), status.isDirectory(), status.getLen(), modified, access, layout);
     }
 
     @Override

@@ -15,7 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads and swaps {@link FenceRecord}s. A record changes only by conditional PUT, and is never deleted. */
-final class FenceRecords {
+record FenceRecords(Bucket bucket, Supplier<String> nonces) {
     private static final Logger LOG = LoggerFactory.getLogger(FenceRecords.class);
 
     /** A record, and the ETag that the next swap must name. The ETag is null for a record that is not yet stored. */
@@ -34,14 +34,6 @@ final class FenceRecords {
             /** It may have been stored and replaced since, or may yet be stored. */
             UNKNOWN
         }
-    }
-
-    private final Bucket bucket;
-    private final Supplier<String> nonces;
-
-    FenceRecords(Bucket bucket, Supplier<String> nonces) {
-        this.bucket = bucket;
-        this.nonces = nonces;
     }
 
     /** Flat, because MinIO hides keys below other keys. */

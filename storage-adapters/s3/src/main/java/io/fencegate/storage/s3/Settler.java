@@ -11,7 +11,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Brings a recorded change to its end, so that it can have no later effect. Anyone may, any number of times. */
-final class Settler {
+record Settler(Bucket bucket) {
     /** How long the signature of a delete lasts. */
     static final Duration DELETE_VALIDITY = Duration.ofSeconds(5);
 
@@ -27,12 +27,6 @@ final class Settler {
 
         /** It never applied, or has been overwritten. There is a reason if the store failed to complete it. */
         record Gone(@Nullable ProblemException reason) implements Ending {}
-    }
-
-    private final Bucket bucket;
-
-    Settler(Bucket bucket) {
-        this.bucket = bucket;
     }
 
     /** The verdict on a write holds only while the record is unchanged, which the caller's next swap confirms. */
