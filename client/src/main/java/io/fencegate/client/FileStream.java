@@ -19,20 +19,20 @@ public final class FileStream extends InputStream {
     private volatile long waitingSince;
     private long received;
 
-    FileStream(HttpResponse<InputStream> response, Duration patience, ScheduledExecutorService timer) {
+    FileStream(HttpResponse<InputStream> response, Duration limit, ScheduledExecutorService timer) {
         this.version = FileVersion.of(response.headers());
         this.body = response.body();
-        long period = Math.max(1, patience.toMillis() / 4);
-        this.watchdog = timer.scheduleWithFixedDelay(() -> closeIfStalled(patience), period, period, MILLISECONDS);
+        long period = Math.max(1, limit.toMillis() / 4);
+        this.watchdog = timer.scheduleWithFixedDelay(() -> closeIfStalled(limit), period, period, MILLISECONDS);
     }
 
     public FileVersion version() {
         return version;
     }
 
-    private void closeIfStalled(Duration patience) {
+    private void closeIfStalled(Duration limit) {
         long since = waitingSince;
-        if (since != 0 && System.nanoTime() - since > patience.toNanos()) {
+        if (since != 0 && System.nanoTime() - since > limit.toNanos()) {
             try {
                 close();
             } catch (IOException e) {

@@ -74,11 +74,11 @@ final class Renewer {
             timer.requireHeld();
             Duration wanted = requireNonNullElse(newTtl, ttl);
             // Short enough that a silent server leaves time to ask another.
-            Duration patience = Collections.min(
+            Duration limit = Collections.min(
                     List.of(session.transport.timeout(), ttl.dividedBy(4).plusMillis(25)));
             Call call = Call.post("leases/renew", new LeaseRequests.Renew(wanted.toMillis()))
                     .token(token)
-                    .timeout(patience)
+                    .timeout(limit)
                     .retries(retries::pauseAfter);
             long sentAt = System.nanoTime();
             timer.expectNoMoreThan(wanted, sentAt);

@@ -51,19 +51,15 @@ record LeaseRequest(
                     "The Idempotency-Key of an acquire is as good as the token. Use %d or more random characters.",
                     MIN_KEY_LENGTH);
         }
-        Long maxHoldMs = body.maxHoldMs();
+        long ttlMs = validTtl(requireNonNullElse(body.ttlMs(), Limits.DEFAULT_TTL.toMillis()));
+        long waitMs = Limits.within("waitMs", requireNonNullElse(body.waitMs(), 0L), 0, Limits.MAX_WAIT.toMillis());
+        long maxHoldMs = body.maxHoldMs() == null
+                ? 0
+                : Limits.within("maxHoldMs", body.maxHoldMs(), Limits.MIN_TTL.toMillis(), Limits.MAX_HOLD.toMillis());
+        String secret = idempotencyKey == null ? Secrets.random() : derivedSecret(idempotencyKey, caller, names);
+        boolean keepPlace = idempotencyKey != null && requireNonNullElse(body.keepPlace(), true);
         return new LeaseRequest(
-                caller,
-                idempotencyKey == null ? Secrets.random() : derivedSecret(idempotencyKey, caller, names),
-                names,
-                owner,
-                validTtl(requireNonNullElse(body.ttlMs(), Limits.DEFAULT_TTL.toMillis())),
-                Limits.within("waitMs", requireNonNullElse(body.waitMs(), 0L), 0, Limits.MAX_WAIT.toMillis()),
-                maxHoldMs == null
-                        ? 0
-                        : Limits.within("maxHoldMs", maxHoldMs, Limits.MIN_TTL.toMillis(), Limits.MAX_HOLD.toMillis()),
-                idempotencyKey != null,
-                idempotencyKey != null && requireNonNullElse(body.keepPlace(), true));
+                caller, secret, names, owner, ttlMs, waitMs, maxHoldMs, idempotencyKey != null, keepPlace);
     }
 
     /** Deriving the secret lets any instance answer a repeat, although no store holds a secret. */

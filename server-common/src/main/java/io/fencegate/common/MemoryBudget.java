@@ -8,9 +8,7 @@ import io.fencegate.internal.Threads;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.TemporaryException;
-import io.fencegate.protocol.internal.Json;
 import java.time.Duration;
-import java.util.function.Supplier;
 
 /**
  * The part of the heap that requests may take, together. Whatever needs more than a few kilobytes reserves them first,
@@ -30,7 +28,6 @@ public final class MemoryBudget {
     /** What making one page of any listing can take. */
     public static final long PAGE_BYTES = 12 << 20;
 
-    private static final Duration PAGE_PATIENCE = Duration.ofSeconds(5);
     private static final int MAX_WAITING_THREADS = 64;
 
     private final long total;
@@ -107,14 +104,14 @@ public final class MemoryBudget {
          * @throws TemporaryException if there is no room in time
          * @throws RefusedException with {@code too-large}, if this heap never has that much
          */
-        public void use(long more, Duration patience) {
+        public void use(long more, Duration timeout) {
             long most = total * WORK_PERCENT / 100;
             if (more > most) {
                 throw TOO_LARGE.because(
                         "This request needs %d MiB of memory, and the server has %d MiB for one. Raise its -Xmx.",
                         more >> 20, most >> 20);
             }
-            long deadline = System.nanoTime() + patience.toNanos();
+            long deadline = System.nanoTime() + timeout.toNanos();
             synchronized (MemoryBudget.this) {
                 while (!tryUse(more)) {
                     long left = deadline - System.nanoTime();
@@ -131,14 +128,6 @@ public final class MemoryBudget {
                     }
                 }
             }
-        }
-
-        /** Makes one page of a listing as JSON, once there is room for the largest, and keeps what the JSON takes. */
-        public byte[] page(Supplier<?> listing) {
-            use(PAGE_BYTES, PAGE_PATIENCE);
-            byte[] json = Json.bytes(listing.get());
-            add(json.length - PAGE_BYTES);
-            return json;
         }
 
         /** Records memory that is taken already, which may overdraw the budget, or gives some back. */

@@ -138,12 +138,7 @@ public final class FencegateServer implements AutoCloseable {
             checkReplica(replica);
         }
         Edits edits = new Edits(
-                store.withoutDownloadLimit(),
-                leases,
-                settings.editHandlers,
-                memory,
-                Edits.PATIENCE,
-                metrics::editBatch);
+                store.withoutDownloadLimit(), leases, settings.editHandlers, memory, Edits.TIMEOUT, metrics::editBatch);
         parts.push(edits);
         health.watch("storage", store.health());
         api.serve(new Gateway(store, replica, leases), edits);

@@ -90,13 +90,11 @@ final class LockedMethod {
 
     /** For a fallback that the proxy cannot reach, and on which Spring's annotations would be ignored. */
     void requirePlainFallback(Method unreachable) {
+        String advised =
+                "org\\.springframework\\.(security|transaction)\\..*|jakarta\\.(annotation\\.security|transaction)\\..*";
         require(
                 MergedAnnotations.from(unreachable).stream()
-                        .noneMatch(
-                                found -> found.getType()
-                                        .getName()
-                                        .matches(
-                                                "org\\.springframework\\.(security|transaction)\\..*|jakarta\\.(annotation\\.security|transaction)\\..*")),
+                        .noneMatch(found -> found.getType().getName().matches(advised)),
                 "has a fallback with a security or transaction annotation, which Spring cannot intercept. Make it a public method of the bean's interface or class");
     }
 

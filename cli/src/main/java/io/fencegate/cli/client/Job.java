@@ -13,6 +13,7 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -49,11 +50,8 @@ public final class Job {
     private Job() {}
 
     static void requireRunnable(String program) {
-        List<Path> found = (program.contains("/")
-                        ? Stream.of("")
-                        : Stream.of(System.getenv()
-                                .getOrDefault("PATH", "/bin:/usr/bin")
-                                .split(":", -1)))
+        String folders = program.contains("/") ? "" : System.getenv().getOrDefault("PATH", "/bin:/usr/bin");
+        List<Path> found = Stream.of(folders.split(":", -1))
                 .map(folder -> Path.of(folder).resolve(program))
                 .filter(Files::exists)
                 .toList();
@@ -149,17 +147,11 @@ public final class Job {
     /** A shell that waits on a pipe from this process. If the pipe closes early, it has the job stopped. */
     private static Process startGuardian(String marker, Duration grace) throws IOException {
         String script = "trap '' INT QUIT HUP TERM; read -r job && { read -r _ || exec \"$@\" \"$job\"; }";
-        return new ProcessBuilder(
-                        "/bin/sh",
-                        "-c",
-                        script,
-                        "fencegate-guardian",
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        ProcessTree.class.getName(),
-                        marker,
-                        Long.toString(grace.toMillis()))
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", script, "fencegate-guardian", java, "-cp"));
+        command.addAll(List.of(System.getProperty("java.class.path"), ProcessTree.class.getName(), marker));
+        command.add(Long.toString(grace.toMillis()));
+        return new ProcessBuilder(command)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();

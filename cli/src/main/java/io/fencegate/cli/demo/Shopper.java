@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Shopper {
     static final long TTL_MS = 1000;
 
-    private static final Duration PATIENCE = Duration.ofSeconds(15);
+    private static final Duration TIMEOUT = Duration.ofSeconds(15);
 
     private final HttpClient http =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -50,7 +50,7 @@ final class Shopper {
             throws IOException, InterruptedException {
         String name = String.valueOf(file.getFileName());
         var acquire =
-                new LeaseRequests.Acquire(List.of(name), PATIENCE.toMillis(), PATIENCE.toMillis(), null, null, null);
+                new LeaseRequests.Acquire(List.of(name), TIMEOUT.toMillis(), TIMEOUT.toMillis(), null, null, null);
         Token token = Json.read(send("POST", "leases", null, Json.text(acquire)).body(), LeaseInfo.class)
                 .ownToken();
         report.accept("gets the lock, with token " + token);
@@ -77,7 +77,7 @@ final class Shopper {
             throws IOException, InterruptedException {
         HttpRequest.Builder request = HttpRequest.newBuilder(server.resolve("/v1/" + route))
                 .method(method, BodyPublishers.ofString(body))
-                .timeout(PATIENCE.multipliedBy(2));
+                .timeout(TIMEOUT.multipliedBy(2));
         return http.send(
                 (token == null ? request : request.header(Headers.FENCING_TOKEN, token.text())).build(),
                 BodyHandlers.ofByteArray());

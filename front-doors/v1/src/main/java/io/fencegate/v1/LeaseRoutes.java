@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.Caller;
 import io.fencegate.common.Caller.Role;
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.common.Query;
 import io.fencegate.locks.LockService;
 import io.fencegate.protocol.Event;
@@ -18,6 +19,7 @@ import io.fencegate.protocol.Token;
 import io.fencegate.web.Exchange;
 import io.fencegate.web.Reply;
 import io.fencegate.web.Router;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -122,7 +124,11 @@ record LeaseRoutes(LockService locks) {
         return number;
     }
 
+    /** Waits for room for the largest page, and keeps what this one takes until it has been sent. */
     private static Reply page(ApiRequest request, Supplier<Object> listing) {
-        return Reply.of(200, "application/json", request.exchange().memory().page(listing));
+        request.exchange().memory().use(MemoryBudget.PAGE_BYTES, Duration.ofSeconds(5));
+        Reply page = Reply.json(200, listing.get());
+        request.exchange().memory().add(page.body().length() - MemoryBudget.PAGE_BYTES);
+        return page;
     }
 }

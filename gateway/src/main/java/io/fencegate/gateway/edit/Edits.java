@@ -31,7 +31,7 @@ import java.util.function.IntConsumer;
 /** Takes edits in, within bounds, and hands each to the queue of its path. */
 public final class Edits implements AutoCloseable {
     /** How long an edit waits for its turn and for the lease. */
-    public static final Duration PATIENCE = Duration.ofSeconds(10);
+    public static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     private static final int QUEUED_BYTES = 32 << 20;
 
@@ -41,7 +41,7 @@ public final class Edits implements AutoCloseable {
     private static final int WORKERS = 32;
 
     private final Map<String, EditHandler> handlers = new TreeMap<>();
-    private final Duration patience;
+    private final Duration timeout;
     private final Semaphore room = new Semaphore(QUEUED_BYTES);
     private final ConcurrentMap<FilePath, PathQueue> queues = new ConcurrentHashMap<>();
     private final ExecutorService workers = Executors.newFixedThreadPool(WORKERS, Threads.named("edit"));
@@ -57,11 +57,11 @@ public final class Edits implements AutoCloseable {
             Leases leases,
             Map<String, EditHandler> custom,
             MemoryBudget memory,
-            Duration patience,
+            Duration timeout,
             IntConsumer batchSizes) {
         handlers.putAll(custom);
         handlers.put("append", new Append());
-        this.patience = patience;
+        this.timeout = timeout;
         LeaseChecks checks = new LeaseChecks(store, leases);
         services = new PathQueue.Services(
                 leases, checks, new BatchWriter(store, checks, memory, batchSizes), workers, renewals);
@@ -94,7 +94,7 @@ public final class Edits implements AutoCloseable {
             if (!memory.tryHold(reserved)) {
                 throw MemoryBudget.exhausted();
             }
-            QueuedEdit queued = new QueuedEdit(edit, read(body), memory, patience);
+            QueuedEdit queued = new QueuedEdit(edit, read(body), memory, timeout);
             int share = OVERHEAD_BYTES + queued.body.length;
             memory.add((long) share - reserved);
             enqueue(queued);

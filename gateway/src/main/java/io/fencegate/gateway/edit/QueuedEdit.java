@@ -28,11 +28,11 @@ final class QueuedEdit {
     /** The digest of the Idempotency-Key, a dot, and a short digest of the body. */
     final @Nullable String key;
 
-    QueuedEdit(Edit edit, byte[] body, MemoryBudget.Reservation memory, Duration patience) {
+    QueuedEdit(Edit edit, byte[] body, MemoryBudget.Reservation memory, Duration timeout) {
         this.memory = memory;
         this.edit = edit;
         this.body = body;
-        this.deadline = System.nanoTime() + patience.toNanos();
+        this.deadline = System.nanoTime() + timeout.toNanos();
         CRC32C checksum = new CRC32C();
         checksum.update(body);
         this.key = edit.idempotencyKey() == null

@@ -46,7 +46,7 @@ public final class Upload {
             HttpRequest.Builder request,
             String method,
             HttpResponse.BodyHandler<T> handler,
-            Duration patience)
+            Duration timeout)
             throws IOException, InterruptedException {
         lastMoved = System.nanoTime();
         BodyPublisher stream = BodyPublishers.ofInputStream(this::open);
@@ -55,7 +55,7 @@ public final class Upload {
                         .build(),
                 handler);
         try {
-            while (readingSource || System.nanoTime() - lastMoved < patience.toNanos()) {
+            while (readingSource || System.nanoTime() - lastMoved < timeout.toNanos()) {
                 try {
                     return response.get(100, MILLISECONDS);
                 } catch (TimeoutException stillRunning) {

@@ -72,15 +72,10 @@ public record RedisUrl(
         try {
             String[] login = requireNonNullElse(parts.group("login"), "").split(":", 2);
             Query options = new Query(parts.group("options"), "ca", "sentinelUser", "sentinelPassword");
-            return new RedisUrl(
-                    topology,
-                    parts.group("tls") != null,
-                    hosts,
-                    Login.of(login.length == 2 ? Urls.decode(login[0]) : "", Urls.decode(login[login.length - 1])),
-                    master,
-                    database,
-                    Login.of(options.text("sentinelUser"), options.text("sentinelPassword")),
-                    options.has("ca") ? Path.of(options.text("ca")) : null);
+            Login own = Login.of(login.length == 2 ? Urls.decode(login[0]) : "", Urls.decode(login[login.length - 1]));
+            Login sentinel = Login.of(options.text("sentinelUser"), options.text("sentinelPassword"));
+            Path ca = options.has("ca") ? Path.of(options.text("ca")) : null;
+            return new RedisUrl(topology, parts.group("tls") != null, hosts, own, master, database, sentinel, ca);
         } catch (ProblemException e) {
             throw malformed();
         }

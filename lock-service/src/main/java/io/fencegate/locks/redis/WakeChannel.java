@@ -33,10 +33,10 @@ final class WakeChannel implements AutoCloseable {
     }
 
     /** Subscribes, and subscribes again whenever the connection is lost. */
-    void start(Consumer<String> listener, Duration patience) {
+    void start(Consumer<String> listener, Duration timeout) {
         var unused = thread.scheduleWithFixedDelay(() -> listen(listener), 0, 500, MILLISECONDS);
         try {
-            firstAttempt.await(patience.toMillis(), MILLISECONDS);
+            firstAttempt.await(timeout.toMillis(), MILLISECONDS);
         } catch (InterruptedException e) {
             throw Threads.interrupted(e);
         }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link LeaseTable} that one process owns. */
 public final class LocalLeaseStore implements LeaseStore {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     /** Some thousands of leases, which are granted however busy the instance is. */
     private static final long ALWAYS_ADMITTED_BYTES = 4 << 20;
@@ -92,7 +92,7 @@ public final class LocalLeaseStore implements LeaseStore {
 
     private void lock() {
         try {
-            if (!mutex.tryLock(PATIENCE.toMillis(), MILLISECONDS)) {
+            if (!mutex.tryLock(TIMEOUT.toMillis(), MILLISECONDS)) {
                 throw UNAVAILABLE.because("The lease database is not keeping up. Try again.");
             }
         } catch (InterruptedException e) {

@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 public final class HealthCheck {
     private static final Logger LOG = LoggerFactory.getLogger(HealthCheck.class);
     private static final Duration FRESH = Duration.ofMillis(500);
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
+    private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
     private final String name;
     private final Runnable ping;
@@ -42,7 +42,7 @@ public final class HealthCheck {
                     ping, task -> threads.newThread(task).start());
             outage = running.handle(
                             (done, failure) -> Optional.ofNullable(failure).map(Text::rootMessage))
-                    .completeOnTimeout(Optional.of("It does not answer."), PATIENCE.toMillis(), MILLISECONDS)
+                    .completeOnTimeout(Optional.of("It does not answer."), TIMEOUT.toMillis(), MILLISECONDS)
                     .whenComplete((reason, never) -> {
                         if (wasUp && reason.isPresent()) {
                             LOG.warn("{} is down: {}", name, reason.get());

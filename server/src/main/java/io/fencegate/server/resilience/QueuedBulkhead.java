@@ -13,13 +13,13 @@ import java.time.Duration;
 /** A bulkhead with a bounded queue. Resilience4j's own bounds the wait but not the waiters, so there are two. */
 public final class QueuedBulkhead {
     private final String name;
-    private final Duration patience;
+    private final Duration timeout;
     private final Bulkhead admitted;
     private final Bulkhead running;
 
     public QueuedBulkhead(String name, CallLimits limits, MeterRegistry metrics) {
         this.name = name;
-        this.patience = limits.timeout();
+        this.timeout = limits.timeout();
         this.admitted = bulkhead(name, limits.threads(), Duration.ZERO);
         this.running = bulkhead(name, limits.concurrency(), limits.timeout());
         Gauge.builder(
@@ -55,7 +55,7 @@ public final class QueuedBulkhead {
     public void enter(MemoryBudget.Reservation memory, long bytes) {
         enter();
         try {
-            memory.use(bytes, patience);
+            memory.use(bytes, timeout);
         } catch (ProblemException e) {
             leave();
             throw e;

@@ -43,16 +43,14 @@ public final class ResiliencePolicy {
         this.name = name;
         this.metrics = metrics;
         this.calls = new QueuedBulkhead(name, limits, metrics);
-        this.breaker = CircuitBreaker.of(
-                name,
-                CircuitBreakerConfig.custom()
-                        .slidingWindowSize(20)
-                        .minimumNumberOfCalls(10)
-                        .failureRateThreshold(breakerPolicy.failurePercent())
-                        .slowCallDurationThreshold(Duration.ofDays(365)) // a long upload is no failure
-                        .waitDurationInOpenState(breakerPolicy.openFor())
-                        .permittedNumberOfCallsInHalfOpenState(3)
-                        .build());
+        var config = CircuitBreakerConfig.custom()
+                .slidingWindowSize(20)
+                .minimumNumberOfCalls(10)
+                .failureRateThreshold(breakerPolicy.failurePercent())
+                .slowCallDurationThreshold(Duration.ofDays(365)) // a long upload is no failure
+                .waitDurationInOpenState(breakerPolicy.openFor())
+                .permittedNumberOfCallsInHalfOpenState(3);
+        this.breaker = CircuitBreaker.of(name, config.build());
         Gauge.builder("fencegate.breaker.open", () -> isOpen() ? 1 : 0)
                 .description("1 while a circuit breaker is open or trying again")
                 .tag("name", name)

@@ -6,6 +6,8 @@ import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.storage.ChildSelection.Child;
+import io.fencegate.storage.ChildSelection.Kind;
 
 /** Lists a store that has real folders as S3 would: by prefix, in byte order, and without folders that hold no file. */
 public final class TreeListing {
@@ -61,7 +63,7 @@ public final class TreeListing {
         for (int batch = request.limit() - page.size() + 1; ; batch = Math.min(2 * batch, Limits.PAGE_SIZE)) {
             ChildSelection selection = new ChildSelection(prefix, done, batch);
             folders.scan(folder, selection, listingId);
-            for (ChildSelection.Child child : selection.children()) {
+            for (Child child : selection.children()) {
                 done = child.key();
                 if (visit(folder + done, child)) {
                     return true;
@@ -73,11 +75,11 @@ public final class TreeListing {
         }
     }
 
-    private boolean visit(String path, ChildSelection.Child child) {
+    private boolean visit(String path, Child child) {
         if (StateFolder.holds(path)) {
             return false;
         }
-        boolean isFolder = child.kind() == ChildSelection.Kind.FOLDER;
+        boolean isFolder = child.kind() == Kind.FOLDER;
         if (isFolder && PageBuilder.isValidFolder(path)) {
             if (!request.delimited()) {
                 return walk(path, "", "");

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.ChildSelection;
+import io.fencegate.storage.ChildSelection.Child;
+import io.fencegate.storage.ChildSelection.Kind;
 import io.fencegate.storage.TreeListing;
 import java.util.Arrays;
 import java.util.Collections;
@@ -25,11 +27,8 @@ record PagedFolders(Hdfs hdfs) implements TreeListing.Folders {
         for (String after = ""; ; ) {
             Hdfs.Page page = hdfs.children(folder, after);
             for (Hdfs.Node node : page.nodes()) {
-                selection.offer(new ChildSelection.Child(
-                        node.name(),
-                        node.folder() ? ChildSelection.Kind.FOLDER : ChildSelection.Kind.FILE,
-                        node.size(),
-                        node.modified()));
+                selection.offer(
+                        new Child(node.name(), node.folder() ? Kind.FOLDER : Kind.FILE, node.size(), node.modified()));
                 after = node.name();
             }
             // All that the NameNode has after an ASCII name follows that name in our order too.

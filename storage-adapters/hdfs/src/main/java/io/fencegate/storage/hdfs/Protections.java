@@ -43,26 +43,20 @@ record Protections(
         Hdfs.Access access = node.access();
         FsPermission permission = new FsPermission(access.permission());
         Map<String, ByteBuffer> attributes = new TreeMap<>();
-        fs.getXAttrs(file)
-                .forEach(
-                        (name, value) -> attributes.put(name, ByteBuffer.wrap(requireNonNullElse(value, new byte[0]))));
+        Map<String, byte[]> stored = fs.getXAttrs(file);
+        stored.forEach((name, value) -> attributes.put(name, ByteBuffer.wrap(requireNonNullElse(value, new byte[0]))));
         attributes.remove(HadoopHdfs.ATTRIBUTE);
         // HDFS shows only the policy in force, so one that equals the folder's is taken to be the folder's.
         byte policy = node.layout().storagePolicy();
         boolean ownPolicy =
                 policy != 0 && policy != ((HdfsFileStatus) fs.getFileStatus(file.getParent())).getStoragePolicy();
+        List<AclEntry> acl = access.hasAcl()
+                ? AclUtil.getAclFromPermAndEntries(
+                        permission, fs.getAclStatus(file).getEntries())
+                : List.of();
+        var zone = access.encrypted() ? zoneOf(fs, file) : null;
         return new Protections(
-                access.owner(),
-                access.group(),
-                permission,
-                access.hasAcl()
-                        ? AclUtil.getAclFromPermAndEntries(
-                                permission, fs.getAclStatus(file).getEntries())
-                        : List.of(),
-                node.layout(),
-                ownPolicy,
-                attributes,
-                access.encrypted() ? zoneOf(fs, file) : null);
+                access.owner(), access.group(), permission, acl, node.layout(), ownPolicy, attributes, zone);
     }
 
     /** Those that a direct create gives a file in this folder, or in new folders below it. */
@@ -93,15 +87,9 @@ record Protections(
                 fs.getDefaultBlockSize(folder),
                 node.layout().erasureCoding(),
                 node.layout().storagePolicy());
-        return new Protections(
-                null,
-                node.access().group(),
-                permission,
-                AclUtil.isMinimalAcl(inherited) ? List.of() : inherited,
-                layout,
-                false,
-                Map.of(),
-                node.access().encrypted() ? zoneOf(fs, folder) : null);
+        List<AclEntry> acl = AclUtil.isMinimalAcl(inherited) ? List.of() : inherited;
+        var zone = node.access().encrypted() ? zoneOf(fs, folder) : null;
+        return new Protections(null, node.access().group(), permission, acl, layout, false, Map.of(), zone);
     }
 
     private static Optional<FsAction> unnamed(List<AclEntry> acl, AclEntryType type) {

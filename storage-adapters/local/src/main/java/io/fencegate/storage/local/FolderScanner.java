@@ -1,6 +1,8 @@
 package io.fencegate.storage.local;
 
 import io.fencegate.storage.ChildSelection;
+import io.fencegate.storage.ChildSelection.Child;
+import io.fencegate.storage.ChildSelection.Kind;
 import io.fencegate.storage.TreeListing;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -58,14 +60,12 @@ record FolderScanner(FileTree files, SortedNames sortedNames) implements TreeLis
         } while (!window.complete());
     }
 
-    private static Optional<ChildSelection.Child> existingChild(Path folder, String name) throws IOException {
+    private static Optional<Child> existingChild(Path folder, String name) throws IOException {
         try {
             return Disk.attributes(folder.resolve(name))
-                    .map(found -> new ChildSelection.Child(
+                    .map(found -> new Child(
                             name,
-                            found.isDirectory()
-                                    ? ChildSelection.Kind.FOLDER
-                                    : found.isRegularFile() ? ChildSelection.Kind.FILE : ChildSelection.Kind.OTHER,
+                            found.isDirectory() ? Kind.FOLDER : found.isRegularFile() ? Kind.FILE : Kind.OTHER,
                             found.size(),
                             found.lastModifiedTime().toInstant()));
         } catch (InvalidPathException notInThisLocale) {
@@ -74,8 +74,7 @@ record FolderScanner(FileTree files, SortedNames sortedNames) implements TreeLis
     }
 
     /** Java reads a byte that is not UTF-8 as U+FFFD, and the name then leads nowhere. */
-    private static Optional<ChildSelection.Child> undecodable(String name) {
-        return Optional.of(new ChildSelection.Child(name, ChildSelection.Kind.OTHER, 0, Instant.EPOCH))
-                .filter(child -> name.indexOf('\uFFFD') >= 0);
+    private static Optional<Child> undecodable(String name) {
+        return Optional.of(new Child(name, Kind.OTHER, 0, Instant.EPOCH)).filter(child -> name.indexOf('\uFFFD') >= 0);
     }
 }

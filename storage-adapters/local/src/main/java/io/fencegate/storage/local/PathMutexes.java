@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** One mutex per path, from a fixed pool. */
 final class PathMutexes {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     interface Step<T> {
         T run() throws IOException;
@@ -28,7 +28,7 @@ final class PathMutexes {
     <T> T with(FilePath path, Step<T> step) {
         ReentrantLock lock = locks.get(Math.floorMod(path.hashCode(), locks.size()));
         try {
-            if (!lock.tryLock(PATIENCE.toMillis(), MILLISECONDS)) {
+            if (!lock.tryLock(TIMEOUT.toMillis(), MILLISECONDS)) {
                 throw Failures.contended(path);
             }
         } catch (InterruptedException e) {

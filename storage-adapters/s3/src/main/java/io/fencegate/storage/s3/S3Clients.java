@@ -88,14 +88,9 @@ final class S3Clients implements AutoCloseable {
                                 head.bucket(location.bucket()).key(location.prefix() + FilePath.RESERVED + "/ping")))
                 .firstMatchingHeader("X-Minio-Error-Code")
                 .isPresent();
-        return new Connection(
-                region,
-                minio,
-                client(
-                        region,
-                        AwsRetryStrategy.standardRetryStrategy(),
-                        minio ? List.of(new HeadersInQuery()) : List.of()),
-                client(region, AwsRetryStrategy.doNotRetry(), List.of()));
+        List<ExecutionInterceptor> interceptors = minio ? List.of(new HeadersInQuery()) : List.of();
+        S3Client retrying = client(region, AwsRetryStrategy.standardRetryStrategy(), interceptors);
+        return new Connection(region, minio, retrying, client(region, AwsRetryStrategy.doNotRetry(), List.of()));
     }
 
     /** The headers of the store's answer. A redirect or a refusal has those that matter here too. */
