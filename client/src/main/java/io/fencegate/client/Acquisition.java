@@ -16,7 +16,7 @@ import java.util.Map;
 /** One wait for a lease. All its requests share an Idempotency-Key, so they share one place in the queue and one lease. */
 final class Acquisition {
     /** Shorter than the idle timeout of common load balancers. */
-    private static final Duration SLICE = Duration.ofSeconds(20);
+    private static final Duration LONGEST_REQUEST = Duration.ofSeconds(20);
 
     private final Session session;
     private final List<String> names;
@@ -36,9 +36,9 @@ final class Acquisition {
         for (int failures = 0; ; ) {
             long sentAt = System.nanoTime();
             Duration left = Duration.ofNanos(Math.max(0, deadline - sentAt));
-            boolean last = left.compareTo(SLICE) <= 0;
+            boolean last = left.compareTo(LONGEST_REQUEST) <= 0;
             try {
-                return withFreshTime(ask(last ? left : SLICE, last), sentAt);
+                return withFreshTime(ask(last ? left : LONGEST_REQUEST, last), sentAt);
             } catch (LockBusyException busy) {
                 if (last) {
                     throw busy;

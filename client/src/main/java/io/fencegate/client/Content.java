@@ -27,6 +27,10 @@ public final class Content {
     /** Opens the bytes, once for each attempt. */
     @FunctionalInterface
     public interface Source {
+        /**
+         * Gives the bytes from their start. If this or the stream fails, the write fails with an {@link
+         * UncheckedIOException}.
+         */
         InputStream open() throws IOException;
     }
 
@@ -45,6 +49,7 @@ public final class Content {
         this.headers = headers;
     }
 
+    /** These bytes. They are not copied, so do not change them until the write has returned. */
     public static Content of(byte[] bytes) {
         return new Content(bytes, () -> new ByteArrayInputStream(bytes), bytes.length, true, Map.of());
     }
@@ -54,7 +59,11 @@ public final class Content {
         return of(text.getBytes(UTF_8));
     }
 
-    /** A regular file, streamed. Of one that grows, such as a log, what is there now is written. */
+    /**
+     * A regular file, streamed. Of one that grows, such as a log, what is there now is written.
+     *
+     * @throws UncheckedIOException if the file cannot be found
+     */
     public static Content of(Path file) {
         try {
             long size = Files.size(file);
@@ -92,27 +101,56 @@ public final class Content {
         return length;
     }
 
+    /**
+     * The same content, with this Content-Type.
+     *
+     * @throws IllegalArgumentException if the text is not printable ASCII
+     */
     public Content withType(String contentType) {
         return with(ContentHeader.TYPE.headerName(), contentType);
     }
 
+    /**
+     * The same content, with this Content-Encoding or, for null, none. The bytes are not compressed here.
+     *
+     * @throws IllegalArgumentException if the text is not printable ASCII
+     */
     public Content withEncoding(@Nullable String contentEncoding) {
         return with(ContentHeader.ENCODING.headerName(), requireNonNullElse(contentEncoding, ""));
     }
 
+    /**
+     * The same content, with this Cache-Control.
+     *
+     * @throws IllegalArgumentException if the text is not printable ASCII
+     */
     public Content withCacheControl(String cacheControl) {
         return with(ContentHeader.CACHE_CONTROL.headerName(), cacheControl);
     }
 
+    /**
+     * The same content, with this Content-Disposition.
+     *
+     * @throws IllegalArgumentException if the text is not printable ASCII
+     */
     public Content withDisposition(String contentDisposition) {
         return with(ContentHeader.DISPOSITION.headerName(), contentDisposition);
     }
 
+    /**
+     * The same content, with this Content-Language.
+     *
+     * @throws IllegalArgumentException if the text is not printable ASCII
+     */
     public Content withLanguage(String contentLanguage) {
         return with(ContentHeader.LANGUAGE.headerName(), contentLanguage);
     }
 
-    /** Sets one entry of the file's user metadata. The name is stored in lower case. */
+    /**
+     * The same content, with one more entry of user metadata. The name is stored in lower case.
+     *
+     * @throws IllegalArgumentException if the text is not printable ASCII
+     */
     public Content withMetadata(String name, String value) {
         return with(Headers.META_PREFIX + name.toLowerCase(Locale.ROOT), value);
     }

@@ -7,7 +7,18 @@ import io.fencegate.protocol.internal.Urls;
 import java.util.List;
 import java.util.Map;
 
-/** Edits that the gateway applies itself. Each applies at most once, however often it is retried. */
+/**
+ * Edits that the gateway applies itself, so that many writers can share one commit. On a {@link Lease} they run under
+ * its token. On {@link Fencegate} the gateway takes the lease for each commit.
+ *
+ * <p>An edit that returns is durable, and has applied exactly once, however often it was retried. Each method can fail
+ * with:
+ *
+ * <p>{@link LockBusyException}, if the gateway could not get the lease within ten seconds; {@link LeaseLostException},
+ * if the caller's own lease is over; {@link UnavailableException}, if no server could do it; and {@link
+ * FencegateException} itself, with {@code EDIT_FAILED} if the edit does not apply to the file, or {@code TOO_LARGE}
+ * past a limit. The file is then unchanged. After an {@link OutcomeUnknownException} the edit may have applied.
+ */
 public abstract sealed class Editor permits Fencegate, Lease {
     Editor() {}
 

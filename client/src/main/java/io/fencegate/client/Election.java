@@ -35,12 +35,20 @@ public final class Election implements AutoCloseable {
         return election;
     }
 
+    /**
+     * Whether this candidate leads, by this machine's clock. A pause can outdate the answer at once, so do the leader's
+     * work through its {@link Lease}.
+     */
     public boolean isLeader() {
         Lease lease = term;
         return lease != null && lease.isHeld();
     }
 
-    /** Asks the lock service who leads. */
+    /**
+     * Asks the lock service who leads. Empty between two terms.
+     *
+     * @throws UnavailableException if it could not be asked
+     */
     public Optional<LeaseInfo> leader() {
         return new Inspector(lock.session.transport).holder(lock.names.get(0));
     }
@@ -91,7 +99,10 @@ public final class Election implements AutoCloseable {
         }
     }
 
-    /** Steps down if it leads, and leaves the election. */
+    /**
+     * Steps down if it leads, and leaves the election. It waits up to ten seconds for the leader's work to end, and
+     * never throws.
+     */
     @Override
     public void close() {
         closed = true;

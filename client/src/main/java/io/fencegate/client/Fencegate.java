@@ -49,39 +49,68 @@ public final class Fencegate extends Editor implements AutoCloseable {
         this.owner = owner;
     }
 
-    /** With several URLs, a request that one cannot answer goes to the next. Nothing is sent until the first request. */
+    /**
+     * A client with the default options. Nothing is sent until the first request. With several URLs, a request that one
+     * cannot answer goes to the next.
+     *
+     * @throws IllegalArgumentException if there is no URL, or one is not that of an HTTP server
+     */
     public static Fencegate connect(URI... urls) {
         return builder(List.of(urls)).build();
     }
 
+    /**
+     * As {@link #connect}, with options.
+     *
+     * @throws IllegalArgumentException if there is no URL, or one is not that of an HTTP server
+     */
     public static Builder builder(List<URI> urls) {
         return new Builder(urls);
     }
 
-    /** A lock on all of the names. One that ends in {@code /} holds everything below it. */
+    /**
+     * Describes a lock on all of the names. One that ends in {@code /} holds everything below it. Nothing is locked
+     * until the result is {@linkplain LockRequest#acquire acquired}.
+     *
+     * @throws FencegateException with {@code BAD_PATH}, if a name is not a valid path or folder
+     */
     public LockRequest lock(String... names) {
         return lock(List.of(names));
     }
 
+    /** As {@link #lock(String...)}. */
     public LockRequest lock(Collection<String> names) {
         names.forEach(name -> FencegateException.validated(() -> new LockName(name)));
         return new LockRequest(session, List.copyOf(names), new LockRequest.Terms(owner, true));
     }
 
     /**
-     * Locks the file, waiting up to 30 seconds, and reads, changes, writes and releases it. The function runs once. An
-     * absent file reads as no bytes. Gives what was written.
+     * Locks the file, waiting up to 30 seconds, and reads, changes, writes and releases it. The function runs once, and
+     * an absent file reads as no bytes. It fails as {@link Lease#update} does.
+     *
+     * @return what was written
+     * @throws LockBusyException if the file stayed locked
      */
     public byte[] update(String path, UnaryOperator<byte[]> change) {
         return lock(path).waitUpTo(UPDATE_WAIT).call(lease -> lease.update(path, change));
     }
 
-    /** Works under a lease that someone else renews and releases, such as {@code fencegate run}. */
+    /**
+     * Works under a lease that someone else renews and releases, such as {@code fencegate run}. Whether it is live
+     * shows at its first request.
+     *
+     * @throws FencegateException with {@code BAD_TOKEN}, if the text is not a token
+     */
     public Lease borrow(String token) {
         return Lease.borrowed(session, FencegateException.validated(() -> Token.parse(token)));
     }
 
-    /** Reads without a lease. The file may change right afterwards, so do not base a write on it. */
+    /**
+     * Reads a whole file without a lease. Empty if there is none. The file may change right afterwards, so do not base
+     * a write on it.
+     *
+     * @throws UnavailableException if no server could answer
+     */
     public Optional<FileContent> read(String path) {
         return files.read(path);
     }
@@ -91,7 +120,12 @@ public final class Fencegate extends Editor implements AutoCloseable {
         return files.open(path);
     }
 
-    /** The files whose paths start with the prefix, in byte order. Pages are fetched as the stream is used. */
+    /**
+     * The files whose paths start with the prefix, in byte order. Pages are fetched as the stream is used, so using it
+     * can fail too. Every file that exists throughout appears exactly once.
+     *
+     * @throws UnavailableException if no server could answer
+     */
     public Stream<FileListing.Entry> list(String prefix) {
         return listPages(prefix).flatMap(page -> page.files().stream());
     }
@@ -116,6 +150,7 @@ public final class Fencegate extends Editor implements AutoCloseable {
                 .map(Optional::orElseThrow);
     }
 
+    /** Gives the operator's view of leases, fences and events. */
     public Inspector inspect() {
         return new Inspector(session.transport);
     }
@@ -125,7 +160,10 @@ public final class Fencegate extends Editor implements AutoCloseable {
         return files.edit(method, path, query, content);
     }
 
-    /** Leaves every election and releases every lease that is still open. */
+    /**
+     * Leaves every election and releases every lease that is still open. It never throws: a lease that cannot be
+     * released runs out.
+     */
     @Override
     public void close() {
         session.close();
@@ -147,13 +185,21 @@ public final class Fencegate extends Editor implements AutoCloseable {
             apiKey(System.getenv("FENCEGATE_API_KEY"));
         }
 
-        /** Where the lock service runs, if that is apart from the gateways. */
+        /**
+         * Where the lock service runs, if that is apart from the gateways.
+         *
+         * @throws IllegalArgumentException if there is no URL, or one is not that of an HTTP server
+         */
         public Builder lockService(List<URI> urls) {
             lockServices = new Endpoints(urls);
             return this;
         }
 
-        /** {@code FENCEGATE_API_KEY} by default. */
+        /**
+         * The key to send, or null for none. It is {@code FENCEGATE_API_KEY} by default.
+         *
+         * @throws IllegalArgumentException if it has a character that no key has
+         */
         public Builder apiKey(@Nullable String key) {
             if (key != null && !key.strip().matches("\\p{Graph}*")) {
                 throw new IllegalArgumentException("The API key has a space or a character that no key has");
@@ -162,12 +208,17 @@ public final class Fencegate extends Editor implements AutoCloseable {
             return this;
         }
 
+        /** How requests are repeated. {@link RetryPolicy#DEFAULT} by default. */
         public Builder retries(RetryPolicy policy) {
             retries = policy;
             return this;
         }
 
-        /** How long one attempt may make no progress. 30 seconds by default. */
+        /**
+         * How long one attempt may make no progress. 30 seconds by default.
+         *
+         * @throws IllegalArgumentException if it is under a millisecond
+         */
         public Builder timeout(Duration limit) {
             if (limit.toMillis() < 1) {
                 throw new IllegalArgumentException("The timeout must be positive");
@@ -197,6 +248,7 @@ public final class Fencegate extends Editor implements AutoCloseable {
             return this;
         }
 
+        /** Makes the client. Nothing is sent until its first request. */
         public Fencegate build() {
             var servers = new Transport.Servers(gateways, lockServices, apiKey);
             var transport = new Transport(servers, sslContext, timeout, retries::pauseAfter, FencegateException::of);

@@ -32,6 +32,7 @@ public class FencegateException extends RuntimeException {
         this.code = code;
     }
 
+    /** Why the request failed. The codes are stable, and the messages are not. */
     public ProblemCode code() {
         return code;
     }

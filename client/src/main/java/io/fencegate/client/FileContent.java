@@ -12,10 +12,12 @@ public final class FileContent {
         this.bytes = bytes;
     }
 
+    /** The ETag and attributes of these very bytes. */
     public FileVersion version() {
         return version;
     }
 
+    /** The bytes as they are stored. The array is not copied. */
     public byte[] bytes() {
         return bytes;
     }

@@ -26,6 +26,7 @@ public final class FileStream extends InputStream {
         this.watchdog = timer.scheduleWithFixedDelay(() -> closeIfStalled(limit), period, period, MILLISECONDS);
     }
 
+    /** The ETag, size and attributes of the version that this stream gives. */
     public FileVersion version() {
         return version;
     }

@@ -14,7 +14,13 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** Looks at leases, fences and events, for operators and dashboards. */
+/**
+ * Looks at leases, fences and events, for operators and dashboards. It shows only what the API key may see, and what it
+ * shows may change right afterwards.
+ *
+ * <p>Each method fails with {@link UnavailableException} if no server could answer, and with {@link FencegateException}
+ * itself if a name is invalid or the key lacks the right.
+ */
 public final class Inspector {
     private final Transport transport;
 
@@ -22,7 +28,7 @@ public final class Inspector {
         this.transport = transport;
     }
 
-    /** The live lease that covers the name. */
+    /** The live lease that covers the name, if there is one. */
     public Optional<LeaseInfo> holder(String name) {
         return covering(name).leases().stream().filter(lease -> !lease.kept()).findFirst();
     }
@@ -58,7 +64,7 @@ public final class Inspector {
                 .events();
     }
 
-    /** The newest token that has touched the path. */
+    /** The newest token that has touched the path. Empty if none has. */
     public Optional<FenceInfo> fence(String path) {
         String valid = FencegateException.validated(() -> new FilePath(path)).value();
         return FileCalls.ifFound(

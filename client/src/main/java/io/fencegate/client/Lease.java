@@ -90,6 +90,10 @@ public final class Lease extends Editor implements AutoCloseable {
         return names;
     }
 
+    /**
+     * Whether the lease is still held, by this machine's clock. It turns false before anyone else can be granted the
+     * names, unless the lease was revoked or the lock state lost. It sends no request.
+     */
     public boolean isHeld() {
         return timer.isHeld();
     }
@@ -104,12 +108,24 @@ public final class Lease extends Editor implements AutoCloseable {
         timer.onLost(listener);
     }
 
-    /** Renews the lease now, and from now on, for this long. */
+    /**
+     * Renews the lease now, and from now on, for this long.
+     *
+     * @throws LeaseLostException if the lease is over
+     * @throws UnavailableException if no server could answer
+     * @throws IllegalArgumentException unless the time is from 100 ms to a day
+     */
     public void extend(Duration ttl) {
         renewer.renew(LockRequest.validTtl(ttl), session.retries);
     }
 
-    /** Reads the whole file. From now on no older lease can change it, or create it. */
+    /**
+     * Reads the whole file. From now on no older lease can change it, or create it. Empty if there is no file.
+     *
+     * @throws LeaseLostException if the lease is over
+     * @throws UnavailableException if no server could answer
+     * @throws FencegateException with {@code NOT_COVERED}, if the lease does not hold the path
+     */
     public Optional<FileContent> read(String path) {
         Optional<FileContent> file = whileHeld(() -> files.read(path));
         seen.put(path, file.map(found -> found.version().etag()));
@@ -130,19 +146,24 @@ public final class Lease extends Editor implements AutoCloseable {
         return version;
     }
 
+    /** As {@link #write(String, Content)}, with these bytes. */
     public void write(String path, byte[] bytes) {
         write(path, Content.of(bytes));
     }
 
+    /** As {@link #write(String, Content)}, with the {@linkplain Content#of(Path) content of a local file}. */
     public void write(String path, Path localFile) {
         write(path, Content.of(localFile));
     }
 
     /**
-     * Replaces or creates the file.
+     * Replaces or creates the file. Once this returns, the write is whole and durable. After any exception but the
+     * last, nothing was written.
      *
-     * @throws LeaseLostException if the lease is over; nothing was written
-     * @throws FileChangedException if the file has changed since this lease saw it; nothing was written
+     * @throws LeaseLostException if the lease is over
+     * @throws FileChangedException if the file has changed since this lease saw it
+     * @throws UnavailableException if no server could answer
+     * @throws FencegateException if the lease does not hold the path, or the store refuses for good
      * @throws OutcomeUnknownException if the write may have applied
      */
     public void write(String path, Content content) {
@@ -153,7 +174,12 @@ public final class Lease extends Editor implements AutoCloseable {
         seen.put(path, Optional.of(whileHeld(() -> files.put(path, content, expected))));
     }
 
-    /** Reads, applies the function and writes. An absent file reads as no bytes. Gives what was written. */
+    /**
+     * Reads, applies the function once, and writes. An absent file reads as no bytes. It fails as {@link #write(String,
+     * Content)} does, or with what the function throws.
+     *
+     * @return what was written
+     */
     public byte[] update(String path, UnaryOperator<byte[]> change) {
         Optional<FileContent> old = read(path);
         byte[] bytes = change.apply(old.map(FileContent::bytes).orElse(new byte[0]));
@@ -164,7 +190,7 @@ public final class Lease extends Editor implements AutoCloseable {
         return bytes;
     }
 
-    /** Succeeds if there is no file, too. Fails as {@link #write(String, Content)} does. */
+    /** Deletes the file. It succeeds if there is none, and fails as {@link #write(String, Content)} does. */
     public void delete(String path) {
         Optional<String> expected = lastSeen(path);
         whileHeld(() -> {

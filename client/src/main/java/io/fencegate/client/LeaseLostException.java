@@ -9,11 +9,13 @@ public final class LeaseLostException extends FencegateException {
 
     private final LossReason reason;
 
+    /** For a lock provider of your own, or a test. */
     public LeaseLostException(LossReason reason, String message) {
         super(reason == LossReason.SUPERSEDED ? STALE_TOKEN : LEASE_ENDED, message, null);
         this.reason = reason;
     }
 
+    /** How the lease ended. */
     public LossReason reason() {
         return reason;
     }

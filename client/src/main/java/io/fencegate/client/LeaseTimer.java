@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether a lease is still held, by this machine's monotonic clock.
+ * Knows whether a lease is still held, by this machine's monotonic clock.
  *
  * <p>Its time is counted from before the request that granted or renewed it was sent, less a margin. So it runs out
  * here before it can at the lock service, whatever the network and the two wall clocks do.

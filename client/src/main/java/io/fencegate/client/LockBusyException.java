@@ -11,6 +11,7 @@ public final class LockBusyException extends FencegateException {
 
     private final transient List<LeaseInfo> holders;
 
+    /** For a lock provider of your own, or a test. */
     public LockBusyException(String message, List<LeaseInfo> holders) {
         super(LOCK_HELD, message, null);
         this.holders = holders;

@@ -29,12 +29,14 @@ public final class LockRequest {
     /** Work to do under a lease. */
     @FunctionalInterface
     public interface Job<E extends Exception> {
+        /** Does the work. The lease is released when this ends, and an exception is passed on to the caller. */
         void run(Lease lease) throws E;
     }
 
     /** Work to do under a lease, with a result. */
     @FunctionalInterface
     public interface Task<T extends @Nullable Object, E extends Exception> {
+        /** Does the work. The lease is released when this ends, and an exception is passed on to the caller. */
         T call(Lease lease) throws E;
     }
 
@@ -73,18 +75,30 @@ public final class LockRequest {
         return within("The TTL", ttl, Limits.MIN_TTL, Limits.MAX_TTL);
     }
 
-    /** How long the lease outlives its last renewal, and so how long a crash blocks the names. 30 seconds by default. */
+    /**
+     * How long the lease outlives its last renewal, and so how long a crash blocks the names. 30 seconds by default.
+     *
+     * @throws IllegalArgumentException unless it is from 100 ms to a day
+     */
     public LockRequest ttl(Duration ttl) {
         return with(copy -> copy.ttl = validTtl(ttl));
     }
 
-    /** How long to wait for the lock, first come first served. By default, not at all. */
+    /**
+     * How long to wait for the lock, first come first served. By default, not at all.
+     *
+     * @throws IllegalArgumentException if it is negative
+     */
     public LockRequest waitUpTo(Duration wait) {
         Duration bounded = Collections.min(List.of(wait, LONGEST_WAIT));
         return with(copy -> copy.wait = within("The wait", bounded, Duration.ZERO, LONGEST_WAIT));
     }
 
-    /** Ends the lease this long after its grant, however often it is renewed. */
+    /**
+     * Ends the lease this long after its grant, however often it is renewed.
+     *
+     * @throws IllegalArgumentException unless it is from 100 ms to 365 days
+     */
     public LockRequest maxHold(Duration limit) {
         within("The longest hold", limit, Limits.MIN_TTL, Limits.MAX_HOLD);
         return with(copy -> copy.maxHold = Optional.of(limit));
@@ -94,12 +108,18 @@ public final class LockRequest {
      * Has a job run once, successfully, in this period. After the release, the first name stays blocked until this long
      * after the grant. {@link #run}, {@link #call} and {@link #tryRun} keep nothing if the job throws. After {@link
      * #acquire}, report a failure with {@link Lease#cancelKeep}.
+     *
+     * @throws IllegalArgumentException if it is negative, or over 32 days
      */
     public LockRequest keepFor(Duration time) {
         return with(copy -> copy.keepFor = within("The time to keep", time, Duration.ZERO, Limits.MAX_KEEP));
     }
 
-    /** A third of the TTL by default. */
+    /**
+     * How often the lease is renewed. A third of the TTL by default.
+     *
+     * @throws IllegalArgumentException unless it is from 10 ms to a day
+     */
     public LockRequest renewEvery(Duration interval) {
         within("The renewal interval", interval, Duration.ofMillis(10), Limits.MAX_TTL);
         return with(copy -> {
@@ -118,7 +138,14 @@ public final class LockRequest {
         return with(copy -> copy.owner = owner);
     }
 
-    /** Takes the lock, or throws {@link LockBusyException} when the wait is over. */
+    /**
+     * Takes all of the names, or none. Close the lease when the work is done.
+     *
+     * @throws LockBusyException if they were not granted within the wait
+     * @throws UnavailableException if no server could answer
+     * @throws FencegateException if the key may not lock them, or the thread is interrupted
+     * @throws IllegalArgumentException if the renewal interval is over four fifths of the TTL
+     */
     public Lease acquire() {
         Duration longest = terms.ttl.multipliedBy(4).dividedBy(5);
         if (terms.renews && terms.renewEvery.orElse(longest).compareTo(longest) > 0) {
@@ -136,12 +163,15 @@ public final class LockRequest {
         }
     }
 
-    /** Acquires, runs the job and releases. */
+    /**
+     * Acquires, runs the job and releases. It fails as {@link #acquire} does, or with what the job throws. A failed
+     * release is only logged.
+     */
     public <E extends Exception> void run(Job<E> job) throws E {
         callAndRelease(acquire(), asTask(job));
     }
 
-    /** Acquires, runs the task, releases, and gives the task's result. */
+    /** As {@link #run}, and gives the task's result. */
     public <T extends @Nullable Object, E extends Exception> T call(Task<T, E> task) throws E {
         return callAndRelease(acquire(), task);
     }

@@ -20,6 +20,11 @@ public record RetryPolicy(int maxAttempts, Duration firstDelay, Duration maxDela
 
     public static final RetryPolicy NONE = new RetryPolicy(1, Duration.ZERO, Duration.ZERO);
 
+    /**
+     * Checks the values.
+     *
+     * @throws IllegalArgumentException unless there is an attempt, and the delays are in order and not negative
+     */
     public RetryPolicy {
         if (maxAttempts < 1 || firstDelay.isNegative() || maxDelay.compareTo(firstDelay) < 0) {
             throw new IllegalArgumentException(

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.fencegate.common.Caller;
 import io.fencegate.common.Caller.Role;
+import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FenceInfo;
 import io.fencegate.protocol.FileListing;
@@ -31,7 +32,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads, writes, deletes and lists files on behalf of lease holders. */
+/**
+ * Reads, writes, deletes and lists files, for any front door. It checks the caller's rights, then the token's lease,
+ * and then leaves the fence to the {@link FileStore}.
+ *
+ * <p>Every failure is a {@link ProblemException}. Any method can be refused with {@code forbidden}, and can fail as the
+ * store does. One with a token can also be refused with {@code lease-ended}, {@code not-covered} or {@code
+ * stale-token}, and is {@code unavailable} while the lock service is.
+ */
 public final class Gateway {
     private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
 
@@ -46,7 +54,12 @@ public final class Gateway {
         this.checks = new LeaseChecks(store, leases);
     }
 
-    /** With a token, raises the fence first, so that no older holder can change what this read saw. */
+    /**
+     * Reads one version of a file. With a token it raises the fence first, so that no older holder can change what this
+     * read saw, or create a file that it found absent. The caller closes the content.
+     *
+     * @throws RefusedException with {@code not-found} or {@code precondition-failed}
+     */
     public Read read(Caller caller, Read.Request request, @Nullable Token token) {
         caller.require(Role.READ, LockName.of(request.path()));
         if (token != null) {
@@ -73,6 +86,15 @@ public final class Gateway {
         }
     }
 
+    /**
+     * Replaces or creates the file. Once this returns, the write is whole and durable.
+     *
+     * @param idempotencyKey unless it is null, a repeat gets the first answer for as long as that write's result is the
+     *     current version
+     * @throws RefusedException with {@code precondition-failed}, {@code write-conflict} or {@code path-conflict}, or as
+     *     the body fails
+     * @throws CommitUnknownException if the write may have applied. After any other failure it never will.
+     */
     public Written put(
             Caller caller,
             FilePath path,
@@ -111,6 +133,7 @@ public final class Gateway {
         }
     }
 
+    /** Deletes the file, and succeeds if there is none. It fails as {@link #put} does. */
     public void delete(Caller caller, FilePath path, Token token, Preconditions conditions) {
         caller.require(Role.WRITE, LockName.of(path));
         ChangeCondition condition = current -> conditions.checkChange(path, current);
@@ -122,6 +145,11 @@ public final class Gateway {
         }
     }
 
+    /**
+     * The newest token that has touched the path.
+     *
+     * @throws RefusedException with {@code not-found}, if none has
+     */
     public FenceInfo fence(Caller caller, FilePath path) {
         caller.require(Role.READ, LockName.of(path));
         return store.fence(path)

@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The first line of defence, around the second. A token reaches the store's fence only while its lease is live and
- * covers the path, and a change commits only if that is still so.
+ * Checks the lease before the store sees the token, and again just before the commit. So a token that has ended, was
+ * made up or is for another path never raises a fence.
  */
 public final class LeaseChecks {
     private static final Logger LOG = LoggerFactory.getLogger(LeaseChecks.class);
@@ -29,12 +29,18 @@ public final class LeaseChecks {
     private final FileStore store;
     private final Leases leases;
 
+    /** The store is asked only to explain a refusal. */
     public LeaseChecks(FileStore store, Leases leases) {
         this.store = store;
         this.leases = leases;
     }
 
-    /** Runs the work with the token's fence. Whatever refuses a stale token, the refusal is {@code stale-token}. */
+    /**
+     * Checks that the token's lease is live and covers the path, and runs the work with the token's fence.
+     *
+     * @throws RefusedException as the check or the work does, except that it is always {@code stale-token} if a newer
+     *     token has touched the path
+     */
     public <T> T withFence(Token token, FilePath path, Function<Fence, T> work) {
         try {
             return work.apply(Fence.of(token, leases.check(token, path).owner()));
@@ -58,7 +64,7 @@ public final class LeaseChecks {
         }
     }
 
-    /** Puts a refused write into the shared history, if the lock service can be told. */
+    /** Adds a refused write to the lock service's events, if that can be reached, and gives the failure back. */
     public ProblemException recordRefusal(ProblemException failure, Token token, FilePath path) {
         if (failure instanceof RefusedException refusal
                 && refusal.is(

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Read(
         Kind kind, FileInfo info, Span span, @Nullable InputStream content, boolean fromReplica) {
+    /** What the conditions and the range of the request led to. */
     public enum Kind {
         WHOLE,
         PART,

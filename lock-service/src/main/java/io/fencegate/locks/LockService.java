@@ -19,6 +19,7 @@ import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.Token;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +27,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Grants leases and answers for them. All state is in the store, so any number of instances can share one. */
+/**
+ * Grants leases and answers for them, for any front door. All state is in the store, so any number of instances can
+ * share one.
+ *
+ * <p>Every failure is a {@link ProblemException}. Any method can be refused with {@code forbidden} or {@code
+ * bad-request}. One that fails with {@code unavailable} may have been carried out, and is safe to repeat.
+ */
 public final class LockService implements AutoCloseable {
     private final LeaseStore store;
     private final ExpirySweeper sweeper;
@@ -43,9 +50,13 @@ public final class LockService implements AutoCloseable {
     }
 
     /**
-     * Gives the lease with its token, or fails with {@code lock-held}. No thread is held during the wait.
+     * Gives the lease with its token. It fails with {@code lock-held} when the wait is over, at once or through the
+     * result. No thread is held during the wait.
      *
-     * @param disconnected asked now and then, and never after the result is complete
+     * @param idempotencyKey unless it is null, a repeat gets the same lease or keeps the same place. So a client can
+     *     wait by repeating short requests.
+     * @param disconnected says whether the client has gone. It is asked now and then, and never after the result is
+     *     complete.
      */
     public CompletableFuture<LeaseInfo> acquire(
             Caller caller, LeaseRequests.Acquire body, @Nullable String idempotencyKey, BooleanSupplier disconnected) {
@@ -67,6 +78,12 @@ public final class LockService implements AutoCloseable {
         return CompletableFuture.completedFuture(answer.lease().withSecret(request.secret()));
     }
 
+    /**
+     * Makes the lease last this long from now or, for null, as long as its last TTL. It never reaches past {@code
+     * maxHoldMs}.
+     *
+     * @throws RefusedException with {@code lease-ended}, if it is not live
+     */
     public LeaseInfo renew(Caller caller, Token token, @Nullable Long ttlMs) {
         caller.require(Role.WRITE);
         LeaseInfo lease = live(
@@ -76,7 +93,11 @@ public final class LockService implements AutoCloseable {
         return lease;
     }
 
-    /** Ends the lease, and keeps the listed names or, for null, all of them blocked for that long. */
+    /**
+     * Ends the lease, and keeps the listed names or, for null, all of them blocked for that long.
+     *
+     * @throws RefusedException with {@code lease-ended}, if it is not live
+     */
     public void release(Caller caller, Token token, long keepForMs, @Nullable List<String> keepNames) {
         caller.require(Role.WRITE);
         List<String> kept =
@@ -94,6 +115,12 @@ public final class LockService implements AutoCloseable {
         }
     }
 
+    /**
+     * Gives the lease, and changes nothing.
+     *
+     * @throws RefusedException with {@code lease-ended}, if it is not live, and with {@code not-covered} if there is a
+     *     path that it does not hold
+     */
     public LeaseInfo check(Caller caller, Token token, @Nullable LockName path) {
         caller.require(Role.READ);
         LeaseInfo lease = live(token, new Command.Check(token.leaseId(), token.number()));
@@ -113,6 +140,11 @@ public final class LockService implements AutoCloseable {
         return lease.withSecret(token.secret());
     }
 
+    /**
+     * Ends someone's lease, or frees names that are kept. It needs an admin whose prefixes hold all of the names.
+     *
+     * @throws RefusedException with {@code lease-ended}, if there is no lease with this number
+     */
     public void revoke(Caller caller, long number) {
         caller.require(Role.ADMIN);
         LeaseInfo lease = store.execute(new Command.Find(Limits.within("number", number, 0, Limits.MAX_TOKEN_NUMBER)))
@@ -145,6 +177,7 @@ public final class LockService implements AutoCloseable {
         }
     }
 
+    /** Adds a gateway's report of a refused write to the events. It needs an admin. */
     public void noteRefusal(Caller caller, Event.Refusal refusal) {
         if (refusal.path() == null || ProblemCode.fromCode(refusal.code()).isEmpty()) {
             throw BAD_REQUEST.because("A refused write has a path, a number and a problem code.");
@@ -155,10 +188,12 @@ public final class LockService implements AutoCloseable {
         store.execute(new Command.NoteRefusal(refusal));
     }
 
+    /** Lists leases, waiters and events. */
     public LeaseListings listings() {
         return listings;
     }
 
+    /** How many acquires are waiting at this instance. */
     public int waiting() {
         return pending.size();
     }

@@ -24,6 +24,7 @@ public enum ContentHeader {
         this.storedName = storedName;
     }
 
+    /** The name in HTTP. */
     public String headerName() {
         return headerName;
     }

@@ -17,5 +17,6 @@ public record FileListing(
         @Nullable String cursor) {
     public static final FileListing EMPTY = new FileListing(List.of(), List.of(), List.of(), null);
 
+    /** One file, with its size in bytes and the time of its last change by the store's clock. */
     public record Entry(String path, long size, Instant modified) {}
 }

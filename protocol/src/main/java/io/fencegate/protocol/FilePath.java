@@ -12,6 +12,12 @@ public record FilePath(String value) {
     /** The first segment under which Fencegate keeps its own state. */
     public static final String RESERVED = "_fencegate";
 
+    /**
+     * Checks the path.
+     *
+     * @throws RefusedException with {@code bad-path}, if it is too long, has a control character or an empty or dot
+     *     segment, or starts with {@link #RESERVED}
+     */
     public FilePath {
         if (Text.bytes(value) > Limits.PATH_BYTES) {
             throw BAD_PATH.because(
@@ -45,6 +51,7 @@ public record FilePath(String value) {
         }
     }
 
+    /** The parts between the slashes. */
     public List<String> segments() {
         return List.of(value.split("/", -1));
     }

@@ -22,6 +22,7 @@ public record LeaseInfo(
         long expiresInMs,
         boolean kept) {
 
+    /** The lease with its token, for an answer to its holder. */
     public LeaseInfo withSecret(String secret) {
         return new LeaseInfo(
                 new Token(number, secret).text(), number, names, owner, ttlMs, acquiredAt, expiresInMs, kept);
@@ -37,6 +38,7 @@ public record LeaseInfo(
         return Token.parse(requireNonNull(token));
     }
 
+    /** Whether the lease holds this name, or a folder above it. */
     public boolean covers(LockName name) {
         return names.stream().anyMatch(held -> new LockName(held).covers(name));
     }

@@ -16,14 +16,17 @@ public final class LeaseRequests {
             @Nullable String owner,
             @Nullable Boolean keepPlace) {}
 
+    /** Without {@code ttlMs}, the lease's own applies again. */
     public record Renew(@Nullable Long ttlMs) {}
 
     /** Without {@code keepNames}, all of the lease's names are kept. */
     public record Release(
             @Nullable Long keepForMs, @Nullable List<String> keepNames) {}
 
+    /** With a path, the lease must also cover it. */
     public record Check(@Nullable String path) {}
 
+    /** Names a lease without its secret. */
     public record ByNumber(@Nullable Long number) {}
 
     /** With {@code repair}, the number is that of a fence which a gateway has met, and may be past the limit for floors. */

@@ -5,14 +5,22 @@ import java.util.List;
 
 /** What a lease holds: a file's path, or a folder (a path and a final {@code /}) with everything below it. */
 public record LockName(String value) {
+    /**
+     * Checks the name.
+     *
+     * @throws RefusedException with {@code bad-path}, unless it is a valid {@link FilePath}, with or without a final
+     *     slash
+     */
     public LockName {
         var unused = new FilePath(value.endsWith("/") ? value.substring(0, value.length() - 1) : value);
     }
 
+    /** The name that holds just this file. */
     public static LockName of(FilePath path) {
         return new LockName(path.value());
     }
 
+    /** Whether it ends in a slash, and so holds everything below it. */
     public boolean isFolder() {
         return value.endsWith("/");
     }
@@ -22,6 +30,7 @@ public record LockName(String value) {
         return isFolder() ? other.value.startsWith(value) : other.value.equals(value);
     }
 
+    /** Whether one of the two names covers the other. */
     public boolean conflictsWith(LockName other) {
         return covers(other) || other.covers(this);
     }

@@ -39,6 +39,7 @@ public enum ProblemCode {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
+    /** The reverse of {@link #code}. Empty for a name that this version does not know. */
     public static Optional<ProblemCode> fromCode(String code) {
         return Arrays.stream(values())
                 .filter(known -> known.code().equals(code))

@@ -31,6 +31,7 @@ public abstract sealed class ProblemException extends RuntimeException
         this.code = code;
     }
 
+    /** Why it failed. */
     public ProblemCode code() {
         return code;
     }
@@ -40,10 +41,12 @@ public abstract sealed class ProblemException extends RuntimeException
         return requireNonNull(super.getMessage());
     }
 
+    /** Whether its code is one of these. */
     public boolean is(ProblemCode... codes) {
         return List.of(codes).contains(code);
     }
 
+    /** Sets the cause, which can be done once, and gives this exception. */
     public ProblemException causedBy(Throwable cause) {
         initCause(cause);
         return this;

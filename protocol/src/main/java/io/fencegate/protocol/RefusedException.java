@@ -18,10 +18,12 @@ public final class RefusedException extends ProblemException {
         this.holders = holders;
     }
 
+    /** A {@code stale-token} refusal, by the fence with this number. */
     public static RefusedException staleToken(String message, long fence) {
         return new RefusedException(STALE_TOKEN, message, fence, null);
     }
 
+    /** A {@code lock-held} refusal, which names some of the leases in the way. */
     public static RefusedException lockHeld(String message, List<LeaseInfo> holders) {
         return new RefusedException(LOCK_HELD, message, null, holders);
     }

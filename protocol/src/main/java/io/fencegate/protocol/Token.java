@@ -13,6 +13,11 @@ import java.util.regex.Pattern;
 public record Token(long number, String secret) {
     private static final Pattern FORM = Pattern.compile("([1-9][0-9]{0,15})\\.([A-Za-z0-9_-]{1,128})");
 
+    /**
+     * Reads what {@link #text} wrote. White space around it is ignored.
+     *
+     * @throws RefusedException with {@code bad-token}, if it has another form
+     */
     public static Token parse(String text) {
         Matcher parts = FORM.matcher(text.strip());
         if (!parts.matches() || Long.parseLong(parts.group(1)) > Limits.MAX_TOKEN_NUMBER) {

@@ -9,19 +9,33 @@ public final class CurrentLock {
 
     private CurrentLock() {}
 
+    /**
+     * The lock, from whichever provider.
+     *
+     * @throws IllegalStateException if no such method is running on this thread
+     */
     public static LockProvider.Lock get() {
         LockProvider.Lock lock = CURRENT.get();
         if (lock == null) {
-            throw new IllegalStateException("No @Locked method is running on this thread. ");
+            throw new IllegalStateException("No @Locked method is running on this thread.");
         }
         return lock;
     }
 
-    /** The fencing number, to store and compare in your own database. */
+    /**
+     * The fencing number, to store and compare in your own database.
+     *
+     * @throws IllegalStateException if no such method is running on this thread
+     */
     public static long number() {
         return get().number();
     }
 
+    /**
+     * The lease, through which files are read and written. Do not release it.
+     *
+     * @throws IllegalStateException if no such method is running on this thread, or its lock is not Fencegate's
+     */
     public static Lease lease() {
         return get().lease().orElseThrow(() -> new IllegalStateException("The current lock is not a Fencegate lease"));
     }

@@ -13,21 +13,27 @@ import org.springframework.core.annotation.AliasFor;
 @Documented
 @Locked(single = true)
 public @interface KeyLocked {
+    /** As {@link Locked#key}. A call for which it does not give exactly one key fails. */
     @AliasFor(annotation = Locked.class, attribute = "key")
     String value();
 
+    /** As {@link Locked#prefix}. */
     @AliasFor(annotation = Locked.class)
     String prefix() default "";
 
+    /** As {@link Locked#ttl}. */
     @AliasFor(annotation = Locked.class)
     String ttl() default "";
 
+    /** As {@link Locked#waitUpTo}. */
     @AliasFor(annotation = Locked.class)
     String waitUpTo() default "";
 
+    /** As {@link Locked#whenBusy}. */
     @AliasFor(annotation = Locked.class)
     Locked.WhenBusy whenBusy() default Locked.WhenBusy.THROW;
 
+    /** As {@link Locked#fallback}. */
     @AliasFor(annotation = Locked.class)
     String fallback() default "";
 }

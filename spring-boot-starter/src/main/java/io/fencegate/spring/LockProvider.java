@@ -28,6 +28,7 @@ public interface LockProvider {
         /** The fencing number: higher than that of every earlier holder. */
         long number();
 
+        /** Whether the lock is still held, as far as is known without asking a server. */
         boolean isHeld();
 
         /** The lease, if the lock is one of Fencegate's. */
@@ -49,6 +50,9 @@ public interface LockProvider {
         /** Called before the release if the work has failed, so that {@link Request#keepFor} does not block its retry. */
         default void cancelKeep() {}
 
+        /**
+         * Gives the lock back. It is called once. An exception is logged, and does not reach the caller of the method.
+         */
         void release();
     }
 

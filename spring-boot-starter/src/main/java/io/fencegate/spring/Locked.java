@@ -29,6 +29,7 @@ public @interface Locked {
         SKIP
     }
 
+    /** The same as {@link #key}. */
     @AliasFor("key")
     String[] value() default {};
 
@@ -52,6 +53,7 @@ public @interface Locked {
     /** How long the lock outlives a crash. */
     String ttl() default "";
 
+    /** How long to wait for the lock, first come first served. */
     String waitUpTo() default "";
 
     /** How often the lease is renewed. A third of the TTL by default, and never if {@code 0s}. */
@@ -60,6 +62,7 @@ public @interface Locked {
     /** After a success, the first key stays blocked until this long after the call began, so that a scheduled method runs once across instances. */
     String keepFor() default "";
 
+    /** What to do if the lock is not granted within the wait. */
     WhenBusy whenBusy() default WhenBusy.THROW;
 
     /** A method of the same bean, with the same parameters and return type, to call when the lock is busy. */

@@ -13,21 +13,27 @@ import org.springframework.core.annotation.AliasFor;
 @Documented
 @Locked
 public @interface MultiKeyLocked {
+    /** As {@link Locked#key}. */
     @AliasFor(annotation = Locked.class, attribute = "key")
     String[] value();
 
+    /** As {@link Locked#prefix}. */
     @AliasFor(annotation = Locked.class)
     String prefix() default "";
 
+    /** As {@link Locked#ttl}. */
     @AliasFor(annotation = Locked.class)
     String ttl() default "";
 
+    /** As {@link Locked#waitUpTo}. */
     @AliasFor(annotation = Locked.class)
     String waitUpTo() default "";
 
+    /** As {@link Locked#whenBusy}. */
     @AliasFor(annotation = Locked.class)
     Locked.WhenBusy whenBusy() default Locked.WhenBusy.THROW;
 
+    /** As {@link Locked#fallback}. */
     @AliasFor(annotation = Locked.class)
     String fallback() default "";
 }

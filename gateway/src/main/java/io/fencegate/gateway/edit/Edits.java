@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.fencegate.common.Caller;
 import io.fencegate.common.MemoryBudget;
+import io.fencegate.gateway.Gateway;
 import io.fencegate.gateway.LeaseChecks;
 import io.fencegate.gateway.Leases;
 import io.fencegate.internal.Threads;
@@ -13,6 +14,8 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
+import io.fencegate.protocol.TemporaryException;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileStore;
 import java.time.Duration;
@@ -67,17 +70,24 @@ public final class Edits implements AutoCloseable {
                 leases, checks, new BatchWriter(store, checks, memory, batchSizes), workers, renewals);
     }
 
+    /** The names of the handlers. */
     public Set<String> kinds() {
         return handlers.keySet();
     }
 
+    /** The handler of one of the {@link #kinds}. */
     public EditHandler handler(String kind) {
         return requireNonNull(handlers.get(kind));
     }
 
-    /** Completes once the edit is committed, or has failed. No thread is held meanwhile.
+    /**
+     * Queues the edit. The result completes once it is committed, and no thread is held meanwhile. It fails with {@code
+     * edit-failed} if the edit does not apply, with {@code lock-held} if the gateway's own lease was not granted in
+     * time, and otherwise as {@link Gateway#put} does.
      *
      * @param memory takes the edit's body and its result. The caller closes it once the result has been sent.
+     * @throws RefusedException with {@code forbidden} or {@code too-large}
+     * @throws TemporaryException if the queues are full
      */
     public CompletableFuture<Edit.Result> submit(Edit edit, Body body, MemoryBudget.Reservation memory) {
         edit.caller().require(Caller.Role.WRITE, LockName.of(edit.path()));

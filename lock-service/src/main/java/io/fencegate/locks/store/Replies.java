@@ -13,14 +13,19 @@ public final class Replies {
     /** The lease, or else some of the holders in its way. There are none if only earlier waiters are. */
     public record Acquisition(@Nullable LeaseInfo lease, List<LeaseInfo> holders) {}
 
+    /** The waiters that should ask again. */
     public record Retries(List<String> ids) {}
 
+    /** The lease, or null if there is none. */
     public record Found(@Nullable LeaseInfo lease) {}
 
+    /** One key of an index, as {@link Scan} describes it, and what it stands for. */
     public record Row<T>(String key, T value) {}
 
+    /** In the order of their keys. */
     public record LeaseRows(List<Row<LeaseInfo>> rows) {}
 
+    /** In the order of their keys. */
     public record WaiterRows(List<Row<LeaseListing.WaiterInfo>> rows) {}
 
     /** {@code next} is the serial number of the last of the events. */

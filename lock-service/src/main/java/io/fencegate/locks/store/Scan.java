@@ -11,10 +11,12 @@ import java.util.List;
 public record Scan(List<String> keyPrefixes, String after, int limit) {
     public static final char SEPARATOR = '\t';
 
+    /** The prefix of the keys of this name, and of no longer one. */
     public static String exactly(String name) {
         return name + SEPARATOR;
     }
 
+    /** The name that a key is for. */
     public static String nameOf(String key) {
         return key.substring(0, key.indexOf(SEPARATOR));
     }

@@ -22,6 +22,7 @@ public final class Changes {
         return numberRaised || !leases.isEmpty() || !events.isEmpty();
     }
 
+    /** Whether the table differs from what it was. */
     public boolean any() {
         return touchLeases() || waitersChanged;
     }

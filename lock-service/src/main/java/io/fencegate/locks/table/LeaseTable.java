@@ -37,6 +37,7 @@ public final class LeaseTable {
     private long leaseBytes;
     private Changes changes = new Changes();
 
+    /** Starts from the snapshot, and keeps at most that many events. It is not safe for several threads. */
     public LeaseTable(Snapshot snapshot, int historySize) {
         snapshot.leases().forEach(this::save);
         snapshot.waiters().forEach(waiters::put);
@@ -46,6 +47,7 @@ public final class LeaseTable {
         changes = new Changes();
     }
 
+    /** Removes what has expired by that time, and runs the command. */
     public <R> R apply(Command<R> command, StoreTime now) {
         expire(now.earliestMs());
         Object reply = dispatch(command, now);
@@ -268,10 +270,12 @@ public final class LeaseTable {
         changes.events.add(event);
     }
 
+    /** Whether the request has a place in the queue. */
     public boolean isWaiting(String id) {
         return waiters.get(id) != null;
     }
 
+    /** Whether the request has a place in the queue, or a lease. */
     public boolean knows(String id) {
         return isWaiting(id) || leases.get(id) != null;
     }
@@ -281,6 +285,7 @@ public final class LeaseTable {
         return leases.all().size() + waiters.all().size();
     }
 
+    /** What the commands have changed since the last call. */
     public Changes takeChanges() {
         Changes taken = changes;
         changes = new Changes();
@@ -296,6 +301,7 @@ public final class LeaseTable {
         return lastNumber;
     }
 
+    /** The whole state, to be stored. */
     public Snapshot snapshot() {
         return new Snapshot(
                 lastNumber,

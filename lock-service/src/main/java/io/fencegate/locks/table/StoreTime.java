@@ -8,6 +8,7 @@ import java.util.concurrent.TimeUnit;
  * reading and enforced by the earliest, so that doubt makes a lease longer and never shorter.
  */
 public record StoreTime(long earliestMicros, long latestMicros) {
+    /** A time that is known without doubt. */
     public static StoreTime exactly(Instant now) {
         long micros = TimeUnit.SECONDS.toMicros(now.getEpochSecond()) + now.getNano() / 1000;
         return new StoreTime(micros, micros);

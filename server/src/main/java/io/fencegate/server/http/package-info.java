@@ -1,4 +1,4 @@
-/** What every request passes through: access control, bounds on slow clients, health and the rendering of errors. */
+/** What every request passes through on its way to a front door, and the pages that need no key. */
 @NullMarked
 package io.fencegate.server.http;
 

@@ -10,7 +10,10 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 
-/** A bulkhead with a bounded queue. Resilience4j's own bounds the wait but not the waiters, so there are two. */
+/**
+ * Limits how many calls run at once, and how many more may wait. Resilience4j's bulkhead bounds the wait but not the
+ * number of waiters, so there are two.
+ */
 public final class QueuedBulkhead {
     private final String name;
     private final Duration timeout;

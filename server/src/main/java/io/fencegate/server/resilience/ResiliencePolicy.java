@@ -21,10 +21,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A circuit breaker, a bulkhead and a timer around one store or service.
  *
- * <p>A failed call counts against the breaker only if a ping fails too. So a path that always fails, or a lease check
- * that fails inside a write, pauses nobody else.
+ * <p>A failed call counts against the breaker only if a ping fails too. So a path that always fails pauses nobody else.
  *
- * <p>It refuses only before a call starts, and never abandons one: the timeouts are those of the store's own client,
+ * <p>It refuses only before a call starts, and never abandons one. The timeouts are those of the store's own client,
  * where the protocol can tell a failed commit from a failed preparation.
  */
 public final class ResiliencePolicy {

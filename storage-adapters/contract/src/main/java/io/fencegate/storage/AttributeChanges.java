@@ -36,6 +36,7 @@ public record AttributeChanges(Map<ContentHeader, String> headers, Map<String, S
         return new AttributeChanges(overlaid(headers, later.headers), overlaid(metadata, later.metadata));
     }
 
+    /** These changes, and then this one. */
     public AttributeChanges with(ContentHeader header, String value) {
         return then(new AttributeChanges(Map.of(header, value), Map.of()));
     }

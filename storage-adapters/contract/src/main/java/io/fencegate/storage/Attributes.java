@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record Attributes(Map<ContentHeader, String> headers, Map<String, String> metadata) {
     public static final Attributes NONE = new Attributes(Map.of(), Map.of());
 
+    /** Copies the maps, and adds the default Content-Type if there is none. */
     public Attributes {
         Map<ContentHeader, String> withType = new EnumMap<>(Map.of(ContentHeader.TYPE, ContentHeader.DEFAULT_TYPE));
         withType.putAll(headers);
@@ -24,6 +25,7 @@ public record Attributes(Map<ContentHeader, String> headers, Map<String, String>
         metadata = Collections.unmodifiableMap(new TreeMap<>(metadata));
     }
 
+    /** Null if the file has no such header. */
     public @Nullable String header(ContentHeader name) {
         return headers.get(name);
     }

@@ -18,6 +18,7 @@ public final class ChildSelection {
         OTHER
     }
 
+    /** One entry of a folder. The size and time matter only for a file. */
     public record Child(String name, Kind kind, long size, Instant modified) {
         String key() {
             return kind == Kind.FOLDER ? name + "/" : name;

@@ -18,6 +18,7 @@ public record EditKeys(List<String> keys) {
         }
     }
 
+    /** These keys and then the added ones, without those that fall out of the {@link #WINDOW}. */
     public EditKeys plus(List<String> added) {
         List<String> all = Stream.concat(keys.stream(), added.stream()).toList();
         return new EditKeys(List.copyOf(all.subList(Math.max(0, all.size() - WINDOW), all.size())));

@@ -16,39 +16,46 @@ public final class Failures {
 
     private Failures() {}
 
+    /** Another change under the same token got in between. */
     public static ProblemException writeConflict(FilePath path) {
         return WRITE_CONFLICT.because(
                 "Another write to '%s' got in between. Nothing was written. Read the file again.", path);
     }
 
+    /** The store's own tools changed the file while its successor was uploaded. */
     public static ProblemException attributesChanged(FilePath path) {
         return WRITE_CONFLICT.because(
                 "The attributes or protections of '%s' changed during the upload. Nothing was written. Send it again.",
                 path);
     }
 
+    /** Every attempt lost a race. A later one may work. */
     public static ProblemException contended(FilePath path) {
         return UNAVAILABLE.because(
                 "Too many requests are working on '%s' at once. Nothing was written. Try again.", path);
     }
 
+    /** A commit was neither confirmed nor ruled out. */
     public static ProblemException outcomeUnknown(FilePath path) {
         return OUTCOME_UNKNOWN.because(
                 "The change to '%s' may have applied, or may yet. Read the file with a token to find out, and write with If-Match from then on.",
                 path);
     }
 
+    /** The same, with the failure that kept the store from finding out. */
     public static ProblemException outcomeUnknown(FilePath path, Exception cause) {
         return OUTCOME_UNKNOWN
                 .because("%s The cause: %s", outcomeUnknown(path).getMessage(), Text.rootMessage(cause))
                 .causedBy(cause);
     }
 
+    /** A new file would have the name of a folder that holds files. */
     public static ProblemException folderInTheWay(FilePath path) {
         return PATH_CONFLICT.because(
                 "'%s' is a folder with files in it, and this store cannot hold a file of the same name.", path);
     }
 
+    /** A new file would lie below another file. */
     public static ProblemException fileInTheWay(FilePath path, FilePath ancestor) {
         return PATH_CONFLICT.because("'%s' is a file, so this store cannot hold '%s' below it.", ancestor, path);
     }

@@ -12,16 +12,18 @@ import io.fencegate.protocol.Token;
  * @param lease a digest of the token's secret, which tells apart two leases that were given one number
  */
 public record Fence(long number, String lease, String owner) {
+    /** Neither text may be null. */
     public Fence {
         requireNonNull(lease);
         requireNonNull(owner);
     }
 
+    /** The fence that this token sets. The owner is only for people to read. */
     public static Fence of(Token token, String owner) {
         return new Fence(token.number(), token.leaseId(), owner);
     }
 
-    /** Whether this fence shuts the other one out. */
+    /** Whether this fence shuts the other one out: that has a lower number, or the same number with another secret. */
     public boolean refuses(Fence other) {
         return other.number < number || (other.number == number && !other.lease.equals(lease));
     }

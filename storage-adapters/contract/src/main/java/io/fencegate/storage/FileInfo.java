@@ -14,6 +14,7 @@ public record FileInfo(
         long size,
         Instant modified,
         Attributes attributes,
+        /** Whether the write with this id made this version. */
         @Nullable Stamp stamp) {
     public boolean writtenBy(String writeId) {
         return stamp != null && stamp.writeId().equals(writeId);

@@ -8,6 +8,7 @@ package io.fencegate.storage;
  * @param limit for files, folders and skipped names together
  */
 public record ListRequest(String prefix, boolean delimited, String cursor, int limit) {
+    /** Asks for one entry, at any depth. */
     public static ListRequest firstFile(String prefix) {
         return new ListRequest(prefix, false, "", 1);
     }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record NewVersion(
         Body body, AttributeChanges changes, @Nullable String receipt, List<String> editKeys) {
+    /** These bytes, with the old version's attributes. */
     public static NewVersion of(byte[] bytes) {
         return new NewVersion(new Body.Bytes(bytes), AttributeChanges.NONE, null, List.of());
     }
@@ -20,6 +21,7 @@ public record NewVersion(
         return changes.applyTo(replaced == null ? Attributes.NONE : replaced.attributes());
     }
 
+    /** The stamp to commit with this version. */
     public Stamp stamp(String writeId, boolean created) {
         return new Stamp(writeId, created, receipt);
     }

@@ -13,6 +13,7 @@ public final class PageBuilder {
     private final List<String> folders = new ArrayList<>();
     private final List<String> skipped = new ArrayList<>();
 
+    /** Adds a file. One whose name is no valid path is added as skipped. */
     public void addFile(FileListing.Entry file) {
         if (FilePath.ifValid(file.path()).isEmpty()) {
             addSkipped(file.path());
@@ -21,6 +22,7 @@ public final class PageBuilder {
         }
     }
 
+    /** Adds a folder, with its final slash. One whose name is no valid path is added as skipped. */
     public void addFolder(String folder) {
         if (!isValidFolder(folder)) {
             addSkipped(folder);
@@ -29,12 +31,14 @@ public final class PageBuilder {
         }
     }
 
+    /** Names something that Fencegate cannot serve, such as a link. */
     public void addSkipped(String name) {
         if (!StateFolder.holds(name)) {
             skipped.add(name);
         }
     }
 
+    /** Adds the entries of a page that was built before. */
     public void addAll(FileListing page) {
         files.addAll(page.files());
         folders.addAll(page.folders());
@@ -45,10 +49,12 @@ public final class PageBuilder {
         return FilePath.ifValid(folder.substring(0, folder.length() - 1)).isPresent();
     }
 
+    /** Files, folders and skipped names together. */
     public int size() {
         return files.size() + folders.size() + skipped.size();
     }
 
+    /** The page. The cursor is null if nothing follows. */
     public FileListing build(@Nullable String cursor) {
         return new FileListing(List.copyOf(files), List.copyOf(folders), List.copyOf(skipped), cursor);
     }

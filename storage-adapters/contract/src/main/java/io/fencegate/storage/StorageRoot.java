@@ -51,6 +51,7 @@ public final class StorageRoot {
     /** A folder that is no root stays so: a gateway that is started on it sees this root, and is refused. */
     private final Set<FilePath> plainFolders = ConcurrentHashMap.newKeySet();
 
+    /** Looks into the store only when it is asked to check something. */
     public StorageRoot(Folders folders) {
         this.folders = folders;
     }

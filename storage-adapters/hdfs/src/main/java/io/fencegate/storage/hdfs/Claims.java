@@ -41,8 +41,9 @@ final class Claims {
     }
 
     /**
-     * A claim that no other change has used or will use, so every earlier change is revoked, of the same token too.
-     * The one that this gateway's own raise took will do, once, if it still stands.
+     * Gives a claim that no other change has used or will use, which revokes every earlier change, also of the same
+     * token. A read has usually just renamed the claim. The write that follows reuses it, after one listing shows that
+     * it still stands.
      */
     ClaimContents takeForChange(FilePath path, Fence fence) {
         return Optional.ofNullable(lastTaken.getIfPresent(path))

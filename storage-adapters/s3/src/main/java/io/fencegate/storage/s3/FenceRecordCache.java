@@ -5,7 +5,10 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.fencegate.protocol.FilePath;
 import org.jspecify.annotations.Nullable;
 
-/** The settled record that this gateway last saw of each path. It may be outdated, so it is used only where a swap then confirms it. */
+/**
+ * The fence record that this gateway last saw for each path, with its change settled. It may be outdated, so it is used
+ * only where a swap then confirms it.
+ */
 final class FenceRecordCache {
     private static final int MAX_BYTES = 8 << 20;
 
