@@ -20,6 +20,8 @@
     <dependency>
       <groupId>org.eclipse.jetty</groupId>
       <artifactId>jetty-server</artifactId>
+      <!-- Not managed in the parent, so that the check on Spring Boot 3.5 gets Boot's Jetty, as its users do. -->
+      <version>12.1.15</version>
     </dependency>
   </dependencies>
 </project>
