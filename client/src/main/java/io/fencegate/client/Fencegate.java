@@ -3,6 +3,7 @@ package io.fencegate.client;
 import io.fencegate.internal.Tls;
 import io.fencegate.internal.http.Call;
 import io.fencegate.internal.http.Endpoints;
+import io.fencegate.internal.http.Failure;
 import io.fencegate.internal.http.Transport;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.LockName;
@@ -250,7 +251,7 @@ public final class Fencegate extends Editor implements AutoCloseable {
 
         /** Makes the client. Nothing is sent until its first request. */
         public Fencegate build() {
-            var servers = new Transport.Servers(gateways, lockServices, apiKey);
+            var servers = new Transport.Servers(gateways, lockServices, apiKey, Failure::isOutage);
             var transport = new Transport(servers, sslContext, timeout, retries::pauseAfter, FencegateException::of);
             return new Fencegate(new Session(transport, retries), owner != null ? owner : thisProcess());
         }

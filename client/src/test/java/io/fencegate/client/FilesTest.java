@@ -239,4 +239,14 @@ class FilesTest extends ClientTestBase {
             assertThat(lease.read("log").orElseThrow().text()).isEqualTo("x".repeat(200_000));
         }
     }
+
+    @Test
+    void aServerWithABugIsPassedOver() {
+        proxy.answer("GET ", 500, "", "Fencegate-Problem: internal-error");
+        direct.write("x", "content");
+
+        try (Fencegate failingOver = Fencegate.connect(proxy.http(), server.uri())) {
+            assertThat(failingOver.read("x").orElseThrow().text()).isEqualTo("content");
+        }
+    }
 }

@@ -121,7 +121,8 @@ public final class Gateway {
             return checks.withFence(
                     token,
                     path,
-                    fence -> checks.commit(token, path, store.stageWrite(path, fence, version, condition)));
+                    fence -> checks.stageAndCommit(
+                            token, path, () -> store.stageWrite(path, fence, version, condition)));
         } catch (IdempotentPut.AlreadyWritten repeated) {
             return requireNonNull(repeat)
                     .firstAnswer(store)
@@ -139,7 +140,9 @@ public final class Gateway {
         ChangeCondition condition = current -> conditions.checkChange(path, current);
         try {
             checks.withFence(
-                    token, path, fence -> checks.commit(token, path, store.stageDelete(path, fence, condition)));
+                    token,
+                    path,
+                    fence -> checks.stageAndCommit(token, path, () -> store.stageDelete(path, fence, condition)));
         } catch (RefusedException failure) {
             throw checks.recordRefusal(failure, token, path);
         }

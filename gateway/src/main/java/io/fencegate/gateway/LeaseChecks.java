@@ -16,6 +16,7 @@ import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.StagedChange;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -56,11 +57,18 @@ public final class LeaseChecks {
         }
     }
 
-    /** Checks the lease a second time, and commits the change if it is still live. Otherwise the change is discarded. */
-    public <T> T commit(Token token, FilePath path, StagedChange<T> staged) {
-        try (staged) {
-            leases.check(token, path);
-            return staged.commit();
+    /** Stages a change, checks the lease a second time, and commits if it is still live. Otherwise the change is discarded. */
+    public <T> T stageAndCommit(Token token, FilePath path, Supplier<StagedChange<T>> stage) {
+        for (int attempt = 1; ; attempt++) {
+            StagedChange<T> staged = stage.get();
+            try (staged) {
+                leases.check(token, path);
+                return staged.commit();
+            } catch (RefusedException refused) {
+                if (!refused.is(WRITE_CONFLICT) || !staged.restsOnCache() || attempt > 1) {
+                    throw refused;
+                }
+            }
         }
     }
 

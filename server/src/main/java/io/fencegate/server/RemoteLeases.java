@@ -44,12 +44,10 @@ final class RemoteLeases implements Leases {
 
     RemoteLeases(Settings.RemoteLocks remote, Duration timeout, Function<Runnable, ResiliencePolicy> policyForPing) {
         Endpoints urls = new Endpoints(remote.urls());
-        this.transport = new Transport(
-                new Transport.Servers(urls, urls, remote.apiKey()),
-                remote.caFile() == null ? null : Tls.trusting(remote.caFile()),
-                timeout,
-                this::onceAtEachServer,
-                RemoteLeases::exception);
+        var servers =
+                new Transport.Servers(urls, urls, remote.apiKey(), failure -> !PASSED_ON.contains(failure.code()));
+        var tls = remote.caFile() == null ? null : Tls.trusting(remote.caFile());
+        this.transport = new Transport(servers, tls, timeout, this::onceAtEachServer, RemoteLeases::exception);
         this.policy = policyForPing.apply(this::ping);
     }
 
@@ -119,8 +117,11 @@ final class RemoteLeases implements Leases {
         } else if (failure.code() == LOCK_HELD) {
             return RefusedException.lockHeld(failure.detail(), failure.holders());
         }
-        return PASSED_ON.contains(failure.code())
-                ? failure.code().because("%s", failure.detail())
-                : UNAVAILABLE.because("The lock service cannot be asked: %s", failure.detail());
+        if (PASSED_ON.contains(failure.code())) {
+            return failure.code().because("%s", failure.detail());
+        }
+        // Its address is no business of the gateway's callers.
+        String reason = failure.detail().replaceFirst("^No answer from \\S+ |^\\S+(?= answered [0-9]{3}, )", "");
+        return UNAVAILABLE.because("The lock service cannot be asked: %s", reason.strip());
     }
 }

@@ -9,6 +9,7 @@ import io.fencegate.testing.Api;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.FaultProxy;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -84,6 +85,32 @@ class StoreFailuresTest {
             }
             await().until(() -> api.get("/health/ready").status() == 200
                     && api.acquire("a", 1000, 0).status() == 201);
+        }
+    }
+
+    @Test
+    void aWriteThatStartsAgainAfterAnOutdatedCacheChecksItsLeaseAgain() {
+        try (FencegateServer server = serve("memory");
+                FencegateServer other = FencegateServer.start(new Settings()
+                        .listen("127.0.0.1:0")
+                        .storage(store.location())
+                        .s3Endpoint(store.server())
+                        .lockService(List.of(server.uri()), null, null))) {
+            Api api = new Api(server.uri());
+            String token = api.lock("a");
+            api.put("a", token, "first").expect(201);
+            new Api(other.uri()).put("a", token, "second").expect(200);
+            api.put("a", token, "third").expect(200);
+            new Api(other.uri()).put("a", token, "fourth").expect(200);
+            FaultProxy.Hold swap = proxy.hold(request -> request.matches("(?s)PUT \\S+/fences/.*"));
+
+            CompletableFuture<Api.Answer> late = api.start("PUT", Api.file("a"), "late", Api.TOKEN, token);
+            swap.caught().join();
+            api.revoke(token);
+            swap.deliver();
+
+            assertThat(late.join().outcome()).isEqualTo("409 lease-ended");
+            assertThat(store.text("a")).contains("fourth");
         }
     }
 }

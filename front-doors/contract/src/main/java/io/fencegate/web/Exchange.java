@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A request that is being served.
  *
- * @param body a small one has arrived already. A large one fails with {@code bad-request} if it does not arrive whole.
+ * @param body a small one has usually arrived already. A stream fails with {@code bad-request} if it does not arrive whole.
  * @param responseHeaders sent with the answer, also if that is an error
  * @param memory lasts until the answer has been sent
  */

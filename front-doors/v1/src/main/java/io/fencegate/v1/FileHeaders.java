@@ -98,6 +98,10 @@ record FileHeaders(Exchange exchange) {
     /** The body, which fails with {@code bad-digest} if the request has a digest that it does not match. */
     Body body() {
         Body body = exchange.body();
+        if (body.length() >= 0 && body.length() <= Limits.SMALL_BODY_BYTES) {
+            // The server leaves a small body unread if its buffers are full, so that no stranger's can hold a thread.
+            body = new Body.Bytes(body.readUpTo(Limits.SMALL_BODY_BYTES));
+        }
         for (ExpectedDigest digest : DigestHeaders.parse(header("Content-MD5"), header("Content-Digest"))) {
             body = digest.check(body);
         }

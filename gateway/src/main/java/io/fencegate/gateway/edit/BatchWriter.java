@@ -16,6 +16,7 @@ import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
+import io.fencegate.storage.Written;
 import java.io.EOFException;
 import java.io.IOException;
 import java.time.Duration;
@@ -79,8 +80,9 @@ record BatchWriter(FileStore store, LeaseChecks checks, MemoryBudget memory, Int
         ChangeCondition unchanged = current -> edited.requireBase(path, current);
         try {
             edited.answer(edited.version()
-                    .map(version -> store.stageWrite(path, fence, version, unchanged))
-                    .map(staged -> checks.commit(token, path, staged).etag())
+                    .map(version ->
+                            checks.stageAndCommit(token, path, () -> store.stageWrite(path, fence, version, unchanged)))
+                    .map(Written::etag)
                     .orElse(baseEtag));
         } catch (CommitUnknownException e) {
             edited.answerUnknown(e);

@@ -1,6 +1,7 @@
 package io.fencegate.internal.http;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
+import static io.fencegate.protocol.ProblemCode.INTERNAL_ERROR;
 import static io.fencegate.protocol.ProblemCode.OUTCOME_UNKNOWN;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
@@ -49,7 +50,7 @@ public record Failure(
 
     /** Whether another server may do better. */
     public boolean isOutage() {
-        return code == UNAVAILABLE || code == OUTCOME_UNKNOWN;
+        return code == UNAVAILABLE || code == INTERNAL_ERROR || code == OUTCOME_UNKNOWN;
     }
 
     static Failure of(Call call, URI server, Throwable noAnswer) {

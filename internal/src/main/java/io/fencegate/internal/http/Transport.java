@@ -21,22 +21,24 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** Sends calls to Fencegate's servers, with failover. The client uses it, and so does a gateway whose lock service runs apart. */
 public final class Transport {
-    /** Decides about another attempt, which goes to the next server. */
+    /** Decides about another attempt. */
     public interface Retries {
         /** How long to pause before it, or nothing to give up. */
         Optional<Duration> pauseAfter(Call call, Failure failure);
     }
 
-    /** Where the servers are, and the key that they ask for. */
+    /** Where the servers are, the key that they ask for, and which failures make requests go to the next one. */
     public record Servers(
             Endpoints gateways,
             Endpoints lockServices,
-            @Nullable String apiKey) {}
+            @Nullable String apiKey,
+            Predicate<Failure> failsOver) {}
 
     /** Does its work on whichever thread is at hand, which halves the cost of a small request. Nothing on it may block. */
     private final HttpClient http;
@@ -100,18 +102,23 @@ public final class Transport {
                 body -> ((ByteArrayInputStream) body).readAllBytes());
     }
 
-    /** Makes one attempt, which holds no thread. After an outage the next call goes to the next server. */
+    /** Makes one attempt, which holds no thread.  */
     public <T> CompletableFuture<T> jsonAsync(Call call, Class<T> type) {
         URI server = endpoints(call).current();
         return http.sendAsync(withBytes(call, request(call, server)), BoundedBody.within(timeout))
                 .handle((response, thrown) -> {
-                    if (thrown == null && response.statusCode() / 100 == 2) {
-                        return Json.read(response.body(), type);
+                    Failure failure;
+                    try {
+                        if (thrown == null && response.statusCode() / 100 == 2) {
+                            return Json.read(response.body(), type);
+                        }
+                        failure = thrown == null
+                                ? Failure.of(call, response, response.body())
+                                : Failure.of(call, server, Threads.unwrapped(thrown));
+                    } catch (UncheckedIOException notJson) {
+                        failure = Failure.of(call, server, notJson);
                     }
-                    Failure failure = thrown == null
-                            ? Failure.of(call, response, response.body())
-                            : Failure.of(call, server, Threads.unwrapped(thrown));
-                    if (failure.isOutage()) {
+                    if (servers.failsOver().test(failure)) {
                         endpoints(call).failed(server);
                     }
                     throw exceptions.apply(call, failure);
@@ -147,7 +154,7 @@ public final class Transport {
         Optional<Duration> pause = requireNonNullElse(call.retries, retries)
                 .pauseAfter(call, failure)
                 .filter(wanted -> call.upload == null || !call.upload.isSpent());
-        if (failure.isOutage() || pause.isPresent()) {
+        if (servers.failsOver().test(failure)) {
             endpoints(call).failed(server);
         }
         try {

@@ -64,8 +64,7 @@ public final class RequestBodies {
         try (MemoryBudget.Reservation uploadBuffers = memory.open()) {
             uploads.enter(uploadBuffers, UPLOAD_BYTES);
             try (ClientStream arriving = new ClientStream(request)) {
-                Body streamed = new Body.Streamed(arriving, length);
-                return run.apply(small ? new Body.Bytes(streamed.readUpTo((int) length)) : streamed);
+                return run.apply(new Body.Streamed(arriving, length));
             } finally {
                 uploads.leave();
             }

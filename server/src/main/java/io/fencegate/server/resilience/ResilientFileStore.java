@@ -120,11 +120,12 @@ public final class ResilientFileStore implements FileStore {
     private static <T> StagedChange<T> asOneCall(ResiliencePolicy.Call call, Supplier<StagedChange<T>> stage) {
         StagedChange<T> staged = call.step(stage);
         return new StagedChange<>(
-                () -> call.last(staged::commit),
-                () -> call.last(() -> {
-                    staged.close();
-                    return true;
-                }));
+                        () -> call.last(staged::commit),
+                        () -> call.last(() -> {
+                            staged.close();
+                            return true;
+                        }))
+                .restingOnCache(staged.restsOnCache());
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.util.function.Supplier;
 public final class StagedChange<T> implements AutoCloseable {
     private final Supplier<T> commit;
     private final Runnable discard;
+    private boolean restsOnCache;
     private boolean spent;
 
     /** At most one of the two is run. A commit that fails clears up after itself. */
@@ -21,14 +22,23 @@ public final class StagedChange<T> implements AutoCloseable {
         this.discard = discard;
     }
 
+    /** Marks a change that was staged from what this gateway had cached about the path. */
+    public StagedChange<T> restingOnCache(boolean cached) {
+        restsOnCache = cached;
+        return this;
+    }
+
+    /** Whether a {@code write-conflict} from its commit may mean only an outdated cache, so that it is worth staging once more. */
+    public boolean restsOnCache() {
+        return restsOnCache;
+    }
+
     /**
-     * Applies the change, unless a newer token has touched the path. Any time may have passed since it was staged. Once
-     * this returns, the change is whole and durable.
+     * Applies the change, unless another token or change has reached the path. Any time may have passed since it was
+     * staged. Once this returns, the change is whole and durable.
      *
-     * <p>If another change under the same token got in between, the store either refuses this one, or checks its {@link
-     * ChangeCondition} again on the newer file.
-     *
-     * @throws RefusedException with {@code stale-token} or {@code write-conflict}, or as the condition throws it
+     * @throws RefusedException with {@code stale-token} if a newer token has touched the path, and with {@code
+     *     write-conflict} if another change under the same token got in between
      * @throws CommitUnknownException if the change may have applied, or may yet. After any other {@link
      *     ProblemException} it never will.
      * @throws IllegalStateException if it was committed or closed before

@@ -34,6 +34,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -86,8 +87,21 @@ public abstract class FileStoreContract {
     }
 
     protected Written write(FilePath path, Fence fence, String text) {
-        return store.stageWrite(path, fence, NewVersion.of(text.getBytes(UTF_8)), ChangeCondition.NONE)
-                .commit();
+        return stageAndCommit(
+                () -> store.stageWrite(path, fence, NewVersion.of(text.getBytes(UTF_8)), ChangeCondition.NONE));
+    }
+
+    /** As the gateway does it, without the lease check. */
+    public static <T> T stageAndCommit(Supplier<StagedChange<T>> stage) {
+        StagedChange<T> staged = stage.get();
+        try {
+            return staged.commit();
+        } catch (RefusedException refused) {
+            if (!refused.is(WRITE_CONFLICT) || !staged.restsOnCache()) {
+                throw refused;
+            }
+            return stage.get().commit();
+        }
     }
 
     protected String read(FilePath path, Span span) throws IOException {
@@ -235,13 +249,9 @@ public abstract class FileStoreContract {
     }
 
     @Test
-    void aCommitNeverReplacesAVersionThatItsConditionDidNotAccept() {
-        String first = write(PATH, OLD, "first").etag();
-        StagedChange<Written> slower = store.stageWrite(PATH, OLD, NewVersion.of(new byte[1]), current -> {
-            if (!current.etag().equals(first)) {
-                throw Failures.writeConflict(PATH);
-            }
-        });
+    void ofTwoOverlappingWritesUnderOneLeaseTheSlowerIsAConflict() {
+        write(PATH, OLD, "first");
+        StagedChange<Written> slower = store.stageWrite(PATH, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE);
         write(PATH, OLD, "quicker");
 
         assertRefused(WRITE_CONFLICT, slower::commit);

@@ -3,6 +3,7 @@ package io.fencegate.storage.explore;
 import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.internal.http.Call;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.AttributeChanges;
@@ -11,6 +12,7 @@ import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
+import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
@@ -178,8 +180,8 @@ public final class Actor<W> {
     }
 
     private Outcome write(FileStore store, Fence fence, String note, List<String> keys, ChangeCondition condition) {
-        store.stageWrite(Subject.PATH, fence, version(operation + note, keys), condition)
-                .commit();
+        FileStoreContract.stageAndCommit(
+                () -> store.stageWrite(Subject.PATH, fence, version(operation + note, keys), condition));
         return Outcome.APPLIED;
     }
 

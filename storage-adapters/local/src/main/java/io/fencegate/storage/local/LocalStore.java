@@ -140,9 +140,12 @@ public final class LocalStore implements FileStore {
                 throw Failures.attributesChanged(path);
             }
             return Files.size(staged.file());
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException e) {
             staged.close();
-            throw e instanceof IOException onDisk ? Disk.failure(onDisk) : (RuntimeException) e;
+            throw Disk.failure(e);
+        } catch (RuntimeException | Error e) {
+            staged.close();
+            throw e;
         }
     }
 

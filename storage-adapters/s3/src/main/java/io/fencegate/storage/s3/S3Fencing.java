@@ -92,33 +92,19 @@ final class S3Fencing {
         return records.read(path).map(version -> version.record().fence());
     }
 
-    /** The cached record saves a request. If it may be what refused the write, the write starts again from the stored one. */
     StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
-        Supplier<StagedChange<Written>> afterRaise = () -> stageWrite(path, raise(path, fence), version, condition);
         Version cached = cache.get(path);
-        if (cached == null || !cached.record().fence().equals(fence) || version.body() instanceof Body.Streamed) {
-            return afterRaise.get();
-        }
-        return unlessOutdated(
-                () -> {
-                    StagedChange<Written> staged = stageWrite(path, cached, version, condition);
-                    return new StagedChange<>(
-                            () -> unlessOutdated(
-                                    staged::commit, () -> afterRaise.get().commit()),
-                            staged::close);
-                },
-                afterRaise);
-    }
-
-    private static <T> T unlessOutdated(Supplier<T> onCachedRecord, Supplier<T> onStoredRecord) {
-        try {
-            return onCachedRecord.get();
-        } catch (RefusedException refused) {
-            if (!refused.is(PRECONDITION_FAILED, WRITE_CONFLICT, PATH_CONFLICT)) {
-                throw refused;
+        if (cached != null && cached.record().fence().equals(fence) && version.body() instanceof Body.Bytes) {
+            try {
+                return stageWrite(path, cached, version, condition).restingOnCache(true);
+            } catch (RefusedException refused) {
+                if (!refused.is(PRECONDITION_FAILED, WRITE_CONFLICT, PATH_CONFLICT)) {
+                    throw refused;
+                }
+                // The cached record may be what was wrong. Look, and try again.
             }
-            return onStoredRecord.get();
         }
+        return stageWrite(path, raise(path, fence), version, condition);
     }
 
     private StagedChange<Written> stageWrite(

@@ -58,12 +58,11 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
 
     @Override
     public Optional<Document> get(String key) {
-        return unless(
-                        List.of("NoSuchKey"),
-                        () -> clients.retrying()
-                                .getObjectAsBytes(get -> get.bucket(name).key(prefix + key)))
-                .map(object ->
-                        new Document(object.asUtf8String(), object.response().eTag()));
+        return unless(List.of("NoSuchKey"), () -> {
+            var object =
+                    clients.retrying().getObjectAsBytes(get -> get.bucket(name).key(prefix + key));
+            return new Document(object.asUtf8String(), object.response().eTag());
+        });
     }
 
     @Override
