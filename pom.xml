@@ -46,6 +46,8 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- Most tests end before the optimising compiler would pay for itself. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseParallelGC</argLine>
+    <!-- Tests spend half of their time waiting for leases and servers, so two classes run at once. -->
+    <forkCount>2</forkCount>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
     <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.fencegate</nullaway>
   </properties>

@@ -31,6 +31,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -144,6 +145,7 @@ class FilesTest extends ClientTestBase {
     }
 
     @Test
+    @Tag("slow")
     void aRetriedEditAppliesOnce() {
         FaultProxy.Hold firstAttempt = proxy.hold(request -> request.startsWith("PATCH"));
         CompletableFuture<String> edit = inBackground(() -> fencegate.increment("n.json", "/n", 5));

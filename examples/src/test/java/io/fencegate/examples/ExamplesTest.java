@@ -21,10 +21,12 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.SpringApplication;
 import org.springframework.dao.ConcurrencyFailureException;
 
+@Tag("slow")
 class ExamplesTest {
     private final DirectStore store = DirectStore.Kind.LOCAL.fresh();
 

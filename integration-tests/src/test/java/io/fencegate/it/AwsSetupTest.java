@@ -22,12 +22,14 @@ import java.util.HexFormat;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.sts.model.Credentials;
 
 /** Credentials and regions as people have them on AWS. Every endpoint is a server on loopback. */
+@Tag("slow")
 class AwsSetupTest {
     private static final String START_URL = "https://sso.invalid/start";
 

@@ -10,11 +10,13 @@ import io.fencegate.testing.Certificates;
 import io.fencegate.testing.Child;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The client commands, through {@code ./fencegate} and a shell. */
+@Tag("slow")
 class CommandLineTest extends Shell {
 
     @Test

@@ -16,6 +16,7 @@ import java.io.InputStream;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
@@ -27,6 +28,7 @@ import redis.clients.jedis.Jedis;
 /** The ways in which a lock alone loses data, each on all three stores, through {@code ./fencegate} and Redis. */
 @ParameterizedClass
 @EnumSource(DirectStore.Kind.class)
+@Tag("slow")
 class CorruptionScenariosTest {
     private static DirectStore store;
     private static RedisProcess redis;

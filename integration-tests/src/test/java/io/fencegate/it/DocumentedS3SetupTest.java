@@ -14,12 +14,14 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.sts.model.Credentials;
 
 /** The policy and the lifecycle rule in {@code docs/operations.md}, on a real MinIO. */
+@Tag("slow")
 class DocumentedS3SetupTest {
     private final String bucket = Scratch.unique("locked");
     private final S3Client s3 = Minio.client();

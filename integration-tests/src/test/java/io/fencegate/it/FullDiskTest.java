@@ -14,9 +14,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The default server, with its files and its leases on a small file system of its own. */
+@Tag("slow")
 class FullDiskTest {
     @Test
     void readsAndDeletesGoOnAndFailedWritesLeaveNothing() throws IOException {

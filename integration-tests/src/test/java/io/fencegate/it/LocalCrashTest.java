@@ -16,9 +16,11 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The default setup, {@code ./fencegate serve} with no options, under {@code kill -9}. */
+@Tag("slow")
 class LocalCrashTest {
     private static final int KILLS = 6;
     private static final int WRITERS = 4;

@@ -21,11 +21,13 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Requests at the documented limits, alone and all together, against a process with a 256 MiB heap. */
+@Tag("slow")
 class MemoryTest {
     private static final String INCREMENT = "[{\"op\":\"increment\",\"path\":\"/0/a\",\"value\":1}]";
     private static final String SMALL_OBJECTS =

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Two gateway processes on one store. A proxy holds one of A's gateway's storage requests while B uses the other. */
 @ParameterizedClass
 @EnumSource(names = {"S3", "HDFS"})
+@Tag("slow")
 class PausedGatewayTest {
     private static DirectStore store;
     private static FaultProxy proxy;

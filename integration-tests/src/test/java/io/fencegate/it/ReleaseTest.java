@@ -12,11 +12,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** What is shipped, built from a copy of the sources and used outside the checkout. */
 @Timeout(value = 15, unit = MINUTES)
+@Tag("slow")
 class ReleaseTest {
     private final Path work = Scratch.folder();
 

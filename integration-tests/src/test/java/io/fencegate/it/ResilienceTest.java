@@ -27,9 +27,11 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Sick stores, overload and slow clients, against a process with a 256 MiB heap. */
+@Tag("slow")
 class ResilienceTest {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 

@@ -6,11 +6,13 @@ import static org.awaitility.Awaitility.await;
 import io.fencegate.testing.Child;
 import java.io.IOException;
 import java.nio.file.Files;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Nothing that {@code run} started works on without the lease, and only a success is kept. */
+@Tag("slow")
 class RunTest extends Shell {
     private static final String UNTIL_TOLD = "while [ ! -e go ]; do sleep 0.1; done";
 

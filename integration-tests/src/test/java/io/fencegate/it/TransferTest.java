@@ -12,9 +12,11 @@ import io.fencegate.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Exit 0 means that all of it was done. */
+@Tag("slow")
 class TransferTest extends Shell {
     private List<String> files() {
         return api.get("/v1/files").json().findValuesAsText("path");

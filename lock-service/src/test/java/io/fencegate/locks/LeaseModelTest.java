@@ -8,6 +8,7 @@ import io.fencegate.locks.store.CommandType;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -39,6 +40,7 @@ class LeaseModelTest {
 
     @ParameterizedTest
     @CsvSource({"EMBEDDED,5", "S3,1", "AZURE,1"})
+    @Tag("slow")
     void soDoesTheTableWhereverItIsStored(StoreKind kind, int seeds) {
         assertThat(run(kind, seeds))
                 .as("what the runs came across")

@@ -21,6 +21,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Waiting in real time. Where the store can be shared, the waiters are spread over two instances. */
 @ParameterizedClass
 @EnumSource(StoreKind.class)
+@Tag("slow")
 class WaitingTest {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 

@@ -6,9 +6,11 @@ import io.fencegate.protocol.Limits;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.DirectStore;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("slow")
 class AttributesTest {
     private static final List<String> NAMES = List.of(
             "Content-Type",

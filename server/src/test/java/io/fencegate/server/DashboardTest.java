@@ -16,8 +16,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class DashboardTest extends ServerTestBase {
     private static final String MARKUP = "<img src=x onerror=\"document.title='hacked'\"><b>";
     private static Browser browser;

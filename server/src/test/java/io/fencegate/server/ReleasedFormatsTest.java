@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -26,6 +27,7 @@ import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 
 /** What version 1 of each format stored opens whole. The samples were written by that version's own server. */
+@Tag("slow")
 class ReleasedFormatsTest {
     private static final Path SAMPLES = Scratch.checkout().resolve("server/src/test/resources/released/1");
 

@@ -11,11 +11,13 @@ import io.fencegate.testing.DirectStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** No file may end up with two sets of fences, or with none. */
+@Tag("slow")
 class StorageRootsTest {
     private static DirectStore inside(DirectStore outer, String folder) {
         return DirectStore.at(outer.location() + "/" + folder, outer.endpoint());

@@ -12,11 +12,13 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a caller, a load balancer and the other paths see when a real MinIO says no. */
+@Tag("slow")
 class StoreFailuresTest {
     private final DirectStore store = DirectStore.Kind.S3.fresh();
 

@@ -6,6 +6,7 @@ import io.fencegate.testing.DirectStore;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Short seeded runs by default. {@code scripts/chaos} sets the properties for a long one. */
 @Timeout(value = 3, unit = TimeUnit.HOURS)
+@Tag("slow")
 class ChaosTest {
     private static final long SEED = Long.getLong("chaos.seed", 1);
     private static final int UPDATES = Integer.getInteger("chaos.updates", 600);

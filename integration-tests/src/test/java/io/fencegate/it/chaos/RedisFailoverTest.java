@@ -20,10 +20,12 @@ import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 
 /** The Redis primary is killed under load. Two instances share it, and nobody restarts them. */
+@Tag("slow")
 class RedisFailoverTest {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 

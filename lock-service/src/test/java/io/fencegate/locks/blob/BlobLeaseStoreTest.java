@@ -26,11 +26,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is particular to leases in an object store. The contract, model and waiting tests run on it too. */
+@Tag("slow")
 class BlobLeaseStoreTest {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 

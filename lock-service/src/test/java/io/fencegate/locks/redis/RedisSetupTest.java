@@ -20,12 +20,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 
 /** Redis as people run it. Failovers are in the integration tests. */
+@Tag("slow")
 class RedisSetupTest {
     private static LeaseStore open(String url) {
         return RedisLeaseStore.open(RedisUrl.parse(url), "default", Duration.ofSeconds(2));

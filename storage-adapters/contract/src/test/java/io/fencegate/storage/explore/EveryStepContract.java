@@ -24,6 +24,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The promise holds under every schedule of small cases, and under seeded schedules of larger ones. */
@@ -69,11 +70,13 @@ public abstract class EveryStepContract<W> {
     }
 
     @Test
+    @Tag("slow")
     void twoActorsKeepThePromiseUnderEverySchedule() {
         report("two actors", pairs(subject(), FAULTS));
     }
 
     @Test
+    @Tag("slow")
     void threeActorsKeepThePromiseUnderEverySchedule() {
         report("three actors", triples(subject()));
     }

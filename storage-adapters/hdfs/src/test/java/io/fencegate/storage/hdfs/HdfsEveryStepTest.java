@@ -22,6 +22,7 @@ import java.util.Random;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class HdfsEveryStepTest extends EveryStepContract<Tree> {
@@ -96,6 +97,7 @@ class HdfsEveryStepTest extends EveryStepContract<Tree> {
     }
 
     @Test
+    @Tag("slow")
     void theFakeRenamesAsARealNameNodeDoes() {
         try (Hdfs real = HadoopHdfs.connect(
                 DirectStore.Kind.HDFS.fresh().location(), Duration.ofSeconds(10), MemoryBudget.ofHeap())) {

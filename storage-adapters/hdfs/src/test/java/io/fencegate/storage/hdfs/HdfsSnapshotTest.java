@@ -32,11 +32,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A root with snapshots, where the id of a replaced file or folder leads to whatever has its name now. */
+@Tag("slow")
 class HdfsSnapshotTest {
     private static final FilePath PATH = new FilePath("a");
     private static final Fence OLD = new Fence(1, "old", "");

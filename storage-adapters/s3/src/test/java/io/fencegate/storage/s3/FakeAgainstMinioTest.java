@@ -13,9 +13,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The fake's MinIO mode answers seeded random requests as a real MinIO does. */
+@Tag("slow")
 class FakeAgainstMinioTest {
     @Test
     void theFakeAndMinioGiveTheSameAnswers() {

@@ -22,11 +22,13 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A real MinIO, behind a proxy that gives the errors of a busy or strict store. */
+@Tag("slow")
 class S3FailuresTest {
     private static final FilePath PATH = new FilePath("file");
     private static final Fence FENCE = new Fence(1, "lease", "");

@@ -3,10 +3,12 @@ package io.fencegate.storage.s3;
 import io.fencegate.storage.FileStore;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.Minio;
+import org.junit.jupiter.api.Tag;
 import software.amazon.awssdk.services.s3.model.BucketVersioningStatus;
 import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
 
 /** Everything again, on a bucket that keeps versions and encrypts every object, Fencegate's own too. */
+@Tag("slow")
 class VersionedEncryptedBucketTest extends S3StoreTest {
     @Override
     protected FileStore open(DirectStore root) {
