@@ -21,6 +21,7 @@ class LeaseModelTest {
     /** The rules exist twice, in Java and in Lua. The other three stores only keep the Java table in another place. */
     @ParameterizedTest
     @CsvSource({"MEMORY,300", "REDIS,60"})
+    @Tag("slow")
     void bothImplementationsOfTheRulesAgreeWithTheModel(StoreKind kind, int seeds) {
         assertThat(run(kind, seeds))
                 .as("what the runs came across")
@@ -45,6 +46,12 @@ class LeaseModelTest {
         assertThat(run(kind, seeds))
                 .as("what the runs came across")
                 .contains("granted", "released", "expired", "woken");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MEMORY,20", "REDIS,4", "EMBEDDED,1"})
+    void aFewSeedsAgreeInTheQuickRunToo(StoreKind kind, int seeds) {
+        assertThat(run(kind, seeds)).as("what the runs came across").contains("granted", "released", "woken");
     }
 
     @Test

@@ -54,9 +54,9 @@ public sealed interface Command<R> {
             String id,
             long number,
             long keepForMs,
-            /** Keeps all of the names, if it keeps any. */
-            @Nullable List<String> keepNames)
-            implements Command<Boolean> {
+
+            @Nullable List<String> keepNames) implements Command<Boolean> {
+        /** Keeps all of the names, if it keeps any. */
         public Release(String id, long number, long keepForMs) {
             this(id, number, keepForMs, null);
         }

@@ -14,8 +14,9 @@ public record FileInfo(
         long size,
         Instant modified,
         Attributes attributes,
-        /** Whether the write with this id made this version. */
+
         @Nullable Stamp stamp) {
+    /** Whether the write with this id made this version. */
     public boolean writtenBy(String writeId) {
         return stamp != null && stamp.writeId().equals(writeId);
     }
