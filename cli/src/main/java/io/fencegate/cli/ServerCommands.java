@@ -18,13 +18,16 @@ import picocli.CommandLine.Option;
 final class ServerCommands {
     private ServerCommands() {}
 
-    @Command(footer = EnvironmentDefaults.HELP)
+    @Command(footer = EnvironmentDefaults.HELP, defaultValueProvider = EnvironmentDefaults.class)
     abstract static class Server implements Callable<Integer> {
         @Mixin
         ServerOptions.Listener listener;
 
         @Mixin
         ServerOptions.S3Endpoint s3Endpoint;
+
+        @Mixin
+        ServerOptions.Tuning tuning;
 
         abstract void configure(Settings settings);
 
@@ -34,6 +37,7 @@ final class ServerCommands {
             Security.setProperty("networkaddress.cache.ttl", "5");
             Settings settings = new Settings().s3Endpoint(s3Endpoint.url);
             listener.applyTo(settings);
+            tuning.applyTo(settings);
             configure(settings);
             FencegateServer server = FencegateServer.start(settings);
             Runtime.getRuntime().addShutdownHook(new Thread(server::close, "fencegate-shutdown"));
@@ -43,10 +47,7 @@ final class ServerCommands {
         }
     }
 
-    @Command(
-            name = "serve",
-            description = "Run the lock service and the gateway in one process.",
-            defaultValueProvider = EnvironmentDefaults.class)
+    @Command(name = "serve", description = "Run the lock service and the gateway in one process.")
     static final class Serve extends Server {
         @Mixin
         ServerOptions.Storage storage;
@@ -57,36 +58,25 @@ final class ServerCommands {
         @Mixin
         ServerOptions.GatewayTuning gateway;
 
-        @Mixin
-        ServerOptions.Tuning tuning;
-
         @Override
         void configure(Settings settings) {
             gateway.applyTo(settings, storage, s3Endpoint);
             locks.applyTo(settings, Stores.isFolder(storage.location));
-            tuning.applyTo(settings);
         }
     }
 
-    @Command(
-            name = "lock-service",
-            description = "Run the lock service alone.",
-            defaultValueProvider = EnvironmentDefaults.class)
+    @Command(name = "lock-service", description = "Run the lock service alone.")
     static final class LockService extends Server {
         @Mixin
         ServerOptions.Locks locks;
 
-        @Mixin
-        ServerOptions.Tuning tuning;
-
         @Override
         void configure(Settings settings) {
             locks.applyTo(settings, false);
-            tuning.applyTo(settings);
         }
     }
 
-    @Command(name = "gateway", description = "Run the gateway alone.", defaultValueProvider = EnvironmentDefaults.class)
+    @Command(name = "gateway", description = "Run the gateway alone.")
     static final class Gateway extends Server {
         @Option(
                 names = "--lock-service",
@@ -110,14 +100,10 @@ final class ServerCommands {
         @Mixin
         ServerOptions.GatewayTuning gateway;
 
-        @Mixin
-        ServerOptions.Tuning tuning;
-
         @Override
         void configure(Settings settings) {
             gateway.applyTo(settings, storage, s3Endpoint);
             settings.lockService(lockService, System.getenv("FENCEGATE_API_KEY"), caFile);
-            tuning.applyTo(settings);
         }
     }
 }

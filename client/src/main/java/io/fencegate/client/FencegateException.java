@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * refusal or an interrupt.
  */
 public class FencegateException extends RuntimeException {
-    private static final long serialVersionUID = 1;
 
     private final ProblemCode code;
 

@@ -4,7 +4,6 @@ import io.fencegate.protocol.ProblemCode;
 
 /** The file is not the version that this lease last saw, so nothing was written. Read it again. */
 public final class FileChangedException extends FencegateException {
-    private static final long serialVersionUID = 1;
 
     FileChangedException(ProblemCode code, String message) {
         super(code, message, null);

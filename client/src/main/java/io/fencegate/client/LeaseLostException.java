@@ -5,7 +5,6 @@ import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 
 /** The lease is over, and the request changed nothing. Take a new lease and read again. */
 public final class LeaseLostException extends FencegateException {
-    private static final long serialVersionUID = 1;
 
     private final LossReason reason;
 

@@ -7,7 +7,6 @@ import java.util.List;
 
 /** The names were not granted within the wait. */
 public final class LockBusyException extends FencegateException {
-    private static final long serialVersionUID = 1;
 
     private final transient List<LeaseInfo> holders;
 

@@ -6,7 +6,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The change may have applied, or may yet. A read under a newer lease shows which, for good. */
 public final class OutcomeUnknownException extends FencegateException {
-    private static final long serialVersionUID = 1;
 
     OutcomeUnknownException(String message, @Nullable Throwable cause) {
         super(OUTCOME_UNKNOWN, message, cause);

@@ -7,7 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** No server could carry the request out, in all the attempts of the {@link RetryPolicy}. Nothing was written. */
 public final class UnavailableException extends FencegateException {
-    private static final long serialVersionUID = 1;
 
     /** How long a proxy has asked the client to stay away. */
     final Duration retryAfter;

@@ -21,7 +21,6 @@ import java.time.InstantSource;
 import java.util.ServiceLoader;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -123,7 +122,6 @@ public final class Stores {
     }
 
     private static String scheme(String location) {
-        Matcher url = SCHEME.matcher(location);
-        return url.matches() ? url.group(1) : "";
+        return SCHEME.matcher(location).matches() ? location.substring(0, location.indexOf(':')) : "";
     }
 }

@@ -31,7 +31,7 @@ record FileHeaders(Exchange exchange) {
 
     @Nullable
     String idempotencyKey() {
-        String key = header(Headers.IDEMPOTENCY_KEY);
+        String key = exchange.header(Headers.IDEMPOTENCY_KEY);
         if (key != null && key.isBlank()) {
             throw BAD_REQUEST.because("The Idempotency-Key header is empty.");
         }
@@ -49,7 +49,7 @@ record FileHeaders(Exchange exchange) {
     /** Null for anything but a single valid range: RFC 9110 lets a server answer those with the whole file. */
     @Nullable
     ByteRange range() {
-        Matcher parts = RANGE.matcher(requireNonNullElse(header("Range"), ""));
+        Matcher parts = RANGE.matcher(requireNonNullElse(exchange.header("Range"), ""));
         if (!parts.matches() || (parts.group(1) + parts.group(2)).isEmpty()) {
             return null;
         }
@@ -65,7 +65,7 @@ record FileHeaders(Exchange exchange) {
     }
 
     AttributeChanges attributeChanges() {
-        if (header("Content-Range") != null) {
+        if (exchange.header("Content-Range") != null) {
             throw BAD_REQUEST.because("A write replaces the whole file, so it cannot have a Content-Range.");
         }
         Map<ContentHeader, String> headers = new EnumMap<>(ContentHeader.class);
@@ -73,7 +73,7 @@ record FileHeaders(Exchange exchange) {
             storable(header.headerName()).ifPresent(value -> headers.put(header, value));
         }
         // A browser adds this pair by itself to every conditional request. It speaks of the request, not of the file.
-        if ("no-cache".equals(header("Pragma"))) {
+        if ("no-cache".equals(exchange.header("Pragma"))) {
             headers.remove(ContentHeader.CACHE_CONTROL, "no-cache");
         }
         Map<String, String> metadata = new HashMap<>();
@@ -102,19 +102,16 @@ record FileHeaders(Exchange exchange) {
             // The server leaves a small body unread if its buffers are full, so that no stranger's can hold a thread.
             body = new Body.Bytes(body.readUpTo(Limits.SMALL_BODY_BYTES));
         }
-        for (ExpectedDigest digest : DigestHeaders.parse(header("Content-MD5"), header("Content-Digest"))) {
+        for (ExpectedDigest digest :
+                DigestHeaders.parse(exchange.header("Content-MD5"), exchange.header("Content-Digest"))) {
             body = digest.check(body);
         }
         return body;
     }
 
-    private @Nullable String header(String name) {
-        return exchange.header(name);
-    }
-
     /** The quotes are optional, because shells eat them. A weak ETag keeps its prefix, and so matches nothing, unless {@code weakToo}. */
     private @Nullable List<String> etags(String name, boolean weakToo) {
-        String value = header(name);
+        String value = exchange.header(name);
         return value == null
                 ? null
                 : Stream.of((weakToo ? value.replace("W/\"", "") : value).split(",", -1))
@@ -123,7 +120,7 @@ record FileHeaders(Exchange exchange) {
     }
 
     private Optional<String> storable(String name) {
-        String value = header(name);
+        String value = exchange.header(name);
         if (value != null
                 && (value.length() > Limits.HEADER_VALUE_CHARS || !value.chars().allMatch(c -> c >= ' ' && c <= '~'))) {
             throw BAD_REQUEST.because(

@@ -30,9 +30,4 @@ public record Edit(
      * @param replayed whether the edit had applied before. The document is then the current one.
      */
     public record Result(@Nullable String etag, Body.@Nullable Bytes document, boolean replayed) {}
-
-    @Override
-    public String toString() {
-        return "edit of " + path;
-    }
 }

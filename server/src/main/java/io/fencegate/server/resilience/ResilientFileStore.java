@@ -24,30 +24,17 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A file store behind a {@link ResiliencePolicy}. Large downloads have their own bulkhead, so slow readers block only each other. */
-public final class ResilientFileStore implements FileStore {
+public record ResilientFileStore(
+        FileStore store,
+        ResiliencePolicy policy,
+        @Nullable QueuedBulkhead downloads,
+        QueuedBulkhead listings,
+        MemoryBudget memory)
+        implements FileStore {
     /** This much fits into a socket's buffer, so sending it waits for no reader. */
     private static final int SMALL_DOWNLOAD_BYTES = 32 * 1024;
 
     private static final int DOWNLOAD_BUFFER_BYTES = 256 * 1024;
-
-    private final FileStore store;
-    private final ResiliencePolicy policy;
-    private final QueuedBulkhead listings;
-    private final MemoryBudget memory;
-    private final @Nullable QueuedBulkhead downloads;
-
-    public ResilientFileStore(
-            FileStore store,
-            ResiliencePolicy policy,
-            @Nullable QueuedBulkhead downloads,
-            QueuedBulkhead listings,
-            MemoryBudget memory) {
-        this.listings = listings;
-        this.memory = memory;
-        this.store = store;
-        this.policy = policy;
-        this.downloads = downloads;
-    }
 
     @Override
     public void raise(FilePath path, Fence fence) {

@@ -46,11 +46,7 @@ public final class HdfsStore implements FileStore {
     private final int depth;
     private final HdfsFencing fencing;
 
-    HdfsStore(Hdfs hdfs, Supplier<String> ids) {
-        this(hdfs, ids, false, 0);
-    }
-
-    private HdfsStore(Hdfs hdfs, Supplier<String> ids, boolean replica, int depth) {
+    HdfsStore(Hdfs hdfs, Supplier<String> ids, boolean replica, int depth) {
         this.depth = depth;
         this.replica = replica;
         this.hdfs = hdfs;

@@ -38,7 +38,7 @@ class HdfsEveryStepTest extends EveryStepContract<Tree> {
 
             @Override
             public FileStore store(Port<Tree> port, Supplier<String> ids) {
-                return new HdfsStore(new FakeHdfs(port, ids), ids);
+                return new HdfsStore(new FakeHdfs(port, ids), ids, false, 0);
             }
 
             @Override
@@ -75,7 +75,9 @@ class HdfsEveryStepTest extends EveryStepContract<Tree> {
                         return super.rename(outside.apply(source), outside.apply(target), overwrite);
                     }
                 },
-                ids);
+                ids,
+                false,
+                0);
     }
 
     @Test

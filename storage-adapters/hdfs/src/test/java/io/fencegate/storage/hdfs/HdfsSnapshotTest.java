@@ -89,7 +89,9 @@ class HdfsSnapshotTest {
                                 throw e.getCause();
                             }
                         }),
-                Secrets::random);
+                Secrets::random,
+                false,
+                0);
     }
 
     @ParameterizedTest

@@ -191,7 +191,9 @@ class HdfsStoreTest extends FileStoreContract {
                             calls.add(method.getName());
                             return method.invoke(real, arguments);
                         }),
-                Secrets::random);
+                Secrets::random,
+                false,
+                0);
         return calls;
     }
 }

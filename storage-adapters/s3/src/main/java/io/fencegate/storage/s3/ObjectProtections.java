@@ -14,7 +14,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import software.amazon.awssdk.http.SdkHttpResponse;
 import software.amazon.awssdk.services.s3.model.DefaultRetention;
 import software.amazon.awssdk.services.s3.model.GetObjectAclResponse;
@@ -79,14 +78,10 @@ record ObjectProtections(S3Clients clients, String bucket) {
                                 .getObjectTagging(get -> get.bucket(bucket).key(key))
                                 .tagSet())
                 .orElse(List.of());
-        if (!tags.isEmpty()) {
-            headers.put(
-                    "x-amz-tagging",
-                    tags.stream()
-                            .map(tag -> Urls.encode(tag.key()) + "=" + Urls.encode(requireNonNullElse(tag.value(), "")))
-                            .sorted()
-                            .collect(Collectors.joining("&")));
-        }
+        tags.stream()
+                .map(tag -> Urls.encode(tag.key()) + "=" + Urls.encode(requireNonNullElse(tag.value(), "")))
+                .sorted()
+                .forEach(pair -> headers.merge("x-amz-tagging", pair, (first, next) -> first + "&" + next));
     }
 
     /** The default ACL is not sent, because a bucket with ACLs turned off refuses any. */
