@@ -3,13 +3,13 @@ package io.fencegate.benchmarks;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.awaitility.Awaitility.await;
-
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.redis.RedisLeaseStore;
 import io.fencegate.locks.redis.RedisUrl;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.table.LocalLeaseStore;
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.Child;
@@ -128,7 +128,7 @@ record LockScaleBenchmarks(Report report) {
 
     private static long take(LeaseStore store, String name) {
         return requireNonNull(store.execute(new Command.Acquire(
-                                Secrets.digest(name), List.of(name), "benchmark", 3_600_000, 0, false))
+                                Secrets.digest(name), List.of(name), "benchmark",LeaseMode.EXCLUSIVE,null, 3_600_000, 0, false))
                         .lease())
                 .number();
     }

@@ -1,11 +1,13 @@
 package io.fencegate.client;
 
+import static io.fencegate.protocol.ProblemCode.UNKNOWN_ROUTE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.fencegate.internal.http.Call;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.internal.Secrets;
 import java.time.Duration;
@@ -23,6 +25,7 @@ final class Acquisition {
     private final LockRequest.Terms terms;
     private final String key = Secrets.random();
     private final long deadline;
+    private boolean unsettled;
 
     Acquisition(Session session, List<String> names, LockRequest.Terms terms) {
         this.session = session;
@@ -32,6 +35,31 @@ final class Acquisition {
     }
 
     Lease run() {
+        Lease lease = granted();
+        try {
+            if (unsettled) {
+                settleFolders(lease);
+            }
+            return lease;
+        } catch (RuntimeException e) {
+            lease.cancelKeep();
+            lease.close();
+            throw e;
+        }
+    }
+
+    /** Any request with the token has the gateway settle them. A client that knows only a lock service has no files to guard. */
+    private static void settleFolders(Lease lease) {
+        try {
+            lease.settleFolders();
+        } catch (FencegateException e) {
+            if (e.code() != UNKNOWN_ROUTE) {
+                throw e;
+            }
+        }
+    }
+
+    private Lease granted() {
         RetryPolicy retries = session.retries;
         for (int failures = 0; ; ) {
             long sentAt = System.nanoTime();
@@ -65,8 +93,15 @@ final class Acquisition {
 
     private LeaseInfo ask(Duration wait, boolean last) {
         Long maxHoldMs = terms.maxHold.map(Duration::toMillis).orElse(null);
-        var body =
-                new LeaseRequests.Acquire(names, terms.ttl.toMillis(), wait.toMillis(), maxHoldMs, terms.owner, !last);
+        var body = new LeaseRequests.Acquire(
+                names,
+                terms.ttl.toMillis(),
+                wait.toMillis(),
+                maxHoldMs,
+                terms.owner,
+                !last,
+                terms.mode == LeaseMode.SHARED ? terms.mode.code() : null,
+                terms.mode == LeaseMode.SEMAPHORE ? terms.permits : null);
         Call call = Call.post("leases", body)
                 .header(Headers.IDEMPOTENCY_KEY, key)
                 .timeout(session.transport.timeout().plus(wait))
@@ -76,6 +111,7 @@ final class Acquisition {
 
     /** Time is counted from before the request. After a wait that would leave too little, so a renewal starts it anew. */
     private Lease withFreshTime(LeaseInfo grant, long sentAt) {
+        unsettled = grant.unsettled();
         long now = System.nanoTime();
         long surelyLeftMs = grant.expiresInMs() - NANOSECONDS.toMillis(now - sentAt);
         if (surelyLeftMs

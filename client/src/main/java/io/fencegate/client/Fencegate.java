@@ -1,7 +1,6 @@
 package io.fencegate.client;
 
 import io.fencegate.internal.Tls;
-import io.fencegate.internal.http.Call;
 import io.fencegate.internal.http.Endpoints;
 import io.fencegate.internal.http.Failure;
 import io.fencegate.internal.http.Transport;
@@ -9,7 +8,6 @@ import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.Token;
-import io.fencegate.protocol.internal.Urls;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
@@ -18,7 +16,6 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
@@ -133,22 +130,12 @@ public final class Fencegate extends Editor implements AutoCloseable {
 
     /** As {@link #list}, but page by page. A page also names what the store holds and Fencegate cannot serve. */
     public Stream<FileListing> listPages(String prefix) {
-        return pages("prefix=" + Urls.encode(prefix));
+        return files.pages(prefix, false, UnaryOperator.identity());
     }
 
     /** As {@link #listPages}, but one level only: what lies below a further slash is given as a folder. */
     public Stream<FileListing> listFolder(String prefix) {
-        return pages("delimiter=/&prefix=" + Urls.encode(prefix));
-    }
-
-    private Stream<FileListing> pages(String query) {
-        Function<String, FileListing> page = cursor ->
-                session.transport.json(new Call("GET", "files?" + query + "&cursor=" + cursor), FileListing.class);
-        return Stream.iterate(
-                        Optional.of(page.apply("")),
-                        Optional::isPresent,
-                        last -> last.map(FileListing::cursor).map(page))
-                .map(Optional::orElseThrow);
+        return files.pages(prefix, true, UnaryOperator.identity());
     }
 
     /** Gives the operator's view of leases, fences and events. */

@@ -4,6 +4,7 @@ import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 
 import io.fencegate.internal.http.Call;
 import io.fencegate.internal.http.Transport;
+import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Token;
@@ -13,7 +14,10 @@ import io.fencegate.protocol.internal.Urls;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The file requests, with a token or without one. */
@@ -45,6 +49,22 @@ record FileCalls(Session session, @Nullable Token token) {
     Optional<FileVersion> stat(String path) {
         return ifFound(() ->
                 FileVersion.of(session.transport.send(call("HEAD", path, "")).headers()));
+    }
+
+    /** The first page is fetched at once, and the others as the stream is used. */
+    Stream<FileListing> pages(String prefix, boolean delimited, UnaryOperator<Supplier<FileListing>> around) {
+        String query = "files?prefix=" + Urls.encode(prefix) + (delimited ? "&delimiter=/" : "");
+        Function<String, FileListing> page =
+                cursor -> around.apply(() -> page(query + "&cursor=" + cursor)).get();
+        return Stream.iterate(
+                        Optional.of(page.apply("")),
+                        Optional::isPresent,
+                        last -> last.map(FileListing::cursor).map(page))
+                .map(Optional::orElseThrow);
+    }
+
+    FileListing page(String target) {
+        return session.transport.json(new Call("GET", target).token(token), FileListing.class);
     }
 
     /** A URL that is no gateway has no files either, but must not pass for an empty store. */

@@ -3,6 +3,7 @@ package io.fencegate.client;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.fencegate.internal.http.Call;
+import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Token;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * A held lock, and the way to its files. Every read carries the token. Every write also carries an Idempotency-Key,
@@ -144,6 +146,30 @@ public final class Lease extends Editor implements AutoCloseable {
         Optional<FileVersion> version = whileHeld(() -> files.stat(path));
         seen.put(path, version.map(FileVersion::etag));
         return version;
+    }
+
+    /**
+     * As {@link Fencegate#list}, but fenced: from its first page on, no older lease can change anything in this lease's folders.
+     *
+     * @throws LeaseLostException if the lease is over, also from the stream when it fetches a page
+     */
+    public Stream<FileListing.Entry> list(String prefix) {
+        return listPages(prefix).flatMap(page -> page.files().stream());
+    }
+
+    /** As {@link Fencegate#listPages}, and fenced as {@link #list} is. */
+    public Stream<FileListing> listPages(String prefix) {
+        return files.pages(prefix, false, page -> () -> whileHeld(page));
+    }
+
+    /** As {@link Fencegate#listFolder}, and fenced as {@link #list} is. */
+    public Stream<FileListing> listFolder(String prefix) {
+        return files.pages(prefix, true, page -> () -> whileHeld(page));
+    }
+
+    /** No path starts with a slash, so this listing costs the store nothing. */
+    void settleFolders() {
+        whileHeld(() -> files.page("files?prefix=/"));
     }
 
     /** As {@link #write(String, Content)}, with these bytes. */

@@ -1,5 +1,6 @@
 package io.fencegate.client;
 
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.Limits;
 import java.time.Duration;
 import java.util.Collections;
@@ -17,6 +18,8 @@ public final class LockRequest {
         Duration keepFor = Duration.ZERO;
         Optional<Duration> maxHold = Optional.empty();
         Optional<Duration> renewEvery = Optional.empty();
+        LeaseMode mode = LeaseMode.EXCLUSIVE;
+        int permits;
         boolean renews;
         String owner;
 
@@ -59,6 +62,8 @@ public final class LockRequest {
         copy.keepFor = terms.keepFor;
         copy.maxHold = terms.maxHold;
         copy.renewEvery = terms.renewEvery;
+        copy.mode = terms.mode;
+        copy.permits = terms.permits;
         change.accept(copy);
         return new LockRequest(session, names, copy);
     }
@@ -133,13 +138,38 @@ public final class LockRequest {
         return with(copy -> copy.renews = false);
     }
 
+    /**
+     * Lets other shared leases hold the names too. The lease can read and list, and a change under it fails with
+     * {@code READ_ONLY_LEASE}. It waits behind an earlier request for an exclusive lease, so readers cannot starve a writer.
+     */
+    public LockRequest shared() {
+        return with(copy -> copy.mode = LeaseMode.SHARED);
+    }
+
+    /**
+     * Makes each name a semaphore, which up to this many leases hold at once. All of them must ask for the same number. As
+     * a {@linkplain #shared shared} lease, it cannot change files.
+     *
+     * @throws IllegalArgumentException unless the number is from 1 to 1,000
+     */
+    public LockRequest permits(int permits) {
+        if (permits < 1 || permits > Limits.PERMITS) {
+            throw new IllegalArgumentException("The permits must be from 1 to " + Limits.PERMITS);
+        }
+        return with(copy -> {
+            copy.mode = LeaseMode.SEMAPHORE;
+            copy.permits = permits;
+        });
+    }
+
     /** Shown in listings and events. {@code user@host:pid} by default. */
     public LockRequest owner(String owner) {
         return with(copy -> copy.owner = owner);
     }
 
     /**
-     * Takes all of the names, or none. Close the lease when the work is done.
+     * Takes all of the names, or none. Once this returns, no older lease can change anything in the folders among them,
+     * also for a reader that bypasses the gateway. Close the lease when the work is done.
      *
      * @throws LockBusyException if they were not granted within the wait
      * @throws UnavailableException if no server could answer

@@ -48,10 +48,10 @@ public final class Gateway {
     private final LeaseChecks checks;
 
     /** Reads without a token fall back to the replica, if there is one, while the store is unavailable. */
-    public Gateway(FileStore store, @Nullable FileStore replica, Leases leases) {
+    public Gateway(FileStore store, @Nullable FileStore replica, LeaseChecks checks) {
         this.store = store;
         this.replica = replica;
-        this.checks = new LeaseChecks(store, leases);
+        this.checks = checks;
     }
 
     /**
@@ -63,8 +63,8 @@ public final class Gateway {
     public Read read(Caller caller, Read.Request request, @Nullable Token token) {
         caller.require(Role.READ, LockName.of(request.path()));
         if (token != null) {
-            return checks.withFence(token, request.path(), fence -> {
-                store.raise(request.path(), fence);
+            return checks.withLease(token, request.path(), true, lease -> {
+                checks.raiseForRead(token, lease, request.path());
                 return Read.from(store, request, false);
             });
         }
@@ -160,8 +160,14 @@ public final class Gateway {
                 .orElseThrow(() -> NOT_FOUND.because("No token has touched '%s'.", path));
     }
 
-    /** One page of the files that start with the prefix and lie within the caller's own prefixes. */
-    public FileListing list(Caller caller, ListRequest request) {
+    /**
+     * One page of the files that start with the prefix and lie within the caller's own prefixes. With a token, the
+     * lease must be live, and no older lease can change anything in its folders afterwards.
+     */
+    public FileListing list(Caller caller, ListRequest request, @Nullable Token token) {
+        if (token != null) {
+            checks.settleFolders(token);
+        }
         return new VisibleListing(store, request, caller).page();
     }
 }

@@ -4,11 +4,15 @@ import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
 import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
 import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
 import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
+import static io.fencegate.protocol.ProblemCode.READ_ONLY_LEASE;
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseMode;
+import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.Token;
@@ -22,29 +26,37 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Checks the lease before the store sees the token, and again just before the commit. So a token that has ended, was
- * made up or is for another path never raises a fence.
+ * made up or is for another path never raises a fence. The first check also has the lease's folders settled.
  */
 public final class LeaseChecks {
     private static final Logger LOG = LoggerFactory.getLogger(LeaseChecks.class);
 
     private final FileStore store;
     private final Leases leases;
+    private final Intents intents;
 
-    /** The store is asked only to explain a refusal. */
-    public LeaseChecks(FileStore store, Leases leases) {
+    /** All three must be those of one gateway. */
+    public LeaseChecks(FileStore store, Leases leases, Intents intents) {
         this.store = store;
         this.leases = leases;
+        this.intents = intents;
     }
 
     /**
-     * Checks that the token's lease is live and covers the path, and runs the work with the token's fence.
+     * Checks that the token's lease is live and may change the path, and runs the work with the token's fence.
      *
      * @throws RefusedException as the check or the work does, except that it is always {@code stale-token} if a newer
      *     token has touched the path
      */
     public <T> T withFence(Token token, FilePath path, Function<Fence, T> work) {
+        return withLease(token, path, false, lease -> work.apply(Fence.of(token, lease.owner())));
+    }
+
+    <T> T withLease(Token token, FilePath path, boolean readOnly, Function<LeaseInfo, T> work) {
         try {
-            return work.apply(Fence.of(token, leases.check(token, path).owner()));
+            LeaseInfo lease = leases.check(token, new LeaseRequests.Check(path.value(), readOnly ? true : null, null));
+            intents.settleFor(lease);
+            return work.apply(lease);
         } catch (RefusedException refusal) {
             RefusedException reason = refusal.is(LEASE_ENDED, WRITE_CONFLICT, PRECONDITION_FAILED)
                     ? staleOr(refusal, token, path)
@@ -57,13 +69,34 @@ public final class LeaseChecks {
         }
     }
 
+    /** For a request that names no path. Fails unless the lease is live. */
+    void settleFolders(Token token) {
+        intents.settleFor(leases.check(token, new LeaseRequests.Check(null, null, null)));
+    }
+
+    /** A higher fence may be a fellow reader's. It cannot be a writer's while this lease is live, unless its number was never issued. */
+    void raiseForRead(Token token, LeaseInfo lease, FilePath path) {
+        try {
+            store.raise(path, Fence.of(token, lease.owner()));
+        } catch (RefusedException stale) {
+            Long fence = stale.fence();
+            if (lease.mode() == LeaseMode.EXCLUSIVE || fence == null || fence == token.number()) {
+                throw stale;
+            }
+            try {
+                leases.check(token, new LeaseRequests.Check(path.value(), true, fence));
+            } catch (RefusedException again) {
+                throw stale;
+            }
+        }
+    }
+
     /** Stages a change, checks the lease a second time, and commits if it is still live. Otherwise the change is discarded. */
     public <T> T stageAndCommit(Token token, FilePath path, Supplier<StagedChange<T>> stage) {
         for (int attempt = 1; ; attempt++) {
             StagedChange<T> staged = stage.get();
             try (staged) {
-                leases.check(token, path);
-                return staged.commit();
+                return intents.commit(token, path, staged);
             } catch (RefusedException refused) {
                 if (!refused.is(WRITE_CONFLICT) || !staged.restsOnCache() || attempt > 1) {
                     throw refused;
@@ -76,7 +109,13 @@ public final class LeaseChecks {
     public ProblemException recordRefusal(ProblemException failure, Token token, FilePath path) {
         if (failure instanceof RefusedException refusal
                 && refusal.is(
-                        STALE_TOKEN, LEASE_ENDED, NOT_COVERED, WRITE_CONFLICT, PATH_CONFLICT, PRECONDITION_FAILED)) {
+                        STALE_TOKEN,
+                        LEASE_ENDED,
+                        NOT_COVERED,
+                        READ_ONLY_LEASE,
+                        WRITE_CONFLICT,
+                        PATH_CONFLICT,
+                        PRECONDITION_FAILED)) {
             try {
                 leases.noteRefusal(new Event.Refusal(
                         path.value(), token.number(), refusal.code().code(), refusal.fence()));
@@ -99,7 +138,7 @@ public final class LeaseChecks {
     /** A lease that is live after the fence has called it stale shows that the lock state has gone backwards. */
     private void repairNumbers(Token token, FilePath path, long fence) {
         try {
-            leases.check(token, path);
+            leases.check(token, new LeaseRequests.Check(null, null, null));
             leases.repair(fence);
             LOG.warn(
                     "Lease {} is live although '{}' is fenced at {}. The lock service now issues higher numbers.",

@@ -1,10 +1,11 @@
 package io.fencegate.gateway;
 
 import io.fencegate.protocol.Event;
-import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Token;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -12,8 +13,20 @@ import java.util.concurrent.CompletableFuture;
  * if it cannot be asked.
  */
 public interface Leases {
-    /** The lease, if it is live and covers the path. Otherwise fails with {@code lease-ended} or {@code not-covered}. */
-    LeaseInfo check(Token token, FilePath path);
+    /**
+     * The lease, if it is live and may be used as the request says. Otherwise fails with {@code lease-ended},
+     * {@code not-covered}, {@code read-only-lease} or, for a fence that was never issued, {@code stale-token}.
+     */
+    LeaseInfo check(Token token, LeaseRequests.Check request);
+
+    /** Checks the lease for a change of the intent's path, and records the intent, in one atomic step. Fails as {@link #check} does. */
+    void recordIntent(Token token, Intent intent);
+
+    /** Forgets intents whose changes can have no further effect. There may be up to {@link Intents#BATCH}. */
+    void clearIntents(List<Intent> intents);
+
+    /** One page of the intents that ended leases have left on paths with this prefix. The first cursor is empty. */
+    Intent.Listing endedIntents(String prefix, String cursor);
 
     /** Has the service issue only numbers above this fence from now on. */
     void repair(long fence);

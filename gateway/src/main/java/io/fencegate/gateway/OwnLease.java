@@ -34,7 +34,8 @@ public final class OwnLease {
      * {@linkplain #use used} at once. The result fails as that of {@link Leases#acquire} does.
      */
     public static CompletableFuture<OwnLease> acquire(Leases leases, FilePath path, String owner, long waitMs) {
-        return leases.acquire(new LeaseRequests.Acquire(List.of(path.value()), TTL_MS, waitMs, null, owner, null))
+        return leases.acquire(
+                        new LeaseRequests.Acquire(List.of(path.value()), TTL_MS, waitMs, null, owner, null, null, null))
                 .thenApply(token -> new OwnLease(leases, token));
     }
 

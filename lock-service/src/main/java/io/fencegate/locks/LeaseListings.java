@@ -19,6 +19,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Leases, waiters and events, cut down to what the caller may see. */
@@ -37,7 +38,7 @@ public final class LeaseListings {
         this.store = store;
     }
 
-    /** Those with a name that starts with the prefix, in the order of that name. */
+    /** Those with a name that starts with the prefix. Those of one mode are together, in the order of that name. */
     public LeaseListing withPrefix(String prefix, String cursor, int limit, Caller caller) {
         return page(Text.isPlain(prefix) ? List.of(prefix) : List.of(), cursor, limit, caller);
     }
@@ -46,6 +47,19 @@ public final class LeaseListings {
     public LeaseListing covering(LockName path, String cursor, int limit, Caller caller) {
         caller.require(Caller.Role.READ, path);
         return page(path.coveringNames().stream().map(Scan::exactly).toList(), cursor, limit, caller);
+    }
+
+    /** The lease with this number, if there is one and the caller may see any of its names. */
+    public LeaseListing withNumber(long number, Caller caller) {
+        LeaseInfo lease = store.execute(new Command.Find(Limits.within("number", number, 0, Limits.MAX_TOKEN_NUMBER)))
+                .lease();
+        return new LeaseListing(
+                Stream.ofNullable(lease)
+                        .map(caller::visible)
+                        .filter(seen -> !seen.names().isEmpty())
+                        .toList(),
+                List.of(),
+                null);
     }
 
     private LeaseListing page(List<String> keyPrefixes, String cursor, int limit, Caller caller) {
@@ -60,7 +74,7 @@ public final class LeaseListings {
         String nextWaiter = waiters.fill(
                 after[1], scan -> store.execute(new Command.ListWaiters(scan)).rows());
         List<WaiterInfo> queue = waiters.found.stream()
-                .map(one -> new WaiterInfo(one.ticket(), caller.visible(one.names()), one.owner(), one.since()))
+                .map(waiter -> waiter.withNames(caller.visible(waiter.names())))
                 .sorted(Comparator.comparingLong(WaiterInfo::ticket))
                 .toList();
         String next =
@@ -110,7 +124,7 @@ public final class LeaseListings {
             String after = start;
             String lastShown = start;
             while (!after.equals(END)) {
-                List<Replies.Row<T>> rows = index.apply(new Scan(keyPrefixes, after, BATCH));
+                List<Replies.Row<T>> rows = index.apply(new Scan(Scan.inEveryMode(keyPrefixes), after, BATCH));
                 for (Replies.Row<T> row : rows) {
                     if (isFirstMatchingName(row)) {
                         if (found.size() == limit || bytes >= PAGE_BYTES) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.fencegate.common.Caller;
 import io.fencegate.locks.store.Command;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
@@ -29,6 +30,8 @@ record LeaseRequest(
         Caller caller,
         String secret,
         List<String> names,
+        LeaseMode mode,
+        @Nullable Integer permits,
         String owner,
         long ttlMs,
         long waitMs,
@@ -51,21 +54,48 @@ record LeaseRequest(
                     "The Idempotency-Key of an acquire is as good as the token. Use %d or more random characters.",
                     MIN_KEY_LENGTH);
         }
+        LeaseMode mode = mode(body);
         long ttlMs = validTtl(requireNonNullElse(body.ttlMs(), Limits.DEFAULT_TTL.toMillis()));
         long waitMs = Limits.within("waitMs", requireNonNullElse(body.waitMs(), 0L), 0, Limits.MAX_WAIT.toMillis());
         long maxHoldMs = body.maxHoldMs() == null
                 ? 0
                 : Limits.within("maxHoldMs", body.maxHoldMs(), Limits.MIN_TTL.toMillis(), Limits.MAX_HOLD.toMillis());
-        String secret = idempotencyKey == null ? Secrets.random() : derivedSecret(idempotencyKey, caller, names);
+        String secret = idempotencyKey == null
+                ? Secrets.random()
+                : derivedSecret(idempotencyKey, caller, names, mode, body.permits());
         boolean keepPlace = idempotencyKey != null && requireNonNullElse(body.keepPlace(), true);
         return new LeaseRequest(
-                caller, secret, names, owner, ttlMs, waitMs, maxHoldMs, idempotencyKey != null, keepPlace);
+                caller,
+                secret,
+                names,
+                mode,
+                body.permits(),
+                owner,
+                ttlMs,
+                waitMs,
+                maxHoldMs,
+                idempotencyKey != null,
+                keepPlace);
+    }
+
+    private static LeaseMode mode(LeaseRequests.Acquire body) {
+        if (body.permits() != null) {
+            Limits.within("permits", body.permits(), 1, Limits.PERMITS);
+        }
+        List<LeaseMode> possible =
+                body.permits() != null ? List.of(LeaseMode.SEMAPHORE) : List.of(LeaseMode.EXCLUSIVE, LeaseMode.SHARED);
+        return possible.stream()
+                .filter(mode -> body.mode() == null || mode.code().equalsIgnoreCase(body.mode()))
+                .findFirst()
+                .orElseThrow(() -> BAD_REQUEST.because(
+                        "mode is exclusive or shared. For a semaphore, give permits in its place."));
     }
 
     /** Deriving the secret lets any instance answer a repeat, although no store holds a secret. */
-    private static String derivedSecret(String key, Caller caller, List<String> names) {
-        return Secrets.digest(
-                "lease", key, caller.name(), names.stream().sorted().collect(Collectors.joining("\n")));
+    private static String derivedSecret(
+            String key, Caller caller, List<String> names, LeaseMode mode, @Nullable Integer permits) {
+        String kind = mode == LeaseMode.EXCLUSIVE ? "lease" : mode.code() + " " + permits;
+        return Secrets.digest(kind, key, caller.name(), names.stream().sorted().collect(Collectors.joining("\n")));
     }
 
     private static List<String> names(@Nullable List<String> given) {
@@ -91,7 +121,7 @@ record LeaseRequest(
     }
 
     Command.Acquire command(boolean queue) {
-        return new Command.Acquire(id(), names, owner, ttlMs, maxHoldMs, queue);
+        return new Command.Acquire(id(), names, owner, mode, permits, ttlMs, maxHoldMs, queue);
     }
 
     ProblemException lockHeld(List<LeaseInfo> holders) {

@@ -4,22 +4,30 @@ import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
 import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
 import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
+import static io.fencegate.protocol.ProblemCode.READ_ONLY_LEASE;
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.Caller;
 import io.fencegate.common.Caller.Role;
+import io.fencegate.common.Cursors;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.IntentKeys;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
+import io.fencegate.locks.store.Scan;
 import io.fencegate.protocol.Event;
+import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
+import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.Token;
 import java.util.List;
 import java.util.Optional;
@@ -35,6 +43,8 @@ import org.jspecify.annotations.Nullable;
  * bad-request}. One that fails with {@code unavailable} may have been carried out, and is safe to repeat.
  */
 public final class LockService implements AutoCloseable {
+    private static final int INTENTS_PER_PAGE = 100;
+
     private final LeaseStore store;
     private final ExpirySweeper sweeper;
     private final PendingAcquires pending;
@@ -86,9 +96,9 @@ public final class LockService implements AutoCloseable {
      */
     public LeaseInfo renew(Caller caller, Token token, @Nullable Long ttlMs) {
         caller.require(Role.WRITE);
-        LeaseInfo lease = live(
-                token,
-                new Command.Renew(token.leaseId(), token.number(), ttlMs == null ? 0 : LeaseRequest.validTtl(ttlMs)));
+        var renew =
+                new Command.Renew(token.leaseId(), token.number(), ttlMs == null ? 0 : LeaseRequest.validTtl(ttlMs));
+        LeaseInfo lease = live(token, store.execute(renew).lease());
         sweeper.sweepIn(lease.expiresInMs());
         return lease;
     }
@@ -103,7 +113,10 @@ public final class LockService implements AutoCloseable {
         List<String> kept =
                 keepNames == null ? null : keepNames.stream().distinct().toList();
         if (kept != null
-                && (kept.isEmpty() || !check(caller, token, null).names().containsAll(kept))) {
+                && (kept.isEmpty()
+                        || !check(caller, token, new LeaseRequests.Check(null, null, null))
+                                .names()
+                                .containsAll(kept))) {
             throw BAD_REQUEST.because("keepNames must list one or more of the lease's own names.");
         }
         Limits.within("keepForMs", keepForMs, 0, Limits.MAX_KEEP.toMillis());
@@ -118,22 +131,84 @@ public final class LockService implements AutoCloseable {
     /**
      * Gives the lease, and changes nothing.
      *
-     * @throws RefusedException with {@code lease-ended}, if it is not live, and with {@code not-covered} if there is a
-     *     path that it does not hold
+     * @throws RefusedException with {@code lease-ended} if it is not live, with {@code not-covered} if there is a path
+     *     that it does not hold, with {@code read-only-lease} if the asker may change that path and the lease may not,
+     *     and with {@code stale-token} if there is a fence whose number was never issued
      */
-    public LeaseInfo check(Caller caller, Token token, @Nullable LockName path) {
+    public LeaseInfo check(Caller caller, Token token, LeaseRequests.Check request) {
         caller.require(Role.READ);
-        LeaseInfo lease = live(token, new Command.Check(token.leaseId(), token.number()));
-        if (path != null && !lease.covers(path)) {
-            throw NOT_COVERED.because(
-                    "Lease %d holds %s, which does not cover '%s'. Lock that path, or a folder above it.",
-                    lease.number(), lease.names(), path);
+        LockName path = request.path() == null ? null : new LockName(request.path());
+        Replies.Checked checked = store.execute(new Command.Check(token.leaseId(), token.number()));
+        LeaseInfo lease = live(token, checked.lease());
+        if (path != null) {
+            requireUsable(lease, path, requireNonNullElse(request.readOnly(), false));
+        }
+        if (request.fence() != null && request.fence() > checked.lastNumber()) {
+            throw RefusedException.staleToken(
+                    "No lease has been given the number " + request.fence() + ".", request.fence());
         }
         return lease;
     }
 
-    private LeaseInfo live(Token token, Command<Replies.Found> command) {
-        LeaseInfo lease = store.execute(command).lease();
+    private static void requireUsable(LeaseInfo lease, LockName path, boolean readOnly) {
+        if (!lease.covers(path)) {
+            throw NOT_COVERED.because(
+                    "Lease %d holds %s, which does not cover '%s'. Lock that path, or a folder above it.",
+                    lease.number(), lease.names(), path);
+        }
+        if (!readOnly && lease.mode() != LeaseMode.EXCLUSIVE) {
+            throw READ_ONLY_LEASE.because(
+                    "Lease %d shares its names with others, so it cannot change '%s'. Take an exclusive lease for that.",
+                    lease.number(), path);
+        }
+    }
+
+    /**
+     * The last check before a commit. In one step, it finds the lease live and records the intent. It needs an admin
+     * without prefixes, as all calls on intents do, and is refused as {@link #check} is.
+     *
+     * @throws TemporaryException if the store holds its limit of intents
+     */
+    public void recordIntent(Caller caller, Token token, Intent intent) {
+        requireWholeNamespace(caller);
+        if (intent.number() != token.number()) {
+            throw BAD_REQUEST.because("An intent has the number of its token.");
+        }
+        Replies.Recorded reply =
+                store.execute(new Command.RecordIntent(token.leaseId(), token.number(), IntentKeys.of(intent)));
+        requireUsable(live(token, reply.lease()), new LockName(intent.path()), false);
+        if (!reply.recorded()) {
+            throw UNAVAILABLE.because(
+                    "%d changes are in flight or have an unknown outcome. Nothing was written. Try again.",
+                    LeaseStore.INTENTS);
+        }
+    }
+
+    /** Forgets intents. Their changes must be known to have no further effect, or the folder fence has a hole. */
+    public void clearIntents(Caller caller, List<Intent> intents) {
+        requireWholeNamespace(caller);
+        store.execute(
+                new Command.ClearIntents(intents.stream().map(IntentKeys::of).toList()));
+    }
+
+    /** One page of the intents whose leases have ended and whose paths start with the prefix. A page may be empty. */
+    public Intent.Listing endedIntents(Caller caller, String prefix, String cursor) {
+        requireWholeNamespace(caller);
+        var rows = store.execute(
+                        new Command.ListIntents(new Scan(List.of(prefix), Cursors.decode(cursor), INTENTS_PER_PAGE)))
+                .rows();
+        List<Intent> ended = rows.stream()
+                .filter(Replies.Row::value)
+                .map(row -> IntentKeys.parse(row.key()))
+                .toList();
+        return new Intent.Listing(
+                ended,
+                rows.size() < INTENTS_PER_PAGE
+                        ? null
+                        : Cursors.encode(rows.get(rows.size() - 1).key()));
+    }
+
+    private static LeaseInfo live(Token token, @Nullable LeaseInfo lease) {
         if (lease == null) {
             throw ended(token.number());
         }
@@ -173,7 +248,7 @@ public final class LockService implements AutoCloseable {
     private static void requireWholeNamespace(Caller caller) {
         caller.require(Role.ADMIN);
         if (!caller.prefixes().isEmpty()) {
-            throw FORBIDDEN.because("The floor applies to the whole namespace, so it needs a key with no prefixes.");
+            throw FORBIDDEN.because("This applies to the whole namespace, so it needs a key with no prefixes.");
         }
     }
 

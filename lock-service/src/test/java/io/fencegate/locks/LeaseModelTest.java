@@ -35,6 +35,9 @@ class LeaseModelTest {
                         "behind a holder",
                         "behind many holders",
                         "behind a waiter",
+                        "beside another shared",
+                        "beside another semaphore",
+                        "unsettled",
                         "woken")
                 .containsAll(Stream.of(CommandType.values()).map(Enum::name).toList());
     }

@@ -8,6 +8,7 @@ import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.Limits;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -40,7 +41,8 @@ class LeaseStoreContractTest {
     }
 
     private Replies.Acquisition ask(String id, boolean queue, String... names) {
-        return store.execute(new Command.Acquire(id, List.of(names), "owner of " + id, 1000, 0, queue));
+        return store.execute(
+                new Command.Acquire(id, List.of(names), "owner of " + id, LeaseMode.EXCLUSIVE, null, 1000, 0, queue));
     }
 
     private LeaseInfo take(String id, String... names) {
@@ -99,7 +101,8 @@ class LeaseStoreContractTest {
 
     @Test
     void noRenewalReachesPastMaxHold() {
-        LeaseInfo lease = store.execute(new Command.Acquire("a", List.of("x"), "", 1000, 1500, false))
+        LeaseInfo lease = store.execute(
+                        new Command.Acquire("a", List.of("x"), "", LeaseMode.EXCLUSIVE, null, 1000, 1500, false))
                 .lease();
         clock.advance(900);
         assertThat(store.execute(new Command.Renew("a", lease.number(), 0))

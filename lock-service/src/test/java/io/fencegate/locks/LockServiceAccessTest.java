@@ -40,7 +40,7 @@ class LockServiceAccessTest {
     private LeaseInfo acquire(Caller caller, long waitMs, String... names) {
         return locks.acquire(
                         caller,
-                        new LeaseRequests.Acquire(List.of(names), null, waitMs, null, null, null),
+                        new LeaseRequests.Acquire(List.of(names), null, waitMs, null, null, null, null, null),
                         null,
                         () -> false)
                 .join();

@@ -8,11 +8,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fencegate.common.Caller;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.CommandType;
+import io.fencegate.locks.store.IntentKeys;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
+import io.fencegate.locks.store.Scan;
 import io.fencegate.protocol.Event;
+import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.Limits;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -47,6 +51,10 @@ final class ModelRun implements AutoCloseable {
     private final Set<String> seen;
     private final ReferenceModel model = new ReferenceModel();
     private final Map<String, List<String>> namesById = new TreeMap<>();
+
+    /** Absent for an exclusive lease, and 0 for a shared one. */
+    private final Map<String, Integer> permitsById = new HashMap<>();
+
     private final Map<String, Long> numbers = new HashMap<>();
     private final BlockingQueue<String> notices = new LinkedBlockingQueue<>();
     private final Set<String> woken = new HashSet<>();
@@ -62,7 +70,10 @@ final class ModelRun implements AutoCloseable {
         this.random = new Random(seed);
         this.seen = seen;
         boolean wide = seed % 4 == 0;
-        this.names = wide ? WIDE : NESTED;
+        // Every third seed is mostly of one shared kind, on few names.
+        boolean crowded = !wide && seed % 3 == 0;
+        this.names = wide ? WIDE : crowded ? NESTED.subList(1, 2 + random.nextInt(4)) : NESTED;
+        int usual = random.nextInt(4);
         this.stepsPerTick = wide ? 60 : 2 + random.nextInt(12);
         for (int id = wide ? 40 : 3 + random.nextInt(14); id > 0; id--) {
             namesById.put(
@@ -71,6 +82,9 @@ final class ModelRun implements AutoCloseable {
                             .mapToObj(names::get)
                             .distinct()
                             .toList());
+            if (random.nextInt(6) < (crowded ? 5 : 2)) {
+                permitsById.put("id" + id, crowded && random.nextInt(6) > 0 ? usual : random.nextInt(4));
+            }
         }
         open();
     }
@@ -110,7 +124,9 @@ final class ModelRun implements AutoCloseable {
         List<String> ids = namesById.keySet().stream()
                 .filter(other -> other.equals(id) || random.nextInt(4) == 0)
                 .toList();
-        switch (random.nextInt(20)) {
+        Integer permits = permitsById.get(id);
+        LeaseMode mode = permits == null ? LeaseMode.EXCLUSIVE : permits == 0 ? LeaseMode.SHARED : LeaseMode.SEMAPHORE;
+        switch (random.nextInt(26)) {
             case 0, 1 -> same(new Command.Renew(id, number, millis), model::renew);
             case 2 -> same(new Command.Check(id, number), model::check);
             case 3 -> same(new Command.Find(number), model::find);
@@ -138,11 +154,34 @@ final class ModelRun implements AutoCloseable {
                                 Math.max(1, model.events.size() - random.nextInt(50)), 1 + random.nextInt(50)),
                         model::history);
             case 13 -> sameListing(random.nextBoolean() ? "" : any(names));
+            case 14, 15 ->
+                same(
+                        new Command.RecordIntent(
+                                id,
+                                number,
+                                IntentKeys.of(new Intent(any(names) + "é", number, "root", "i" + random.nextInt(2)))),
+                        model::recordIntent);
+            case 16 ->
+                same(
+                        new Command.ClearIntents(Stream.concat(
+                                        Stream.of("absent"),
+                                        model.intents.stream().filter(key -> random.nextBoolean()))
+                                .toList()),
+                        model::clearIntents);
+            case 17 ->
+                same(
+                        new Command.ListIntents(new Scan(
+                                List.of(random.nextBoolean() ? "" : any(names)),
+                                model.intents.isEmpty() || random.nextBoolean() ? "" : any(List.copyOf(model.intents)),
+                                3)),
+                        model::listIntents);
             default ->
                 acquire(new Command.Acquire(
                         id,
                         namesById.get(id),
                         "owner of " + id,
+                        mode,
+                        mode == LeaseMode.SEMAPHORE ? permits : null,
                         100 + 2 * millis,
                         1000L * random.nextInt(3),
                         random.nextInt(3) > 0));
@@ -165,6 +204,13 @@ final class ModelRun implements AutoCloseable {
                 .hasSize(Math.min(expected.holders().size(), LeaseStore.HOLDERS_SHOWN));
         if (actual.lease() != null) {
             numbers.put(request.id(), actual.lease().number());
+            seen.add(actual.lease().unsettled() ? "unsettled" : "settled");
+            if (model.leases.stream()
+                            .filter(lease -> lease.names.equals(request.names()))
+                            .count()
+                    > 1) {
+                seen.add("beside another " + request.mode().code());
+            }
         } else {
             seen.add(
                     expected.holders().isEmpty()
@@ -194,7 +240,12 @@ final class ModelRun implements AutoCloseable {
                 .containsExactlyInAnyOrderElementsOf(model.waiters.stream()
                         .filter(matches)
                         .map(waiter -> new LeaseListing.WaiterInfo(
-                                waiter.number, waiter.names, waiter.owner, Instant.ofEpochMilli(waiter.since)))
+                                waiter.number,
+                                waiter.names,
+                                waiter.owner,
+                                Instant.ofEpochMilli(waiter.since),
+                                waiter.mode,
+                                waiter.permits))
                         .toList());
     }
 

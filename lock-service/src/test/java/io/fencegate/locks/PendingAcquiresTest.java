@@ -11,6 +11,7 @@ import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.table.LocalLeaseStore;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseRequests;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -115,6 +116,8 @@ class PendingAcquiresTest {
         locks.dismissWaiters();
 
         assertThatThrownBy(waiter::join).hasMessageContaining("stopping");
-        assertThat(locks.check(Caller.ANYONE, holder.ownToken(), null).number()).isEqualTo(holder.number());
+        assertThat(locks.check(Caller.ANYONE, holder.ownToken(), new LeaseRequests.Check(null, null, null))
+                        .number())
+                .isEqualTo(holder.number());
     }
 }

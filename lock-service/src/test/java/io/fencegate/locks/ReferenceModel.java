@@ -5,14 +5,20 @@ import static java.util.Objects.requireNonNullElse;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
+import io.fencegate.locks.store.Scan;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseMode;
+import io.fencegate.protocol.internal.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /** The lease rules, written as plainly as they can be: lists that are scanned in full. It shares no code with the stores. */
@@ -22,6 +28,8 @@ final class ReferenceModel {
         String id;
         List<String> names;
         String owner;
+        LeaseMode mode;
+        Integer permits;
 
         /** A lease's number, or a waiter's ticket. */
         long number;
@@ -38,6 +46,8 @@ final class ReferenceModel {
 
     /** Oldest first. */
     final List<Event> events = new ArrayList<>();
+
+    final NavigableSet<String> intents = new TreeSet<>(Text.BYTE_ORDER);
 
     private long lastNumber;
     private long lastTicket;
@@ -67,17 +77,32 @@ final class ReferenceModel {
         events.add(new Event(Instant.ofEpochMilli(at), type, lease.number, lease.names, lease.owner, reason, null));
     }
 
-    private static boolean conflict(List<String> left, List<String> right) {
-        return left.stream()
-                .anyMatch(a -> right.stream()
-                        .anyMatch(b -> a.equals(b)
-                                || (a.endsWith("/") && b.startsWith(a))
-                                || (b.endsWith("/") && a.startsWith(b))));
+    private static boolean nested(String a, String b) {
+        return !a.equals(b) && ((a.endsWith("/") && b.startsWith(a)) || (b.endsWith("/") && a.startsWith(b)));
     }
 
-    private boolean grantable(String id, List<String> names) {
-        Stream<Entry> earlier = waiters.stream().takeWhile(waiter -> !waiter.id.equals(id));
-        return Stream.concat(leases.stream(), earlier).noneMatch(other -> conflict(names, other.names));
+    /** Two shared leases never do. */
+    private static boolean overlap(Entry left, Entry right, BiPredicate<String, String> how) {
+        return (left.mode != LeaseMode.SHARED || right.mode != LeaseMode.SHARED)
+                && left.names.stream().anyMatch(a -> right.names.stream().anyMatch(b -> how.test(a, b)));
+    }
+
+    private boolean grantable(Entry wanted) {
+        List<Entry> ahead = Stream.concat(
+                        leases.stream(), waiters.stream().takeWhile(waiter -> !waiter.id.equals(wanted.id)))
+                .toList();
+        for (Entry other : ahead) {
+            boolean fellow = wanted.permits != null && wanted.permits.equals(other.permits);
+            if (overlap(wanted, other, ReferenceModel::nested) || (!fellow && overlap(wanted, other, String::equals))) {
+                return false;
+            }
+        }
+        return wanted.permits == null
+                || wanted.names.stream()
+                        .allMatch(name -> ahead.stream()
+                                        .filter(other -> other.names.contains(name))
+                                        .count()
+                                < wanted.permits);
     }
 
     private Optional<Entry> waiter(String id) {
@@ -93,6 +118,10 @@ final class ReferenceModel {
     }
 
     LeaseInfo info(Entry lease) {
+        return info(lease, false);
+    }
+
+    private LeaseInfo info(Entry lease, boolean unsettled) {
         return new LeaseInfo(
                 null,
                 lease.number,
@@ -101,7 +130,18 @@ final class ReferenceModel {
                 lease.ttl,
                 Instant.ofEpochMilli(lease.since),
                 lease.deadline - now,
-                lease.kept);
+                lease.kept,
+                lease.mode,
+                lease.permits,
+                unsettled);
+    }
+
+    private LeaseInfo forHolder(Entry lease) {
+        return info(
+                lease,
+                intents.stream()
+                        .anyMatch(key -> !key.contains("\t" + lease.number + "\t")
+                                && lease.names.stream().anyMatch(name -> name.endsWith("/") && key.startsWith(name))));
     }
 
     private Replies.Found found(Optional<Entry> lease) {
@@ -114,15 +154,17 @@ final class ReferenceModel {
                 .filter(lease -> lease.id.equals(request.id()) && !lease.kept)
                 .findFirst();
         if (own.isPresent()) {
-            return new Replies.Acquisition(info(own.get()), List.of());
+            return new Replies.Acquisition(forHolder(own.get()), List.of());
         }
-        if (grantable(request.id(), request.names())) {
+        Entry wanted = add(new ArrayList<>(), request, 0);
+        if (grantable(wanted)) {
             waiter(request.id()).ifPresent(waiters::remove);
+            leases.removeIf(kept -> kept.id.equals(request.id()));
             lastNumber = Math.max(lastNumber + 1, now * 1000);
             Entry lease = add(leases, request, lastNumber);
             lease.holdUntil = request.maxHoldMs() == 0 ? Long.MAX_VALUE : now + request.maxHoldMs();
             record(lease, Event.GRANTED, null, now);
-            return new Replies.Acquisition(info(extend(lease, request.ttlMs())), List.of());
+            return new Replies.Acquisition(forHolder(extend(lease, request.ttlMs())), List.of());
         }
         if (request.queue()) {
             waiter(request.id()).orElseGet(() -> add(waiters, request, ++lastTicket)).deadline =
@@ -131,7 +173,8 @@ final class ReferenceModel {
         return new Replies.Acquisition(
                 null,
                 leases.stream()
-                        .filter(lease -> conflict(request.names(), lease.names))
+                        .filter(lease -> overlap(wanted, lease, String::equals)
+                                || overlap(wanted, lease, ReferenceModel::nested))
                         .map(this::info)
                         .toList());
     }
@@ -141,6 +184,8 @@ final class ReferenceModel {
         entry.id = request.id();
         entry.names = request.names();
         entry.owner = request.owner();
+        entry.mode = request.mode();
+        entry.permits = request.permits();
         entry.number = number;
         entry.since = now;
         entries.add(entry);
@@ -153,8 +198,33 @@ final class ReferenceModel {
         return lease;
     }
 
-    Replies.Found check(Command.Check request) {
-        return found(live(request.id(), request.number()));
+    Replies.Checked check(Command.Check request) {
+        return new Replies.Checked(
+                live(request.id(), request.number()).map(this::forHolder).orElse(null), lastNumber);
+    }
+
+    Replies.Recorded recordIntent(Command.RecordIntent request) {
+        Optional<Entry> lease = live(request.id(), request.number());
+        boolean recorded = lease.isPresent() && lease.get().mode == LeaseMode.EXCLUSIVE;
+        if (recorded) {
+            intents.add(request.key());
+        }
+        return new Replies.Recorded(lease.map(this::info).orElse(null), recorded);
+    }
+
+    boolean clearIntents(Command.ClearIntents request) {
+        return intents.removeIf(request.keys()::contains);
+    }
+
+    Replies.IntentRows listIntents(Command.ListIntents request) {
+        Scan scan = request.scan();
+        return new Replies.IntentRows(intents.tailSet(scan.after(), false).stream()
+                .filter(key -> scan.keyPrefixes().stream().anyMatch(key::startsWith))
+                .limit(scan.limit())
+                .map(key -> new Replies.Row<>(
+                        key,
+                        leases.stream().noneMatch(lease -> !lease.kept && key.contains("\t" + lease.number + "\t"))))
+                .toList());
     }
 
     Replies.Found find(Command.Find request) {
@@ -212,8 +282,7 @@ final class ReferenceModel {
     Replies.Retries keepAlive(Command.KeepAlive request) {
         request.ids().forEach(id -> waiter(id).ifPresent(found -> found.deadline = now + LeaseStore.WAITER_TTL_MS));
         return new Replies.Retries(request.ids().stream()
-                .filter(id ->
-                        waiter(id).map(found -> grantable(id, found.names)).orElse(true))
+                .filter(id -> waiter(id).map(this::grantable).orElse(true))
                 .toList());
     }
 
@@ -233,9 +302,6 @@ final class ReferenceModel {
 
     /** The waiters whose turn has come. */
     List<String> due() {
-        return waiters.stream()
-                .filter(waiter -> grantable(waiter.id, waiter.names))
-                .map(waiter -> waiter.id)
-                .toList();
+        return waiters.stream().filter(this::grantable).map(waiter -> waiter.id).toList();
     }
 }

@@ -49,7 +49,9 @@ class WaitingTest {
 
     static LeaseRequest request(long ttlMs, long waitMs, String key, String... names) {
         return LeaseRequest.of(
-                new LeaseRequests.Acquire(List.of(names), ttlMs, waitMs, null, null, null), Caller.ANYONE, key);
+                new LeaseRequests.Acquire(List.of(names), ttlMs, waitMs, null, null, null, null, null),
+                Caller.ANYONE,
+                key);
     }
 
     private static CompletableFuture<LeaseInfo> queue(LockService instance, String... names) {

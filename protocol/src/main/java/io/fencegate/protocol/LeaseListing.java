@@ -1,5 +1,7 @@
 package io.fencegate.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,5 +12,21 @@ public record LeaseListing(
         List<WaiterInfo> waiters,
         @Nullable String cursor) {
     /** Of two waiters, the one with the lower {@code ticket} came first. */
-    public record WaiterInfo(long ticket, List<String> names, String owner, Instant since) {}
+    public record WaiterInfo(
+            long ticket,
+            List<String> names,
+            String owner,
+            Instant since,
+            LeaseMode mode,
+            @Nullable Integer permits) {
+        /** A waiter without a mode wants an exclusive lease. */
+        public WaiterInfo {
+            mode = requireNonNullElse(mode, LeaseMode.EXCLUSIVE);
+        }
+
+        /** The same waiter, for a reader who may see only these of its names. */
+        public WaiterInfo withNames(List<String> visible) {
+            return new WaiterInfo(ticket, visible, owner, since, mode, permits);
+        }
+    }
 }

@@ -14,7 +14,9 @@ public final class LeaseRequests {
             @Nullable Long waitMs,
             @Nullable Long maxHoldMs,
             @Nullable String owner,
-            @Nullable Boolean keepPlace) {}
+            @Nullable Boolean keepPlace,
+            @Nullable String mode,
+            @Nullable Integer permits) {}
 
     /** Without {@code ttlMs}, the lease's own applies again. */
     public record Renew(@Nullable Long ttlMs) {}
@@ -23,8 +25,16 @@ public final class LeaseRequests {
     public record Release(
             @Nullable Long keepForMs, @Nullable List<String> keepNames) {}
 
-    /** With a path, the lease must also cover it. */
-    public record Check(@Nullable String path) {}
+    /**
+     * With a path, the lease must also cover it.
+     *
+     * @param readOnly whether the asker only reads the path. Otherwise a lease that is not exclusive is refused.
+     * @param fence the number of a fence that a reader has met. If it was never issued, the check is {@code stale-token}.
+     */
+    public record Check(
+            @Nullable String path,
+            @Nullable Boolean readOnly,
+            @Nullable Long fence) {}
 
     /** Names a lease without its secret. */
     public record ByNumber(@Nullable Long number) {}

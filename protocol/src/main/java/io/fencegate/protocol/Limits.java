@@ -9,6 +9,7 @@ public final class Limits {
     public static final int PATH_BYTES = 1024;
     public static final int NAMES_PER_LEASE = 100;
     public static final int NAME_BYTES_PER_LEASE = 16 * 1024;
+    public static final int PERMITS = 1000;
     public static final int OWNER_BYTES = 128;
     public static final int JSON_BYTES = 64 * 1024;
     public static final int HEADER_VALUE_CHARS = 1024;

@@ -14,6 +14,7 @@ public enum ProblemCode {
     UNAUTHORIZED,
     FORBIDDEN,
     NOT_COVERED,
+    READ_ONLY_LEASE,
     NOT_FOUND,
     UNKNOWN_ROUTE,
     METHOD_NOT_ALLOWED,

@@ -4,6 +4,8 @@ import io.fencegate.common.ApiKeys;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.common.StoreSettings;
 import io.fencegate.gateway.Gateway;
+import io.fencegate.gateway.Intents;
+import io.fencegate.gateway.LeaseChecks;
 import io.fencegate.gateway.Leases;
 import io.fencegate.gateway.edit.Edits;
 import io.fencegate.internal.Threads;
@@ -13,6 +15,7 @@ import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.TemporaryException;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.server.http.Health;
 import io.fencegate.server.http.LoopbackOnly;
 import io.fencegate.server.http.OpenPages;
@@ -126,8 +129,9 @@ public final class FencegateServer implements AutoCloseable {
         QueuedBulkhead listings = new QueuedBulkhead("listings", settings.listingLimits(memory), metrics.registry());
         var files = new StoreSettings(location, settings.s3Endpoint, timeout, memory);
         ResilientFileStore store = resilient("storage", Stores.files(files, check -> {}), downloads, listings);
+        String root;
         try {
-            store.markRoot();
+            root = store.markRoot();
         } catch (ProblemException e) {
             throw new SetupException("Cannot use " + location, e);
         }
@@ -137,11 +141,23 @@ public final class FencegateServer implements AutoCloseable {
             replica = resilient("replica", Stores.replica(copy), downloads, listings);
             checkReplica(replica);
         }
+        Housekeeping housekeeping = new Housekeeping();
+        parts.push(housekeeping);
+        Intents intents = new Intents(store, leases, root, Secrets::random, housekeeping::execute);
+        housekeeping.repeat(
+                "settle the intents of ended leases", settings.settleEvery, settings.settleEvery, intents::settleAll);
+        LeaseChecks checks = new LeaseChecks(store, leases, intents);
         Edits edits = new Edits(
-                store.withoutDownloadLimit(), leases, settings.editHandlers, memory, Edits.TIMEOUT, metrics::editBatch);
+                store.withoutDownloadLimit(),
+                leases,
+                checks,
+                settings.editHandlers,
+                memory,
+                Edits.TIMEOUT,
+                metrics::editBatch);
         parts.push(edits);
         health.watch("storage", store.health());
-        api.serve(new Gateway(store, replica, leases), edits);
+        api.serve(new Gateway(store, replica, checks), edits);
     }
 
     /** A replica that is down must not keep the gateway from starting. One that is set up wrongly would never help. */

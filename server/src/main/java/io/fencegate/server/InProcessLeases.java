@@ -4,18 +4,33 @@ import io.fencegate.common.Caller;
 import io.fencegate.gateway.Leases;
 import io.fencegate.locks.LockService;
 import io.fencegate.protocol.Event;
-import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
-import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.Token;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** The lock service of the same process, as its gateway sees it. */
 record InProcessLeases(LockService locks) implements Leases {
     @Override
-    public LeaseInfo check(Token token, FilePath path) {
-        return locks.check(Caller.ANYONE, token, LockName.of(path));
+    public LeaseInfo check(Token token, LeaseRequests.Check request) {
+        return locks.check(Caller.ANYONE, token, request);
+    }
+
+    @Override
+    public void recordIntent(Token token, Intent intent) {
+        locks.recordIntent(Caller.ANYONE, token, intent);
+    }
+
+    @Override
+    public void clearIntents(List<Intent> intents) {
+        locks.clearIntents(Caller.ANYONE, intents);
+    }
+
+    @Override
+    public Intent.Listing endedIntents(String prefix, String cursor) {
+        return locks.endedIntents(Caller.ANYONE, prefix, cursor);
     }
 
     @Override

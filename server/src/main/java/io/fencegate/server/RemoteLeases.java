@@ -4,6 +4,8 @@ import static io.fencegate.protocol.ProblemCode.DAMAGED;
 import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
 import static io.fencegate.protocol.ProblemCode.LOCK_HELD;
 import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
+import static io.fencegate.protocol.ProblemCode.READ_ONLY_LEASE;
+import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static io.fencegate.protocol.ProblemCode.STORAGE_FULL;
 import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
@@ -17,17 +19,19 @@ import io.fencegate.internal.http.Endpoints;
 import io.fencegate.internal.http.Failure;
 import io.fencegate.internal.http.Transport;
 import io.fencegate.protocol.Event;
-import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.Token;
+import io.fencegate.protocol.internal.Urls;
 import io.fencegate.server.resilience.HealthCheck;
 import io.fencegate.server.resilience.ResiliencePolicy;
 import java.net.http.HttpTimeoutException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -36,8 +40,8 @@ import java.util.function.Function;
 /** A lock service over HTTP. With several URLs, it moves on to the next when one does not answer. */
 final class RemoteLeases implements Leases {
     /** Verdicts on a lease, and the lease store's final failures. A refusal of the gateway's own key is not the client's fault. */
-    private static final Set<ProblemCode> PASSED_ON =
-            Set.of(LOCK_HELD, LEASE_ENDED, NOT_COVERED, STORE_REFUSED, STORAGE_FULL, DAMAGED);
+    private static final Set<ProblemCode> PASSED_ON = Set.of(
+            LOCK_HELD, LEASE_ENDED, NOT_COVERED, READ_ONLY_LEASE, STALE_TOKEN, STORE_REFUSED, STORAGE_FULL, DAMAGED);
 
     private final Transport transport;
     private final ResiliencePolicy policy;
@@ -56,10 +60,25 @@ final class RemoteLeases implements Leases {
     }
 
     @Override
-    public LeaseInfo check(Token token, FilePath path) {
-        Call check =
-                Call.post("leases/check", new LeaseRequests.Check(path.value())).token(token);
-        return policy.call("Check", () -> transport.json(check, LeaseInfo.class));
+    public LeaseInfo check(Token token, LeaseRequests.Check request) {
+        return policy.call(
+                "Check", () -> transport.json(Call.post("leases/check", request).token(token), LeaseInfo.class));
+    }
+
+    @Override
+    public void recordIntent(Token token, Intent intent) {
+        send("RecordIntent", Call.post("intents", intent).token(token));
+    }
+
+    @Override
+    public void clearIntents(List<Intent> intents) {
+        send("ClearIntents", Call.post("intents/clear", new Intent.Listing(intents, null)));
+    }
+
+    @Override
+    public Intent.Listing endedIntents(String prefix, String cursor) {
+        Call page = new Call("GET", "intents?prefix=" + Urls.encode(prefix) + "&cursor=" + cursor);
+        return policy.call("ListIntents", () -> transport.json(page, Intent.Listing.class));
     }
 
     @Override

@@ -74,6 +74,7 @@ public final class Settings {
     int maxWaiters = 10_000;
     Duration clientTimeout = Duration.ofSeconds(30);
     Duration idleTimeout = Duration.ofMinutes(11);
+    Duration settleEvery = Duration.ofSeconds(30);
     Duration shutdownDelay = Duration.ZERO;
     Duration drainTimeout = Duration.ofSeconds(25);
     final Map<String, EditHandler> editHandlers = new HashMap<>();

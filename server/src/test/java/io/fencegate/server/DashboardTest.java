@@ -35,7 +35,8 @@ class DashboardTest extends ServerTestBase {
     }
 
     private CompletableFuture<String> lock(String owner, long ttlMs, String... names) {
-        String body = Json.text(new LeaseRequests.Acquire(List.of(names), ttlMs, 60_000L, null, owner, null));
+        String body =
+                Json.text(new LeaseRequests.Acquire(List.of(names), ttlMs, 60_000L, null, owner, null, null, null));
         return api.start("POST", "/v1/leases", body)
                 .thenApply(answer -> answer.json().path("token").asText());
     }

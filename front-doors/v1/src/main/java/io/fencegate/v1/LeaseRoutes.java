@@ -12,6 +12,7 @@ import io.fencegate.common.Query;
 import io.fencegate.locks.LockService;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
@@ -20,11 +21,12 @@ import io.fencegate.web.Exchange;
 import io.fencegate.web.Reply;
 import io.fencegate.web.Router;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** {@code /v1/leases} and {@code /v1/events}. */
+/** {@code /v1/leases}, {@code /v1/intents} and {@code /v1/events}. */
 record LeaseRoutes(LockService locks) {
     private static final int DEFAULT_EVENTS = 100;
 
@@ -37,6 +39,9 @@ record LeaseRoutes(LockService locks) {
         router.add("POST", "/v1/leases/check", ESSENTIAL, this::check);
         router.add("POST", "/v1/leases/revoke", ORDINARY, this::revoke);
         router.add("POST", "/v1/leases/floor", ORDINARY, this::floor);
+        router.add("GET", "/v1/intents", ESSENTIAL, this::endedIntents);
+        router.add("POST", "/v1/intents", ESSENTIAL, this::recordIntent);
+        router.add("POST", "/v1/intents/clear", ESSENTIAL, this::clearIntents);
         router.add("GET", "/v1/events", ORDINARY, this::events);
         router.add("POST", "/v1/events", ORDINARY, this::noteRefusal);
     }
@@ -69,9 +74,25 @@ record LeaseRoutes(LockService locks) {
     }
 
     private Reply check(ApiRequest request) {
-        String path = request.json(LeaseRequests.Check.class).path();
-        return Reply.json(
-                200, locks.check(request.caller(), request.token(), path == null ? null : new LockName(path)));
+        LeaseRequests.Check check = request.json(LeaseRequests.Check.class);
+        return Reply.json(200, locks.check(request.caller(), request.token(), check));
+    }
+
+    private Reply recordIntent(ApiRequest request) {
+        locks.recordIntent(request.caller(Role.ADMIN), request.token(), request.json(Intent.class));
+        return Reply.empty(204);
+    }
+
+    private Reply clearIntents(ApiRequest request) {
+        Caller caller = request.caller(Role.ADMIN);
+        locks.clearIntents(
+                caller, requireNonNullElse(request.json(Intent.Listing.class).intents(), List.of()));
+        return Reply.empty(204);
+    }
+
+    private Reply endedIntents(ApiRequest request) {
+        Query query = request.exchange().query("prefix", "cursor");
+        return Reply.json(200, locks.endedIntents(request.caller(), query.text("prefix"), query.text("cursor")));
     }
 
     private Reply revoke(ApiRequest request) {

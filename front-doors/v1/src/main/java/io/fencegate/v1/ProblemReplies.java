@@ -17,6 +17,7 @@ import static io.fencegate.protocol.ProblemCode.OUTCOME_UNKNOWN;
 import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
 import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
 import static io.fencegate.protocol.ProblemCode.RANGE_NOT_SATISFIABLE;
+import static io.fencegate.protocol.ProblemCode.READ_ONLY_LEASE;
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static io.fencegate.protocol.ProblemCode.STORAGE_FULL;
 import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
@@ -66,7 +67,7 @@ public final class ProblemReplies {
         return switch (code) {
             case BAD_REQUEST, BAD_PATH, BAD_TOKEN, BAD_DIGEST -> 400;
             case UNAUTHORIZED -> 401;
-            case FORBIDDEN, NOT_COVERED -> 403;
+            case FORBIDDEN, NOT_COVERED, READ_ONLY_LEASE -> 403;
             case NOT_FOUND, UNKNOWN_ROUTE -> 404;
             case METHOD_NOT_ALLOWED -> 405;
             case STALE_TOKEN, LEASE_ENDED, LOCK_HELD, WRITE_CONFLICT, PATH_CONFLICT -> 409;

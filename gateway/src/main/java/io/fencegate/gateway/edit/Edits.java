@@ -58,6 +58,7 @@ public final class Edits implements AutoCloseable {
     public Edits(
             FileStore store,
             Leases leases,
+            LeaseChecks checks,
             Map<String, EditHandler> custom,
             MemoryBudget memory,
             Duration timeout,
@@ -65,7 +66,7 @@ public final class Edits implements AutoCloseable {
         handlers.putAll(custom);
         handlers.put("append", new Append());
         this.timeout = timeout;
-        LeaseChecks checks = new LeaseChecks(store, leases);
+
         services = new PathQueue.Services(
                 leases, checks, new BatchWriter(store, checks, memory, batchSizes), workers, renewals);
     }

@@ -11,16 +11,21 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.fencegate.common.Caller;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.gateway.Gateway;
+import io.fencegate.gateway.Intents;
+import io.fencegate.gateway.LeaseChecks;
 import io.fencegate.gateway.Leases;
 import io.fencegate.gateway.Preconditions;
 import io.fencegate.gateway.Read;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.Token;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
@@ -61,8 +66,12 @@ class EditsTest {
     @AutoClose
     private final FileStore store = LocalStore.open(Path.of(direct.location()));
 
+    private final Leases leases = new PlayedLeases();
+    private final LeaseChecks checks =
+            new LeaseChecks(store, leases, new Intents(store, leases, "root", Secrets::random, Runnable::run));
+
     @AutoClose
-    private final Edits edits = new Edits(store, new PlayedLeases(), Map.of(), memory, PATIENCE, batches::add);
+    private final Edits edits = new Edits(store, leases, checks, Map.of(), memory, PATIENCE, batches::add);
 
     private CompletableFuture<Edit.Result> append(String text, String key) {
         return edits.submit(
@@ -144,7 +153,7 @@ class EditsTest {
 
     @Test
     void aCallerLearnsOnlyOfItsOwnNamesAmongTheLeasesInTheWay() throws InterruptedException {
-        try (Edits impatient = new Edits(store, new PlayedLeases(), Map.of(), memory, Duration.ZERO, size -> {})) {
+        try (Edits impatient = new Edits(store, leases, checks, Map.of(), memory, Duration.ZERO, size -> {})) {
             Caller caller = new Caller("key", Caller.Role.WRITE, List.of(LockName.of(PATH)));
             CompletableFuture<Edit.Result> result = impatient.submit(
                     new Edit(
@@ -161,7 +170,18 @@ class EditsTest {
             acquires.take()
                     .completeExceptionally(RefusedException.lockHeld(
                             "held",
-                            List.of(new LeaseInfo(null, 1, List.of("secret", "log"), "", 1, Instant.EPOCH, 1, false))));
+                            List.of(new LeaseInfo(
+                                    null,
+                                    1,
+                                    List.of("secret", "log"),
+                                    "",
+                                    1,
+                                    Instant.EPOCH,
+                                    1,
+                                    false,
+                                    LeaseMode.EXCLUSIVE,
+                                    null,
+                                    false))));
 
             assertThat(((RefusedException) catchThrowable(result::join).getCause()).holders())
                     .extracting(LeaseInfo::names)
@@ -172,7 +192,7 @@ class EditsTest {
     @Test
     void theGatewayChecksItsCallersItselfWhicheverFrontDoorTheyCameThrough() {
         direct.write(PATH.value(), "original");
-        Gateway gateway = new Gateway(store, null, new PlayedLeases());
+        Gateway gateway = new Gateway(store, null, checks);
         Caller reader = new Caller("reader", Caller.Role.READ, List.of());
         Caller outsider = new Caller("outsider", Caller.Role.ADMIN, List.of(new LockName("other/")));
         Token token = new Token(1, "secret");
@@ -201,16 +221,28 @@ class EditsTest {
                 .allSatisfy(call -> assertThat(catchThrowableOfType(RefusedException.class, call)
                                 .code())
                         .isEqualTo(FORBIDDEN));
-        assertThat(gateway.list(outsider, ListRequest.firstFile("")).files()).isEmpty();
+        assertThat(gateway.list(outsider, ListRequest.firstFile(""), null).files())
+                .isEmpty();
         assertThat(store.fence(PATH)).isEmpty();
         assertThat(direct.text(PATH.value())).contains("original");
     }
 
     private final class PlayedLeases implements Leases {
         @Override
-        public LeaseInfo check(Token token, FilePath path) {
+        public LeaseInfo check(Token token, LeaseRequests.Check request) {
             onCheck.run();
-            return new LeaseInfo(null, token.number(), List.of(path.value()), "", 1, Instant.EPOCH, 1, false);
+            return new LeaseInfo(
+                    null,
+                    token.number(),
+                    List.of(request.path()),
+                    "",
+                    1,
+                    Instant.EPOCH,
+                    1,
+                    false,
+                    LeaseMode.EXCLUSIVE,
+                    null,
+                    false);
         }
 
         @Override
@@ -218,6 +250,19 @@ class EditsTest {
             CompletableFuture<Token> answer = new CompletableFuture<>();
             acquires.add(answer);
             return answer;
+        }
+
+        @Override
+        public void recordIntent(Token token, Intent intent) {
+            throw new AssertionError("The file is in no folder");
+        }
+
+        @Override
+        public void clearIntents(List<Intent> intents) {}
+
+        @Override
+        public Intent.Listing endedIntents(String prefix, String cursor) {
+            return new Intent.Listing(List.of(), null);
         }
 
         @Override

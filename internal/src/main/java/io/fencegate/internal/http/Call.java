@@ -86,6 +86,6 @@ public final class Call {
     }
 
     boolean isForLockService() {
-        return target.startsWith("leases") || target.startsWith("events");
+        return target.startsWith("leases") || target.startsWith("events") || target.startsWith("intents");
     }
 }

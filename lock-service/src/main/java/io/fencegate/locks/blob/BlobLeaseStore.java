@@ -129,6 +129,11 @@ public final class BlobLeaseStore implements LeaseStore {
                     continue;
                 }
                 waiting.add(acquire.id());
+            } else if (queued.command() instanceof Command.RecordIntent
+                    && shared.storedChars() > 2 * MAX_STORED_CHARS) {
+                replies.add(
+                        UNAVAILABLE.because("The lease object has no room for another change in flight. Try again."));
+                continue;
             } else if (queued.command() instanceof Command.KeepAlive keepAlive) {
                 waiting.addAll(keepAlive.ids());
             }

@@ -32,7 +32,7 @@ import redis.clients.jedis.exceptions.JedisNoScriptException;
 public final class RedisLeaseStore implements LeaseStore {
     private static final Logger LOG = LoggerFactory.getLogger(RedisLeaseStore.class);
     private static final List<String> KEYS =
-            List.of("meta", "leases", "numbers", "held", "waiters", "queue", "deadlines", "due", "events");
+            List.of("meta", "leases", "numbers", "held", "waiters", "queue", "deadlines", "due", "events", "intents");
     private static final Duration REFRESH = Duration.ofMillis(500);
 
     private final PrimaryConnections primary;
@@ -160,13 +160,24 @@ public final class RedisLeaseStore implements LeaseStore {
         }
     }
 
-    /** Losing any other change only keeps a name blocked until its lease runs out, or costs a waiter its place. */
+    /** Losing any other change only keeps a name blocked until its lease runs out, or costs a waiter its place or a gateway a needless raise. */
     private static boolean mustSurviveFailover(Command<?> command, Object reply) {
         return switch (command.type()) {
             case ACQUIRE -> ((Replies.Acquisition) reply).lease() != null;
             case RELEASE -> ((Command.Release) command).keepForMs() > 0;
+            case RECORD_INTENT -> ((Replies.Recorded) reply).recorded();
             case RENEW, REVOKE, FLOOR -> true;
-            case KEEP_ALIVE, LEAVE, CHECK, FIND, NOTE_REFUSAL, SWEEP, LIST_LEASES, LIST_WAITERS, HISTORY -> false;
+            case KEEP_ALIVE,
+                    LEAVE,
+                    CHECK,
+                    FIND,
+                    NOTE_REFUSAL,
+                    SWEEP,
+                    LIST_LEASES,
+                    LIST_WAITERS,
+                    HISTORY,
+                    CLEAR_INTENTS,
+                    LIST_INTENTS -> false;
         };
     }
 

@@ -1,6 +1,7 @@
 package io.fencegate.locks.store;
 
 import io.fencegate.protocol.Event;
+import io.fencegate.protocol.LeaseMode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,10 +25,19 @@ public sealed interface Command<R> {
     /**
      * Grants the names, all or none. A repeat gets the same lease, or keeps the same place in the queue.
      *
+     * @param permits null unless it is a semaphore
      * @param maxHoldMs 0 for no limit
      * @param queue whether to take a place in the queue if the names are not granted
      */
-    record Acquire(String id, List<String> names, String owner, long ttlMs, long maxHoldMs, boolean queue)
+    record Acquire(
+            String id,
+            List<String> names,
+            String owner,
+            LeaseMode mode,
+            @Nullable Integer permits,
+            long ttlMs,
+            long maxHoldMs,
+            boolean queue)
             implements Command<Replies.Acquisition> {}
 
     /** Keeps the waiters' places, and names those that should ask again: their turn has come, or their place is gone. */
@@ -36,8 +46,21 @@ public sealed interface Command<R> {
     /** Gives up the waiters' places once the grace has passed. False if none of them had a place. */
     record Leave(List<String> ids, long graceMs) implements Command<Boolean> {}
 
-    /** Finds the lease if it is live. */
-    record Check(String id, long number) implements Command<Replies.Found> {}
+    /** Finds the lease if it is live, and whether other leases have left intents in its folders. */
+    record Check(String id, long number) implements Command<Replies.Checked> {}
+
+    /**
+     * Finds the lease if it is live and, in the same step, records the intent if the lease is exclusive and there is room.
+     *
+     * @param key as {@link IntentKeys} makes it
+     */
+    record RecordIntent(String id, long number, String key) implements Command<Replies.Recorded> {}
+
+    /** Forgets these intents. False if there was none of them. */
+    record ClearIntents(List<String> keys) implements Command<Boolean> {}
+
+    /** Reads a part of the intents, and says for each whether its lease has ended. */
+    record ListIntents(Scan scan) implements Command<Replies.IntentRows> {}
 
     /** Finds a lease without its secret, a kept one too. */
     record Find(long number) implements Command<Replies.Found> {}

@@ -3,7 +3,7 @@ package io.fencegate.locks.store;
 import java.util.function.Consumer;
 
 /**
- * Holds the leases, waiters and recent events of one namespace.
+ * Holds the leases, waiters, intents and recent events of one namespace.
  *
  * <p>There is one rule: a request is granted when it conflicts with no holder and no earlier live waiter. Time is the
  * store's own, and nothing that has expired is ever visible to a command.
@@ -17,6 +17,9 @@ public interface LeaseStore extends AutoCloseable {
 
     /** How many holders a refused acquire names, at most. */
     int HOLDERS_SHOWN = 10;
+
+    /** How many intents are kept, at most. */
+    int INTENTS = 10_000;
 
     /** Runs the command atomically. If it fails with {@code unavailable} it may have run, and is safe to repeat. */
     <R> R execute(Command<R> command);

@@ -19,6 +19,15 @@ public final class Replies {
     /** The lease, or null if there is none. */
     public record Found(@Nullable LeaseInfo lease) {}
 
+    /** The lease or null, and the highest token number that has been issued. */
+    public record Checked(@Nullable LeaseInfo lease, long lastNumber) {}
+
+    /** The lease or null, and whether the intent is now stored. */
+    public record Recorded(@Nullable LeaseInfo lease, boolean recorded) {}
+
+    /** In the order of their keys. A row's value is true if the intent's lease has ended. */
+    public record IntentRows(List<Row<Boolean>> rows) {}
+
     /** One key of an index, as {@link Scan} describes it, and what it stands for. */
     public record Row<T>(String key, T value) {}
 

@@ -12,6 +12,10 @@ import java.util.Set;
 /** What commands have done to a {@link LeaseTable} since its store last asked. */
 public final class Changes {
     final Map<String, Optional<Lease>> leases = new LinkedHashMap<>();
+
+    /** By key: true if it was recorded, and false if it was cleared. */
+    final Map<String, Boolean> intents = new LinkedHashMap<>();
+
     final List<Event> events = new ArrayList<>();
     final Set<String> woken = new LinkedHashSet<>();
     boolean numberRaised;
@@ -19,7 +23,7 @@ public final class Changes {
 
     /** Whether anything changed that must outlive this process, if waiters need not. */
     boolean touchLeases() {
-        return numberRaised || !leases.isEmpty() || !events.isEmpty();
+        return numberRaised || !leases.isEmpty() || !intents.isEmpty() || !events.isEmpty();
     }
 
     /** Whether the table differs from what it was. */

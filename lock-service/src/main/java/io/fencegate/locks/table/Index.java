@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.fencegate.locks.store.Replies;
 import io.fencegate.locks.store.Scan;
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.internal.Text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -17,14 +19,15 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Leases or waiters, found by id, by name and by deadline, each in logarithmic time. */
 final class Index<T> {
-    /** How an entry is filed. Entries of one name sort by {@code suffix}. */
-    record Filing(String id, List<String> names, String suffix, long deadline) {}
+    /** How an entry is filed. Entries of one {@linkplain LockSet#group group} sort by {@code suffix}. */
+    record Filing(String id, LockSet locks, String suffix, long deadline) {}
 
     private final Function<T, Filing> filing;
     private final Map<String, T> byId = new HashMap<>();
@@ -50,7 +53,7 @@ final class Index<T> {
         Filing filed = filing.apply(entry);
         T old = byId.put(filed.id(), entry);
         if (old == null) {
-            filed.names().forEach(name -> byName.put(Scan.exactly(name) + filed.suffix(), filed.id()));
+            filed.locks().names().forEach(name -> byName.put(filed.locks().group(name) + filed.suffix(), filed.id()));
         } else {
             byDeadline.remove(filing.apply(old));
         }
@@ -61,7 +64,7 @@ final class Index<T> {
         Filing filed = filing.apply(entry);
         byId.remove(filed.id());
         byDeadline.remove(filed);
-        filed.names().forEach(name -> byName.remove(Scan.exactly(name) + filed.suffix()));
+        filed.locks().names().forEach(name -> byName.remove(filed.locks().group(name) + filed.suffix()));
     }
 
     long nextDeadline() {
@@ -72,21 +75,36 @@ final class Index<T> {
         return nextDeadline() <= now ? Optional.of(entry(byDeadline.first().id())) : Optional.empty();
     }
 
-    /** Visits the first entry of each name that conflicts with one of the names, until the visitor returns false. */
-    boolean forFirstOfEachConflict(List<String> names, Predicate<T> visitor) {
-        for (String name : names) {
-            for (String covering : new LockName(name).coveringNames()) {
-                String prefix = covering.equals(name) && name.endsWith("/") ? name : Scan.exactly(covering);
-                Map.Entry<String, String> first = byName.ceilingEntry(prefix);
+    /** Whether each group of these modes whose name overlaps this one passes the test, which also gets its first entry. */
+    boolean allGroups(List<LeaseMode> modes, String name, BiPredicate<String, T> test) {
+        boolean exclusiveOnly = byName.isEmpty() || byName.firstKey().charAt(0) >= ' ';
+        for (String covering : new LockName(name).coveringNames()) {
+            for (LeaseMode mode : modes) {
+                String prefix =
+                        Scan.mark(mode) + (covering.equals(name) && name.endsWith("/") ? name : Scan.exactly(covering));
+                Map.Entry<String, String> first =
+                        exclusiveOnly && mode != LeaseMode.EXCLUSIVE ? null : byName.ceilingEntry(prefix);
                 while (first != null && first.getKey().startsWith(prefix)) {
-                    if (!visitor.test(entry(first.getValue()))) {
+                    String group = first.getKey().substring(0, first.getKey().lastIndexOf(Scan.SEPARATOR) + 1);
+                    if (!test.test(group, entry(first.getValue()))) {
                         return false;
                     }
-                    first = byName.ceilingEntry(Scan.nameOf(first.getKey()) + (char) (Scan.SEPARATOR + 1));
+                    first = byName.ceilingEntry(after(group));
                 }
             }
         }
         return true;
+    }
+
+    /** The entries of a group, in order. They are fetched as they are asked for. */
+    Stream<T> group(String group) {
+        // A stream of a sub-map would count all of it first.
+        Iterator<String> ids = byName.subMap(group, after(group)).values().iterator();
+        return Stream.generate(() -> ids).takeWhile(Iterator::hasNext).map(rest -> entry(rest.next()));
+    }
+
+    private static String after(String group) {
+        return group.substring(0, group.length() - 1) + (char) (Scan.SEPARATOR + 1);
     }
 
     <V> List<Replies.Row<V>> scan(Scan scan, Function<T, V> view) {

@@ -3,6 +3,7 @@ package io.fencegate.locks.table;
 import io.fencegate.locks.store.Command;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseMode;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,28 +23,49 @@ public record Lease(
         long acquiredAt,
         long expiresAt,
         long holdUntil,
-        boolean kept) {
+        boolean kept,
+        @Nullable LeaseMode mode,
+        @Nullable Integer permits) {
     static Lease granted(Command.Acquire request, long number, StoreTime now) {
         long holdUntil = request.maxHoldMs() == 0 ? 0 : now.latestMs() + request.maxHoldMs();
-        long since = now.earliestMs();
-        return new Lease(request.id(), number, request.names(), request.owner(), 0, since, 0, holdUntil, false)
+        return new Lease(
+                        request.id(),
+                        number,
+                        request.names(),
+                        request.owner(),
+                        0,
+                        now.earliestMs(),
+                        0,
+                        holdUntil,
+                        false,
+                        request.mode(),
+                        request.permits())
                 .renewed(request.ttlMs(), now.latestMs());
+    }
+
+    LockSet locks() {
+        return LockSet.of(names, mode, permits);
     }
 
     /** A TTL of 0 stands for the present one. */
     Lease renewed(long wantedTtlMs, long now) {
         long newTtlMs = wantedTtlMs == 0 ? ttlMs : wantedTtlMs;
         long until = holdUntil == 0 ? now + newTtlMs : Math.min(now + newTtlMs, holdUntil);
-        return new Lease(id, number, names, owner, newTtlMs, acquiredAt, until, holdUntil, false);
+        return new Lease(id, number, names, owner, newTtlMs, acquiredAt, until, holdUntil, false, mode, permits);
     }
 
     Lease keptUntil(long until, List<String> keptNames) {
-        return new Lease(id, number, keptNames, owner, ttlMs, acquiredAt, until, holdUntil, true);
+        return new Lease(id, number, keptNames, owner, ttlMs, acquiredAt, until, holdUntil, true, mode, permits);
     }
 
     LeaseInfo info(StoreTime now) {
+        return info(now, false);
+    }
+
+    LeaseInfo info(StoreTime now, boolean unsettled) {
         long left = Math.max(0, expiresAt - now.latestMs());
-        return new LeaseInfo(null, number, names, owner, ttlMs, Instant.ofEpochMilli(acquiredAt), left, kept);
+        Instant since = Instant.ofEpochMilli(acquiredAt);
+        return new LeaseInfo(null, number, names, owner, ttlMs, since, left, kept, locks().mode(), permits, unsettled);
     }
 
     Event event(String type, @Nullable String reason, long at) {

@@ -7,15 +7,15 @@ import io.fencegate.locks.store.HeapEstimate;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.protocol.Event;
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseMode;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * The lease rules, as a state machine with no clock, threads or I/O of its own. Every store but Redis runs it;
@@ -23,14 +23,16 @@ import java.util.Set;
  */
 public final class LeaseTable {
     private final Index<Lease> leases =
-            new Index<>(lease -> new Index.Filing(lease.id(), lease.names(), lease.id(), lease.expiresAt()));
+            new Index<>(lease -> new Index.Filing(lease.id(), lease.locks(), lease.id(), lease.expiresAt()));
     private final Index<Waiter> waiters = new Index<>(waiter -> new Index.Filing(
             waiter.id(),
-            waiter.names(),
+            waiter.locks(),
             (1_000_000_000_000_000L + waiter.ticket()) + waiter.id(),
             waiter.aliveUntil()));
     private final Map<Long, Lease> byNumber = new HashMap<>();
-    private final Set<String> freed = new LinkedHashSet<>();
+    private final GrantRule rule = new GrantRule(leases, waiters);
+    private final IntentSet intents = new IntentSet();
+    private final List<LockSet> freed = new ArrayList<>();
     private final EventLog history;
     private long lastNumber;
     private long lastTicket;
@@ -41,6 +43,7 @@ public final class LeaseTable {
     public LeaseTable(Snapshot snapshot, int historySize) {
         snapshot.leases().forEach(this::save);
         snapshot.waiters().forEach(waiters::put);
+        requireNonNullElse(snapshot.intents(), List.<String>of()).forEach(intents::add);
         history = new EventLog(snapshot.events(), snapshot.lastEvent(), historySize);
         lastNumber = snapshot.lastNumber();
         lastTicket = snapshot.lastTicket();
@@ -51,7 +54,8 @@ public final class LeaseTable {
     public <R> R apply(Command<R> command, StoreTime now) {
         expire(now.earliestMs());
         Object reply = dispatch(command, now);
-        wake();
+        rule.forEachDue(freed, changes.woken::add);
+        freed.clear();
         return command.replyType().cast(reply);
     }
 
@@ -61,6 +65,9 @@ public final class LeaseTable {
             case KEEP_ALIVE -> keepAlive(((Command.KeepAlive) command).ids(), now);
             case LEAVE -> leave((Command.Leave) command, now);
             case CHECK -> check((Command.Check) command, now);
+            case RECORD_INTENT -> recordIntent((Command.RecordIntent) command, now);
+            case CLEAR_INTENTS -> clearIntents(((Command.ClearIntents) command).keys());
+            case LIST_INTENTS -> intents.scan(((Command.ListIntents) command).scan(), this::hasEnded);
             case FIND -> found(Optional.ofNullable(byNumber.get(((Command.Find) command).number())), now);
             case RENEW -> renew((Command.Renew) command, now);
             case RELEASE -> release((Command.Release) command, now);
@@ -76,8 +83,33 @@ public final class LeaseTable {
         };
     }
 
-    private Replies.Found check(Command.Check request, StoreTime now) {
-        return found(live(request.id(), request.number()), now);
+    private Replies.Checked check(Command.Check request, StoreTime now) {
+        Optional<Lease> live = live(request.id(), request.number());
+        return new Replies.Checked(live.map(lease -> forHolder(lease, now)).orElse(null), lastNumber);
+    }
+
+    private LeaseInfo forHolder(Lease lease, StoreTime now) {
+        return lease.info(now, intents.anyLeftFor(lease));
+    }
+
+    private Replies.Recorded recordIntent(Command.RecordIntent request, StoreTime now) {
+        Lease lease = live(request.id(), request.number()).orElse(null);
+        boolean recorded = lease != null && lease.locks().mode() == LeaseMode.EXCLUSIVE && intents.add(request.key());
+        if (recorded) {
+            changes.intents.put(request.key(), true);
+        }
+        return new Replies.Recorded(lease == null ? null : lease.info(now), recorded);
+    }
+
+    private boolean clearIntents(List<String> keys) {
+        List<String> cleared = keys.stream().filter(intents::remove).toList();
+        cleared.forEach(key -> changes.intents.put(key, false));
+        return !cleared.isEmpty();
+    }
+
+    private boolean hasEnded(long number) {
+        Lease lease = byNumber.get(number);
+        return lease == null || lease.kept();
     }
 
     private Replies.Found renew(Command.Renew request, StoreTime now) {
@@ -100,32 +132,35 @@ public final class LeaseTable {
     private Replies.Acquisition acquire(Command.Acquire request, StoreTime now) {
         Lease own = leases.get(request.id());
         if (own != null && !own.kept()) {
-            return new Replies.Acquisition(own.info(now), List.of());
+            return new Replies.Acquisition(forHolder(own, now), List.of());
         }
+        LockSet wanted = LockSet.of(request.names(), request.mode(), request.permits());
         Waiter place = waiters.get(request.id());
-        if (mayHave(request.names(), place == null ? Long.MAX_VALUE : place.ticket())) {
-            if (place != null) {
-                waiters.remove(place);
-            }
-            return new Replies.Acquisition(grant(request, now).info(now), List.of());
+        if (rule.allows(wanted, place == null ? Long.MAX_VALUE : place.ticket())) {
+            // A waiter that becomes a holder frees nothing. A kept lease that shares its names gives its id up.
+            Optional.ofNullable(place).ifPresent(waiters::remove);
+            Optional.ofNullable(own).ifPresent(this::remove);
+            return new Replies.Acquisition(forHolder(grant(request, now), now), List.of());
         }
         if (request.queue()) {
             Waiter waiter = place != null
                     ? place
-                    : new Waiter(request.id(), ++lastTicket, request.names(), request.owner(), now.earliestMs(), 0);
+                    : new Waiter(
+                            request.id(),
+                            ++lastTicket,
+                            request.names(),
+                            request.owner(),
+                            now.earliestMs(),
+                            0,
+                            request.mode(),
+                            request.permits());
             extend(waiter, now.latestMs() + LeaseStore.WAITER_TTL_MS);
         }
-        Set<Lease> holders = new LinkedHashSet<>();
-        leases.forFirstOfEachConflict(
-                request.names(), holder -> !holders.add(holder) || holders.size() < LeaseStore.HOLDERS_SHOWN);
         return new Replies.Acquisition(
-                null, holders.stream().map(holder -> holder.info(now)).toList());
-    }
-
-    /** The one rule: no conflict with a holder, and none with an earlier waiter. */
-    private boolean mayHave(List<String> names, long ticket) {
-        return leases.forFirstOfEachConflict(names, holder -> false)
-                && waiters.forFirstOfEachConflict(names, waiter -> waiter.ticket() >= ticket);
+                null,
+                rule.holdersInTheWay(wanted).stream()
+                        .map(holder -> holder.info(now))
+                        .toList());
     }
 
     private Lease grant(Command.Acquire request, StoreTime now) {
@@ -191,7 +226,7 @@ public final class LeaseTable {
     /** Whether the waiter would be granted its names if it asked now. */
     public boolean isDue(String waiterId) {
         Waiter waiter = waiters.get(waiterId);
-        return waiter != null && mayHave(waiter.names(), waiter.ticket());
+        return waiter != null && rule.allows(waiter.locks(), waiter.ticket());
     }
 
     private boolean leave(Command.Leave request, StoreTime now) {
@@ -226,17 +261,6 @@ public final class LeaseTable {
         }
     }
 
-    /** Only the first waiter of a name can be due, and only if something in its way has just gone. */
-    private void wake() {
-        waiters.forFirstOfEachConflict(List.copyOf(freed), waiter -> {
-            if (isDue(waiter.id())) {
-                changes.woken.add(waiter.id());
-            }
-            return true;
-        });
-        freed.clear();
-    }
-
     private Lease save(Lease lease) {
         leases.put(lease);
         if (byNumber.put(lease.number(), lease) == null) {
@@ -250,7 +274,7 @@ public final class LeaseTable {
         leases.remove(lease);
         byNumber.remove(lease.number());
         leaseBytes -= HeapEstimate.inTable(lease.names());
-        freed.addAll(lease.names());
+        freed.add(lease.locks());
         changes.leases.put(lease.id(), Optional.empty());
     }
 
@@ -261,7 +285,7 @@ public final class LeaseTable {
 
     private void remove(Waiter waiter) {
         waiters.remove(waiter);
-        freed.addAll(waiter.names());
+        freed.add(waiter.locks());
         changes.waitersChanged = true;
     }
 
@@ -292,9 +316,9 @@ public final class LeaseTable {
         return taken;
     }
 
-    /** The heap that the leases take. Waiters are counted where they wait. */
+    /** The heap that the leases and intents take. Waiters are counted where they wait. */
     long leaseBytes() {
-        return leaseBytes;
+        return leaseBytes + intents.heapBytes();
     }
 
     long lastNumber() {
@@ -309,6 +333,7 @@ public final class LeaseTable {
                 history.last(),
                 List.copyOf(leases.all()),
                 List.copyOf(waiters.all()),
-                history.oldestFirst());
+                history.oldestFirst(),
+                intents.all());
     }
 }

@@ -2,11 +2,13 @@ package io.fencegate.locks.table;
 
 import io.fencegate.protocol.Event;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The whole state of a {@link LeaseTable}. This is a stored format: see {@code docs/formats.md}.
  *
  * @param events oldest first; the last one has the serial number {@code lastEvent}
+ * @param intents their keys. Format 1 has none.
  */
 public record Snapshot(
         long lastNumber,
@@ -14,6 +16,7 @@ public record Snapshot(
         long lastEvent,
         List<Lease> leases,
         List<Waiter> waiters,
-        List<Event> events) {
-    public static final Snapshot EMPTY = new Snapshot(0, 0, 0, List.of(), List.of(), List.of());
+        List<Event> events,
+        @Nullable List<String> intents) {
+    public static final Snapshot EMPTY = new Snapshot(0, 0, 0, List.of(), List.of(), List.of(), List.of());
 }

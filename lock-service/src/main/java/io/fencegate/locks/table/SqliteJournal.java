@@ -33,7 +33,7 @@ import org.sqlite.SQLiteException;
 
 /** One SQLite file per namespace. This is a stored format: see {@code docs/formats.md}. */
 final class SqliteJournal implements Journal {
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
 
     private final FolderLock ownership;
     private final Connection database;
@@ -74,8 +74,8 @@ final class SqliteJournal implements Journal {
         try {
             int format = rows("PRAGMA user_version", Integer.class).get(0);
             StoredJson.requireFormat(format, FORMAT, "the lease database");
-            if (format == 0) {
-                transaction(this::createTables);
+            if (format < FORMAT) {
+                transactionEvenIfFull(() -> migrate(format));
             }
             // Events hold their leases' names, so all that are stored may not fit the heap.
             List<Event> events = rows(
@@ -85,17 +85,26 @@ final class SqliteJournal implements Journal {
             long lastNumber =
                     rows("SELECT last_number FROM counters", Long.class).get(0);
             return new Snapshot(
-                    lastNumber, 0, events.size(), rows("SELECT lease FROM leases", Lease.class), List.of(), events);
+                    lastNumber,
+                    0,
+                    events.size(),
+                    rows("SELECT lease FROM leases", Lease.class),
+                    List.of(),
+                    events,
+                    rows("SELECT json_quote(key) FROM intents", String.class));
         } catch (SQLException e) {
             throw failure(e);
         }
     }
 
-    private void createTables() throws SQLException {
-        update("CREATE TABLE leases (id TEXT PRIMARY KEY, lease TEXT NOT NULL)");
-        update("CREATE TABLE events (serial INTEGER PRIMARY KEY, event TEXT NOT NULL)");
-        update("CREATE TABLE counters (last_number INTEGER NOT NULL)");
-        update("INSERT INTO counters VALUES (0)");
+    private void migrate(int from) throws SQLException {
+        if (from == 0) {
+            update("CREATE TABLE leases (id TEXT PRIMARY KEY, lease TEXT NOT NULL)");
+            update("CREATE TABLE events (serial INTEGER PRIMARY KEY, event TEXT NOT NULL)");
+            update("CREATE TABLE counters (last_number INTEGER NOT NULL)");
+            update("INSERT INTO counters VALUES (0)");
+        }
+        update("CREATE TABLE intents (key TEXT PRIMARY KEY)");
         update("PRAGMA user_version = " + FORMAT);
     }
 
@@ -112,6 +121,13 @@ final class SqliteJournal implements Journal {
                     } else {
                         update("DELETE FROM leases WHERE id = ?", change.getKey());
                     }
+                }
+                for (Map.Entry<String, Boolean> intent : changes.intents.entrySet()) {
+                    update(
+                            intent.getValue()
+                                    ? "INSERT OR IGNORE INTO intents VALUES (?)"
+                                    : "DELETE FROM intents WHERE key = ?",
+                            intent.getKey());
                 }
                 for (Event event : changes.events) {
                     update("INSERT INTO events (event) VALUES (?)", Json.text(event));

@@ -2,8 +2,8 @@
 -- ARGV: the command's name in CommandType.java, its JSON, and the channel on which waiters are woken. The answer is JSON.
 -- No key has a TTL, so the volatile-* eviction policies cannot take a lease. The keys are in docs/formats.md.
 
-local META, LEASES, NUMBERS, HELD, WAITERS, QUEUE, DEADLINES, DUE, EVENTS = unpack(KEYS)
-local FORMAT, WAITER_TTL_MS, HISTORY, HOLDERS_SHOWN = 1, 3000, 10000, 10
+local META, LEASES, NUMBERS, HELD, WAITERS, QUEUE, DEADLINES, DUE, EVENTS, INTENTS = unpack(KEYS)
+local FORMAT, WAITER_TTL_MS, HISTORY, HOLDERS_SHOWN, MAX_INTENTS = 2, 3000, 10000, 10, 10000
 local EXPIRIES_PER_CALL = 200
 local call = redis.call
 
@@ -11,6 +11,9 @@ local meta = call('HMGET', META, 'format', 'number')
 if (tonumber(meta[1]) or FORMAT) > FORMAT then
   return redis.error_reply('FORMAT the leases have format ' .. meta[1] .. ' and this version knows up to ' .. FORMAT
     .. '. Upgrade Fencegate.')
+end
+if tonumber(meta[1]) ~= FORMAT then
+  call('HSET', META, 'format', FORMAT) -- format 1 differs only in that its leases and waiters have no mode
 end
 local last_number = tonumber(meta[2]) or 0
 local time = redis.call('TIME')
@@ -43,87 +46,171 @@ local function record_lease(lease, type, reason, at)
   record({at = at / 1000, type = type, number = lease.number, names = lease.names, owner = lease.owner, reason = reason})
 end
 
-local function show_lease(lease)
+local function show_lease(lease, unsettled)
   return cjson.encode({number = lease.number, names = lease.names, owner = lease.owner, ttlMs = lease.ttlMs,
-    acquiredAt = lease.acquiredAt / 1000, expiresInMs = lease.expiresAt - now, kept = lease.kept})
+    acquiredAt = lease.acquiredAt / 1000, expiresInMs = lease.expiresAt - now, kept = lease.kept, mode = lease.mode,
+    permits = lease.permits, unsettled = unsettled})
 end
 
 local function show_waiter(waiter)
-  return cjson.encode({ticket = waiter.ticket, names = waiter.names, owner = waiter.owner, since = waiter.since / 1000})
+  return cjson.encode({ticket = waiter.ticket, names = waiter.names, owner = waiter.owner, since = waiter.since / 1000,
+    mode = waiter.mode, permits = waiter.permits})
 end
 
 local function found(lease)
   return lease and '{"lease":' .. show_lease(lease) .. '}' or '{}'
 end
 
--- HELD has a key 'NAME \t ID' and QUEUE a key 'NAME \t TICKET ID' for each name. Tickets there have 16 digits.
+-- HELD has a key 'GROUP ID' and QUEUE a key 'GROUP TICKET ID' for each name. Tickets there have 16 digits.
+-- A group is all who hold or want one name in the same way. Scan.java describes the keys.
 
-local function queue_key(waiter, name)
-  return name .. '\t' .. digits(1e15 + waiter.ticket) .. waiter.id
+local MARKS = {exclusive = '', shared = '\1', semaphore = '\2'}
+
+local function group_of(entry, name)
+  return MARKS[entry.mode or 'exclusive'] .. name .. '\t' .. (entry.permits and entry.permits .. '\t' or '')
 end
 
--- Visits the suffix of the first key of each name that conflicts with one of the names, until the visitor says no.
-local function for_first_of_each_conflict(index, names, visitor)
-  local function visit(prefix, one_name)
-    local from = '[' .. prefix
+local function queue_key(waiter, name)
+  return group_of(waiter, name) .. digits(1e15 + waiter.ticket) .. waiter.id
+end
+
+local function first_keys(index, prefix, after, limit)
+  return call('ZRANGEBYLEX', index, after and '(' .. after or '[' .. prefix, '(' .. prefix .. '\255', 'LIMIT', 0, limit)
+end
+
+-- Visits the keys that start with the prefix, until the visitor says no.
+local function for_each_key(index, prefix, visitor)
+  local after
+  local limit = 2
+  repeat
+    limit = math.min(4 * limit, 512)
+    local keys = first_keys(index, prefix, after, limit)
+    for _, key in ipairs(keys) do
+      if not visitor(key) then
+        return false
+      end
+      after = key
+    end
+  until #keys < limit
+  return true
+end
+
+-- The first key of each index, as of the last look. It tells whether there is any, and any that is not exclusive.
+local first_key = {}
+
+-- The marks of the modes that can be in the entry's way, and that it can be in the way of.
+local function rivals(index, entry)
+  first_key[index] = first_key[index] or call('ZRANGE', index, 0, 0)[1] or ''
+  local first = first_key[index]:byte(1)
+  if not first then
+    return {}
+  end
+  return first >= 32 and {''} or entry.mode == 'shared' and {'', '\2'} or {'', '\1', '\2'}
+end
+
+-- Whether each rival group whose name overlaps this one passes the test, which also gets the suffix of its first key.
+local function all_groups(index, entry, name, test)
+  local function visit(prefix, one_group)
+    local after
     repeat
-      local key = call('ZRANGEBYLEX', index, from, '(' .. prefix .. '\255', 'LIMIT', 0, 1)[1]
+      local key = first_keys(index, prefix, after, 1)[1]
       if not key then
         return true
       end
-      local tab = key:find('\t', 1, true)
-      if not visitor(key:sub(tab + 1)) then
+      local group, suffix = key:match('^(.*\t)(.*)$')
+      if not test(group, suffix) then
         return false
       end
-      from = '[' .. key:sub(1, tab - 1) .. '\n'
-    until one_name
+      after = group .. '\255'
+    until one_group
     return true
   end
 
-  for _, name in ipairs(names) do
+  for _, mark in ipairs(rivals(index, entry)) do
     local slash = name:find('/', 1, true)
     while slash and slash < #name do
-      if not visit(name:sub(1, slash) .. '\t', true) then
+      if not visit(mark .. name:sub(1, slash) .. '\t', mark ~= '\2') then
         return false
       end
       slash = name:find('/', slash + 1, true)
     end
-    if not visit(slash and name or name .. '\t', not slash) then
+    if not visit(mark .. (slash and name or name .. '\t'), not slash and mark ~= '\2') then
       return false
     end
   end
   return true
 end
 
-local anyone_waits = call('EXISTS', QUEUE) == 1
+-- The one rule: no conflict with a holder, and none with an earlier waiter. A semaphore conflicts with those of its own
+-- group only once they use up its permits.
+local function is_free(name, entry, ticket)
+  local own = entry.permits and group_of(entry, name)
+  return all_groups(HELD, entry, name, function(group) return group == own end)
+    and all_groups(QUEUE, entry, name, function(group, suffix) return group == own or suffix:sub(1, 16) - 1e15 >= ticket end)
+    and (not own or call('ZLEXCOUNT', HELD, '[' .. own, '(' .. own .. '\255')
+      + call('ZLEXCOUNT', QUEUE, '[' .. own, '(' .. own .. digits(1e15 + ticket)) < entry.permits)
+end
 
--- The one rule: no conflict with a holder, and none with an earlier waiter.
-local function may_have(names, ticket)
-  return for_first_of_each_conflict(HELD, names, function() return false end)
-    and (not anyone_waits or for_first_of_each_conflict(QUEUE, names, function(suffix)
-      return suffix:sub(1, 16) - 1e15 >= ticket
-    end))
+local function may_have(entry, ticket)
+  for _, name in ipairs(entry.names) do
+    if not is_free(name, entry, ticket) then
+      return false
+    end
+  end
+  return true
 end
 
 local freed = {}
 
-local function free(name)
-  if anyone_waits and not freed[name] then
-    freed[name] = true
-    freed[#freed + 1] = name
+-- Where a name is not free for one waiter, it is for no later one. A waiter stays due until it asks or leaves.
+local function wake()
+  local seen = {}
+  local function wake_group(group, first)
+    local name = group:match('^%c?([^\t]*)')
+    local function wake_one(suffix)
+      local waiter = load(WAITERS, suffix:sub(17))
+      if not is_free(name, waiter, waiter.ticket) then
+        return false
+      end
+      if (#waiter.names == 1 or may_have(waiter, waiter.ticket)) and call('SADD', DUE, waiter.id) == 1 then
+        redis.pcall('PUBLISH', ARGV[3], waiter.id) -- an ACL may forbid it; KeepAlive then reports the waiter
+      end
+      return true
+    end
+    if not seen[group] and group:byte(1) >= 32 then
+      wake_one(first)
+    elseif not seen[group] then
+      for_each_key(QUEUE, group, function(key)
+        return call('SISMEMBER', DUE, key:sub(#group + 17)) == 1 or wake_one(key:sub(#group + 1))
+      end)
+    end
+    seen[group] = true
+    return true
   end
+
+  first_key = {}
+  for _, gone in ipairs(freed) do
+    for _, name in ipairs(gone.names) do
+      all_groups(QUEUE, gone, name, wake_group)
+    end
+  end
+  freed = {}
 end
 
--- Only the first waiter of a name can be due. It stays due until it asks or leaves, since nobody can pass it.
-local function wake()
-  for_first_of_each_conflict(QUEUE, freed, function(suffix)
-    local waiter = load(WAITERS, suffix:sub(17))
-    if may_have(waiter.names, waiter.ticket) and call('SADD', DUE, waiter.id) == 1 then
-      redis.pcall('PUBLISH', ARGV[3], waiter.id) -- an ACL may forbid it; KeepAlive then reports the waiter
-    end
-    return true
-  end)
-  freed = {}
+-- INTENTS has a key 'PATH \t NUMBER \t ROOT \t ID' for each intent.
+
+local function number_of_intent(key)
+  return key:match('\t(%d+)\t')
+end
+
+-- Another lease that has left an intent in this one's folders has ended, or this one would not be live.
+local function show_to_holder(lease)
+  local unsettled = false
+  for _, name in ipairs(lease.names) do
+    unsettled = unsettled or name:sub(-1) == '/'
+      and not for_each_key(INTENTS, name, function(key) return number_of_intent(key) == lease.number end)
+  end
+  return show_lease(lease, unsettled)
 end
 
 local function save_lease(lease)
@@ -141,7 +228,7 @@ end
 local function index_lease(lease)
   call('HSET', NUMBERS, lease.number, lease.id)
   for _, name in ipairs(lease.names) do
-    call('ZADD', HELD, 0, name .. '\t' .. lease.id)
+    call('ZADD', HELD, 0, group_of(lease, name) .. lease.id)
   end
 end
 
@@ -150,19 +237,23 @@ local function remove_lease(lease)
   call('HDEL', NUMBERS, lease.number)
   call('ZREM', DEADLINES, 'L' .. lease.id)
   for _, name in ipairs(lease.names) do
-    call('ZREM', HELD, name .. '\t' .. lease.id)
-    free(name)
+    call('ZREM', HELD, group_of(lease, name) .. lease.id)
   end
+  freed[#freed + 1] = {names = lease.names, mode = lease.mode}
 end
 
-local function remove_waiter(waiter)
+local function unqueue(waiter)
   call('HDEL', WAITERS, waiter.id)
   call('SREM', DUE, waiter.id)
   call('ZREM', DEADLINES, 'W' .. waiter.id)
   for _, name in ipairs(waiter.names) do
     call('ZREM', QUEUE, queue_key(waiter, name))
-    free(name)
   end
+end
+
+local function remove_waiter(waiter)
+  unqueue(waiter)
+  freed[#freed + 1] = waiter
 end
 
 local function live(request)
@@ -174,8 +265,9 @@ local function grant(request)
   -- Following the clock keeps numbers rising after the whole state is lost.
   local number = digits(math.max(last_number + 1, micros))
   local lease = {id = request.id, number = number, names = request.names, owner = request.owner, acquiredAt = now,
-    holdUntil = request.maxHoldMs == 0 and 0 or now + request.maxHoldMs, kept = false}
-  call('HSET', META, 'format', FORMAT, 'number', number)
+    holdUntil = request.maxHoldMs == 0 and 0 or now + request.maxHoldMs, kept = false, mode = request.mode,
+    permits = request.permits}
+  call('HSET', META, 'number', number)
   index_lease(lease)
   record_lease(lease, 'granted', nil, now)
   return renew(lease, request.ttlMs)
@@ -183,7 +275,7 @@ end
 
 local function enqueue(request)
   local waiter = {id = request.id, ticket = call('HINCRBY', META, 'ticket', 1), names = request.names,
-    owner = request.owner, since = now}
+    owner = request.owner, since = now, mode = request.mode, permits = request.permits}
   call('HSET', WAITERS, waiter.id, cjson.encode(waiter))
   for _, name in ipairs(waiter.names) do
     call('ZADD', QUEUE, 0, queue_key(waiter, name))
@@ -195,10 +287,9 @@ local function scan(index, request, show)
   for _, prefix in ipairs(request.keyPrefixes) do
     -- Lua compares text by locale, so Redis is asked which of the two starting points comes later.
     local passed = call('ZLEXCOUNT', index, '[' .. prefix, '[' .. request.after) > 0
-    local keys = call('ZRANGEBYLEX', index, passed and '(' .. request.after or '[' .. prefix, '(' .. prefix .. '\255',
-      'LIMIT', 0, request.limit - #rows)
+    local keys = first_keys(index, prefix, passed and request.after, request.limit - #rows)
     for _, key in ipairs(keys) do
-      rows[#rows + 1] = '{"key":' .. cjson.encode(key) .. ',"value":' .. show(key:match('\t(.*)')) .. '}'
+      rows[#rows + 1] = '{"key":' .. cjson.encode(key) .. ',"value":' .. show(key:match('[^\t]*$'), key) .. '}'
     end
   end
   return '{"rows":' .. list(rows) .. '}'
@@ -210,15 +301,18 @@ function commands.Acquire(request)
   local lease = load(LEASES, request.id)
   if lease and not lease.kept then
     save_lease(lease) -- WAIT covers only what this connection wrote
-    return '{"holders":[],"lease":' .. show_lease(lease) .. '}'
+    return '{"holders":[],"lease":' .. show_to_holder(lease) .. '}'
   end
-  local place = anyone_waits and load(WAITERS, request.id)
-  if may_have(request.names, place and place.ticket or math.huge) then
-    lease = grant(request)
+  local place = #rivals(QUEUE, request) > 0 and load(WAITERS, request.id)
+  if may_have(request, place and place.ticket or 8e15) then
+    -- A waiter that becomes a holder frees nothing. A kept lease that shares its names gives its id up.
     if place then
-      remove_waiter(place)
+      unqueue(place)
     end
-    return '{"holders":[],"lease":' .. show_lease(lease) .. '}'
+    if lease then
+      remove_lease(lease)
+    end
+    return '{"holders":[],"lease":' .. show_to_holder(grant(request)) .. '}'
   end
   if request.queue then
     if not place then
@@ -227,13 +321,18 @@ function commands.Acquire(request)
     call('ZADD', DEADLINES, now + WAITER_TTL_MS, 'W' .. request.id)
   end
   local holders, seen = {}, {}
-  for_first_of_each_conflict(HELD, request.names, function(id)
-    if not seen[id] then
-      seen[id] = true
-      holders[#holders + 1] = show_lease(load(LEASES, id))
-    end
-    return #holders < HOLDERS_SHOWN
-  end)
+  for _, name in ipairs(request.names) do
+    all_groups(HELD, request, name, function(group)
+      return for_each_key(HELD, group, function(key)
+        local id = key:sub(#group + 1)
+        if not seen[id] and #holders < HOLDERS_SHOWN then
+          seen[id] = true
+          holders[#holders + 1] = show_lease(load(LEASES, id))
+        end
+        return #holders < HOLDERS_SHOWN
+      end)
+    end)
+  end
   return '{"holders":' .. list(holders) .. '}'
 end
 
@@ -263,7 +362,33 @@ function commands.Leave(request)
 end
 
 function commands.Check(request)
-  return found(live(request))
+  local lease = live(request)
+  return '{' .. (lease and '"lease":' .. show_to_holder(lease) .. ',' or '') .. '"lastNumber":' .. digits(last_number) .. '}'
+end
+
+function commands.RecordIntent(request)
+  local lease = live(request)
+  if not lease then
+    return '{"recorded":false}'
+  end
+  -- Removing it first makes a repeat a write too, which WAIT then covers.
+  local recorded = (lease.mode or 'exclusive') == 'exclusive'
+    and (call('ZREM', INTENTS, request.key) == 1 or call('ZCARD', INTENTS) < MAX_INTENTS)
+  if recorded then
+    call('ZADD', INTENTS, 0, request.key)
+  end
+  return '{"lease":' .. show_lease(lease) .. ',"recorded":' .. tostring(recorded) .. '}'
+end
+
+function commands.ClearIntents(request)
+  return tostring(#request.keys > 0 and call('ZREM', INTENTS, unpack(request.keys)) > 0)
+end
+
+function commands.ListIntents(request)
+  return scan(INTENTS, request.scan, function(_, key)
+    local lease = load(LEASES, call('HGET', NUMBERS, number_of_intent(key)))
+    return tostring(not lease or lease.kept)
+  end)
 end
 
 function commands.Find(request)
@@ -300,7 +425,7 @@ function commands.Revoke(request)
 end
 
 function commands.Floor(request)
-  call('HSET', META, 'format', FORMAT, 'number', digits(math.max(last_number, request.number)))
+  call('HSET', META, 'number', digits(math.max(last_number, request.number)))
   return tostring(request.number > last_number)
 end
 

@@ -12,6 +12,7 @@ import io.fencegate.locks.LockService;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.azure.AzureBlob;
 import io.fencegate.testing.Azurite;
@@ -85,7 +86,8 @@ class BlobLeaseStoreTest {
     private final Watched blob = new Watched(namespace);
 
     private static LeaseInfo take(LeaseStore store, String name, long ttlMs) {
-        return store.execute(new Command.Acquire(Secrets.random(), List.of(name), "", ttlMs, 0, false))
+        return store.execute(new Command.Acquire(
+                        Secrets.random(), List.of(name), "", LeaseMode.EXCLUSIVE, null, ttlMs, 0, false))
                 .lease();
     }
 
@@ -190,11 +192,11 @@ class BlobLeaseStoreTest {
 
     @Test
     void leasesOfANewerFormatAndAMissingContainerAreRefused() {
-        blob.real.swap("{\"format\":2}", null);
+        blob.real.swap("{\"format\":3}", null);
         Blob nowhere =
                 AzureBlob.open("azure://absent", Azurite.connectionString(Azurite.endpoint()), namespace, TIMEOUT);
 
-        assertThatThrownBy(() -> BlobLeaseStore.open(blob, TIMEOUT)).hasMessageContaining("format 2");
+        assertThatThrownBy(() -> BlobLeaseStore.open(blob, TIMEOUT)).hasMessageContaining("format 3");
         assertThatThrownBy(() -> BlobLeaseStore.open(nowhere, TIMEOUT)).hasMessageContaining("ContainerNotFound");
     }
 }

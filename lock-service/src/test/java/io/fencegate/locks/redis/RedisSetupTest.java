@@ -8,6 +8,7 @@ import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.protocol.DamagedStateException;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.testing.Certificates;
@@ -34,7 +35,7 @@ class RedisSetupTest {
     }
 
     private static LeaseInfo take(LeaseStore store, String name) {
-        return store.execute(new Command.Acquire(name, List.of(name), "", 60_000, 0, false))
+        return store.execute(new Command.Acquire(name, List.of(name), "", LeaseMode.EXCLUSIVE, null, 60_000, 0, false))
                 .lease();
     }
 
@@ -193,11 +194,11 @@ class RedisSetupTest {
     void leasesOfANewerFormatAreRefused() {
         String namespace = Scratch.unique("ns");
         try (Jedis jedis = Redis.client()) {
-            jedis.hset("fencegate:{" + namespace + "}:meta", "format", "2");
+            jedis.hset("fencegate:{" + namespace + "}:meta", "format", "3");
         }
 
         assertThatThrownBy(() -> RedisLeaseStore.open(RedisUrl.parse(Redis.url()), namespace, Duration.ofSeconds(2)))
-                .hasMessageContaining("format 2");
+                .hasMessageContaining("format 3");
     }
 
     @ParameterizedTest

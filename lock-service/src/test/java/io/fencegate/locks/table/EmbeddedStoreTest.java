@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.testing.Scratch;
 import java.nio.file.Path;
@@ -40,10 +41,10 @@ class EmbeddedStoreTest {
         try (Connection database = DriverManager.getConnection(
                         "jdbc:sqlite:" + folder.resolve("default.db").toUri());
                 Statement statement = database.createStatement()) {
-            statement.execute("PRAGMA user_version = 2");
+            statement.execute("PRAGMA user_version = 3");
         }
 
-        assertThatThrownBy(this::open).isInstanceOf(SetupException.class).hasMessageContaining("format 2");
+        assertThatThrownBy(this::open).isInstanceOf(SetupException.class).hasMessageContaining("format 3");
     }
 
     @Test
@@ -69,9 +70,11 @@ class EmbeddedStoreTest {
                 InstantSource.system(),
                 MemoryBudget.ofHeap());
 
-        assertThatThrownBy(() -> store.execute(new Command.Acquire("a", List.of("x"), "", 60_000, 0, false)))
+        assertThatThrownBy(() -> store.execute(
+                        new Command.Acquire("a", List.of("x"), "", LeaseMode.EXCLUSIVE, null, 60_000, 0, false)))
                 .hasMessage("disk full");
-        assertThat(store.execute(new Command.Acquire("b", List.of("x"), "", 60_000, 0, false))
+        assertThat(store.execute(
+                                new Command.Acquire("b", List.of("x"), "", LeaseMode.EXCLUSIVE, null, 60_000, 0, false))
                         .lease())
                 .isNotNull();
     }

@@ -133,8 +133,8 @@ public record ResilientFileStore(
     }
 
     @Override
-    public void markRoot() {
-        store.markRoot();
+    public String markRoot() {
+        return store.markRoot();
     }
 
     @Override

@@ -87,11 +87,12 @@ public interface FileStore extends AutoCloseable {
     FileListing list(ListRequest request);
 
     /**
-     * Marks the root as served, so that no gateway starts on a folder inside it.
+     * Marks the root as served, so that no gateway starts on a folder inside it, and gives its id. That is made up by
+     * the first gateway, and is the same for all that follow.
      *
      * @throws StoreRefusedException if it lies inside another {@linkplain StorageRoot root} itself
      */
-    void markRoot();
+    String markRoot();
 
     /** Returns if the store can be reached. It touches no user's path. */
     void ping();

@@ -3,11 +3,15 @@ package io.fencegate.storage;
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 
+import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.StoreRefusedException;
+import io.fencegate.protocol.internal.Secrets;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -15,13 +19,15 @@ import java.util.stream.Stream;
  * if the root's state had been copied from another kind of store, because each kind keeps fences in its own way.
  */
 public final class StorageRoot {
-    /** An empty file or folder in the state folder. It shows a root that is being served and has no fences yet. */
+    /** A file or folder in the state folder. It shows that a root is being served, and holds its {@linkplain #idIn id}. */
     public static final String MARKER = "root";
 
     private static final String STATE = FilePath.RESERVED + "/";
     private static final String FENCES = STATE + "fences/";
     private static final int SHARDS_SAMPLED = 8;
     private static final int FOLDERS_KEPT = 2048;
+
+    private static final Pattern MARK = Pattern.compile("v([0-9]{1,9})\\.(\\w{1,64})");
 
     /** How fences are laid out. See {@code docs/formats.md}. */
     public enum Layout {
@@ -104,6 +110,21 @@ public final class StorageRoot {
                 top.stream().filter(name -> name.endsWith(".json")).map(name -> Layout.S3),
                 inShards.filter(name -> name.matches("[0-9a-f]{2}/|[0-9a-f]{64}\\.json"))
                         .map(name -> name.endsWith("/") ? Layout.HDFS : Layout.FOLDER));
+    }
+
+    /** What the first gateway puts into the marker. */
+    public static String newMark() {
+        return "v1." + Secrets.random();
+    }
+
+    /** The id in a marker's text. Fails with {@code damaged} if it has none, or a newer format. */
+    public static String idIn(String mark) {
+        Matcher parts = MARK.matcher(mark);
+        if (!parts.matches()) {
+            throw StoredJson.damaged(STATE + MARKER, "it holds no id");
+        }
+        StoredJson.requireFormat(Integer.parseInt(parts.group(1)), 1, STATE + MARKER);
+        return parts.group(2);
     }
 
     /** Refuses a change below a state folder, or inside a root that was there before this one. */

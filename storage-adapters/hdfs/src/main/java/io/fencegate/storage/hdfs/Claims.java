@@ -12,6 +12,9 @@ import java.util.function.Supplier;
 
 /** Takes claims. A rename succeeds for exactly one of those who saw the same name, and names never repeat. */
 final class Claims {
+    /** Where things are built before they are renamed into place, and moved before they are deleted. */
+    static final String DRAFTS = FilePath.RESERVED + "/drafts/";
+
     private static final int ATTEMPTS = 16;
     private static final int PATHS_KEPT = 4096;
 
@@ -71,7 +74,7 @@ final class Claims {
             Claim seen = last != null && guessing ? last.claim() : current(path).orElse(null);
             if (seen != null) {
                 seen.fence().admit(fence, path);
-                if (!forChange && seen.fence().number() == fence.number()) {
+                if (!forChange && seen.fence().sameToken(fence)) {
                     return seen;
                 }
             }
@@ -93,7 +96,7 @@ final class Claims {
     /** {@code mkdirs} is not exclusive, so the fence folder is built elsewhere and renamed into place. */
     private Optional<Claim> createFirst(FilePath path, Fence fence) {
         Claim first = new Claim(path, fence, nonces.get());
-        String draft = FilePath.RESERVED + "/drafts/" + first.nonce();
+        String draft = DRAFTS + first.nonce();
         hdfs.mkdirs(draft + "/" + first.name());
         hdfs.mkdirs(Claim.shard(path));
         if (hdfs.rename(draft, Claim.fenceFolder(path), false)) {

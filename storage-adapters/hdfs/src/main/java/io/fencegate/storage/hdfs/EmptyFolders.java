@@ -70,6 +70,6 @@ record EmptyFolders(Hdfs hdfs, Supplier<String> ids) {
     }
 
     private static String workshop(String id) {
-        return FilePath.RESERVED + "/drafts/" + id;
+        return Claims.DRAFTS + id;
     }
 }

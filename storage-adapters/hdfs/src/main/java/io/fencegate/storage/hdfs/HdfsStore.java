@@ -33,6 +33,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Fenced files under a folder of HDFS. */
 public final class HdfsStore implements FileStore {
@@ -172,10 +173,20 @@ public final class HdfsStore implements FileStore {
         return TreeListing.list(new PagedFolders(hdfs), request);
     }
 
+    /** The id is the name of the marker's one child. A folder overwrites only an empty one, so the first gateway's stays. */
     @Override
-    public void markRoot() {
-        hdfs.mkdirs(FilePath.RESERVED + "/" + StorageRoot.MARKER);
+    public String markRoot() {
+        String marker = FilePath.RESERVED + "/" + StorageRoot.MARKER;
+        if (hdfs.list(marker).orElse(List.of()).isEmpty()) {
+            String mark = StorageRoot.newMark();
+            hdfs.mkdirs(Claims.DRAFTS + mark + "/" + mark);
+            hdfs.rename(Claims.DRAFTS + mark, marker, true);
+            hdfs.delete(Claims.DRAFTS + mark);
+        }
         requireUsable();
+        return StorageRoot.idIn(hdfs.list(marker).orElse(List.of()).stream()
+                .map(Hdfs.Node::name)
+                .collect(Collectors.joining(" ")));
     }
 
     private void requireUsable() {

@@ -1,10 +1,14 @@
 package io.fencegate.storage.local;
 
+import static io.fencegate.protocol.ProblemCode.STORAGE_FULL;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import io.fencegate.common.SpareSpace;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
 import io.fencegate.storage.StorageRoot;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -29,13 +33,25 @@ final class LocalRoot {
         root.requireChangeable(path);
     }
 
-    void mark() {
-        try {
-            Files.write(folder.resolve(FilePath.RESERVED).resolve(StorageRoot.MARKER), new byte[0]);
-        } catch (IOException e) {
-            throw Disk.failure(e);
+    /** Gives the root's id. On a full disk, the spare space makes room for it. */
+    String mark(SpareSpace spare) {
+        Path marker = folder.resolve(FilePath.RESERVED).resolve(StorageRoot.MARKER);
+        while (true) {
+            try {
+                if (!Files.exists(marker) || Files.size(marker) == 0) {
+                    Disk.write(
+                            marker,
+                            new ByteArrayInputStream(StorageRoot.newMark().getBytes(UTF_8)));
+                    Disk.sync(Disk.parent(marker));
+                }
+                requireUsable();
+                return StorageRoot.idIn(Files.readString(marker));
+            } catch (IOException e) {
+                if (!Disk.failure(e).is(STORAGE_FULL) || !spare.giveUpSlice()) {
+                    throw Disk.failure(e);
+                }
+            }
         }
-        requireUsable();
     }
 
     private List<String> children(String relative) {

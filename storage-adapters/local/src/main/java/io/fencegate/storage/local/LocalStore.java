@@ -212,7 +212,7 @@ public final class LocalStore implements FileStore {
         PathRecord record = records.read(path).orElse(null);
         if (record != null) {
             record.fence().admit(fence, path);
-            if (record.fence().number() == fence.number()) {
+            if (record.fence().sameToken(fence)) {
                 return record;
             }
         }
@@ -269,8 +269,8 @@ public final class LocalStore implements FileStore {
     }
 
     @Override
-    public void markRoot() {
-        root.mark();
+    public String markRoot() {
+        return root.mark(spare);
     }
 
     @Override

@@ -67,7 +67,7 @@ final class S3Fencing {
         boolean guessing = known != null && known.record().fence().number() < fence.number();
         for (int attempt = 0; attempt < RAISE_ATTEMPTS; attempt++, guessing = false) {
             Version base = known != null && guessing ? known : readAndSettle(path, fence, known);
-            if (base.etag() != null && base.record().fence().number() == fence.number()) {
+            if (base.etag() != null && base.record().fence().sameToken(fence)) {
                 return cache.remember(path, base);
             }
             Swap swap = records.swap(path, base, base.record().withFence(fence));

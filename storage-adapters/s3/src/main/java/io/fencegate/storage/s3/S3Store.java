@@ -118,12 +118,18 @@ public final class S3Store implements FileStore {
     }
 
     @Override
-    public void markRoot() {
-        String marker = FilePath.RESERVED + "/" + StorageRoot.MARKER;
-        if (bucket.head(marker).object() == null) {
-            bucket.put(marker, "", null);
+    public String markRoot() {
+        String key = FilePath.RESERVED + "/" + StorageRoot.MARKER;
+        Optional<Bucket.Document> marker = bucket.get(key);
+        if (marker.filter(found -> !found.text().isEmpty()).isEmpty()) {
+            bucket.put(
+                    key,
+                    StorageRoot.newMark(),
+                    marker.map(Bucket.Document::etag).orElse(null));
+            marker = bucket.get(key);
         }
         requireUsable();
+        return StorageRoot.idIn(marker.map(Bucket.Document::text).orElse(""));
     }
 
     private void requireUsable() {
