@@ -8,6 +8,7 @@ import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FenceInfo;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.internal.Json;
 import java.util.List;
 import java.util.function.Function;
@@ -22,6 +23,14 @@ import picocli.CommandLine.Parameters;
 @SuppressWarnings("NullAway.Init") // picocli fills the fields in
 public final class OperatorCommands {
     private OperatorCommands() {}
+
+    private static String names(List<String> names, LeaseMode mode, @Nullable Integer permits) {
+        return String.join(", ", names) + sharing(mode, permits);
+    }
+
+    private static String sharing(LeaseMode mode, @Nullable Integer permits) {
+        return mode == LeaseMode.EXCLUSIVE ? "" : permits == null ? " (shared)" : " (1 of " + permits + " permits)";
+    }
 
     @Command(name = "locks", description = "List leases and waiters.")
     public static final class Locks extends ClientCommand {
@@ -43,10 +52,17 @@ public final class OperatorCommands {
             for (LeaseInfo lease : listing.leases()) {
                 String state = lease.kept() ? "kept" : "held";
                 String left = Durations.format(lease.expiresInMs());
-                System.out.printf(row, state, lease.number(), left, lease.owner(), String.join(", ", lease.names()));
+                System.out.printf(
+                        row,
+                        state,
+                        lease.number(),
+                        left,
+                        lease.owner(),
+                        names(lease.names(), lease.mode(), lease.permits()));
             }
             for (LeaseListing.WaiterInfo waiter : listing.waiters()) {
-                System.out.printf(row, "waiting", "", "", waiter.owner(), String.join(", ", waiter.names()));
+                System.out.printf(
+                        row, "waiting", "", "", waiter.owner(), names(waiter.names(), waiter.mode(), waiter.permits()));
             }
             return 0;
         }
@@ -113,7 +129,8 @@ public final class OperatorCommands {
                     "Waiters",
                     "none",
                     locks.waiters(),
-                    one -> one.owner() + " for " + one.names() + " since " + one.since());
+                    one -> one.owner() + " for " + one.names() + sharing(one.mode(), one.permits()) + " since "
+                            + one.since());
             List<FenceInfo> fences = Stream.ofNullable(fence).toList();
             section("Fence", noFence, fences, at -> at.number() + " of " + at.owner() + "; older tokens are refused");
             section("Events", "none in the recent history", events, Explain::describe);
@@ -123,7 +140,9 @@ public final class OperatorCommands {
         private static String describe(LeaseInfo lease) {
             String end =
                     (lease.kept() ? "released but kept for " : "expires in ") + Durations.format(lease.expiresInMs());
-            return "lease %d of %s on %s, %s".formatted(lease.number(), lease.owner(), lease.names(), end);
+            return "lease %d of %s on %s, %s"
+                    .formatted(
+                            lease.number(), lease.owner(), lease.names() + sharing(lease.mode(), lease.permits()), end);
         }
 
         private static String describe(Event event) {

@@ -30,6 +30,16 @@ public final class RunCommand extends ClientCommand {
             description = "A name to hold; a folder ends in /. Repeatable.")
     List<String> names;
 
+    @Option(names = "--shared", description = "Hold the names together with other shared leases, to read only.")
+    boolean shared;
+
+    @Option(
+            names = "--permits",
+            paramLabel = "N",
+            description = "Take one of N permits for each name, to read only. All who ask must give the same N.")
+    @Nullable
+    Integer permits;
+
     @Option(
             names = "--ttl",
             paramLabel = "TIME",
@@ -81,6 +91,10 @@ public final class RunCommand extends ClientCommand {
         Job.requireRunnable(command.get(0));
         LockRequest request = fencegate.lock(names).ttl(ttl).waitUpTo(wait).keepFor(keepFor);
         request = maxHold == null ? request : request.maxHold(maxHold);
+        if (shared && permits != null) {
+            throw new IllegalArgumentException("Give --shared or --permits, not both.");
+        }
+        request = shared ? request.shared() : permits == null ? request : request.permits(permits);
         request = owner == null ? request : request.owner(owner);
         try (Lease lease = request.acquire()) {
             ProcessBuilder job = new ProcessBuilder(command).inheritIO();

@@ -49,8 +49,8 @@ final class Shopper {
     void add(String item, long ttlMs, Consumer<String> report, InputStream goAhead)
             throws IOException, InterruptedException {
         String name = String.valueOf(file.getFileName());
-        var acquire =
-                new LeaseRequests.Acquire(List.of(name), TIMEOUT.toMillis(), TIMEOUT.toMillis(), null, null, null);
+        var acquire = new LeaseRequests.Acquire(
+                List.of(name), TIMEOUT.toMillis(), TIMEOUT.toMillis(), null, null, null, null, null);
         Token token = Json.read(send("POST", "leases", null, Json.text(acquire)).body(), LeaseInfo.class)
                 .ownToken();
         report.accept("gets the lock, with token " + token);
