@@ -15,6 +15,11 @@ record FencegateLockProvider(Fencegate fencegate) implements LockProvider {
                 .ttl(request.ttl())
                 .waitUpTo(request.waitUpTo())
                 .keepFor(request.keepFor());
+        lock = switch (request.mode()) {
+            case EXCLUSIVE -> lock;
+            case SHARED -> lock.shared();
+            case SEMAPHORE -> lock.permits(request.permits());
+        };
         Duration refresh = request.refresh();
         if (refresh != null) {
             lock = refresh.isZero() ? lock.withoutRenewal() : lock.renewEvery(refresh);

@@ -4,6 +4,7 @@ import io.fencegate.client.Lease;
 import io.fencegate.client.LeaseLostException;
 import io.fencegate.client.LossReason;
 import io.fencegate.client.UnavailableException;
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.LockName;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -24,13 +25,15 @@ final class HeldLock {
     final LockProvider.Lock lock;
     private final LockProvider provider;
     private final List<LockName> names;
+    private final LockProvider.Request terms;
     private final AtomicInteger users = new AtomicInteger();
     private int commits;
 
-    private HeldLock(LockProvider provider, List<LockName> names, LockProvider.Lock lock) {
+    private HeldLock(LockProvider provider, List<LockName> names, LockProvider.Request terms) {
+        this.terms = terms;
         this.provider = provider;
         this.names = names;
-        this.lock = lock;
+        this.lock = provider.acquire(terms);
     }
 
     /** Joins the holds of this thread that cover some of the names, and acquires the rest. The newest comes last. */
@@ -48,6 +51,7 @@ final class HeldLock {
         for (HeldLock hold : mine) {
             if (holds.contains(hold)) {
                 hold.requireHeld();
+                hold.requireAtLeast(request.apply(List.of()));
             }
             if (missing.stream().anyMatch(folder -> hold.names.stream().anyMatch(folder::covers))) {
                 throw new IllegalStateException("Locking " + missing + " would wait for this thread's own lock on "
@@ -58,8 +62,7 @@ final class HeldLock {
             holds.add(new HeldLock(
                     provider,
                     missing,
-                    provider.acquire(
-                            request.apply(missing.stream().map(LockName::value).toList()))));
+                    request.apply(missing.stream().map(LockName::value).toList())));
         }
         holds.forEach(HeldLock::retain);
         OF_THREAD.get().addAll(holds);
@@ -105,6 +108,16 @@ final class HeldLock {
         if (!lock.isHeld()) {
             throw new LeaseLostException(
                     lock.lease().flatMap(Lease::loss).orElse(LossReason.ENDED), "The lock on " + names + " is lost.");
+        }
+    }
+
+    /** An exclusive lock will do for any nested call. Any other does only for its own kind, and the thread would wait for itself. */
+    private void requireAtLeast(LockProvider.Request nested) {
+        if (terms.mode() != LeaseMode.EXCLUSIVE
+                && (terms.mode() != nested.mode() || terms.permits() != nested.permits())) {
+            throw new IllegalStateException(
+                    "This thread shares its lock on " + names
+                            + " with others, so a nested call cannot lock them in another way. Take the exclusive lock in the outer call.");
         }
     }
 

@@ -3,6 +3,7 @@ package io.fencegate.spring;
 import io.fencegate.client.Lease;
 import io.fencegate.client.LeaseLostException;
 import io.fencegate.client.LossReason;
+import io.fencegate.protocol.LeaseMode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +15,8 @@ public interface LockProvider {
     /**
      * What to lock, and how.
      *
+     * @param mode a provider that knows only exclusive locks may ignore it, which lets fewer calls run at once
+     * @param permits for a semaphore, and otherwise zero
      * @param refresh null for the provider's default, and zero for no renewal
      */
     record Request(
@@ -21,7 +24,9 @@ public interface LockProvider {
             Duration ttl,
             Duration waitUpTo,
             @Nullable Duration refresh,
-            Duration keepFor) {}
+            Duration keepFor,
+            LeaseMode mode,
+            int permits) {}
 
     /** A lock that is held. It may be released on another thread than the one that took it. */
     interface Lock {

@@ -50,6 +50,12 @@ public @interface Locked {
     /** Whether each key names a folder, with everything below it. Without this, a key may not end in a slash. */
     boolean folder() default false;
 
+    /** Whether other shared calls may hold the keys too. The method can then read files, but not change them. */
+    boolean shared() default false;
+
+    /** If not empty, a number: up to that many calls hold each key at once. They can read files, but not change them. */
+    String permits() default "";
+
     /** How long the lock outlives a crash. */
     String ttl() default "";
 

@@ -2,6 +2,7 @@ package io.fencegate.spring;
 
 import static java.util.Objects.requireNonNull;
 
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
 import java.lang.reflect.AnnotatedElement;
@@ -64,12 +65,21 @@ final class LockedMethod {
         Function<String, Optional<Duration>> time = text -> Optional.of(placeholders.apply(text))
                 .filter(value -> !value.isEmpty())
                 .map(this::duration);
+        String permits = placeholders.apply(annotation.permits()).strip();
+        require(
+                permits.matches("([1-9][0-9]{0,2}|1000)?"),
+                "has the permits '" + permits + "'. Give a number from 1 to 1000");
+        require(permits.isEmpty() || !annotation.shared(), "is both shared and has permits");
+        LeaseMode mode =
+                annotation.shared() ? LeaseMode.SHARED : permits.isEmpty() ? LeaseMode.EXCLUSIVE : LeaseMode.SEMAPHORE;
         this.terms = new LockProvider.Request(
                 List.of(),
                 time.apply(annotation.ttl()).orElse(defaults.ttl()),
                 time.apply(annotation.waitUpTo()).orElse(defaults.waitUpTo()),
                 time.apply(annotation.refresh()).orElse(defaults.refresh()),
-                time.apply(annotation.keepFor()).orElse(Duration.ZERO));
+                time.apply(annotation.keepFor()).orElse(Duration.ZERO),
+                mode,
+                permits.isEmpty() ? 0 : Integer.parseInt(permits));
         this.fallback = annotation.fallback().isEmpty() ? null : findFallback(beanClass);
         this.transactional = Stream.of(
                         "org.springframework.transaction.annotation.Transactional", "jakarta.transaction.Transactional")
@@ -198,7 +208,8 @@ final class LockedMethod {
     }
 
     LockProvider.Request request(List<String> names) {
-        return new LockProvider.Request(names, terms.ttl(), terms.waitUpTo(), terms.refresh(), terms.keepFor());
+        return new LockProvider.Request(
+                names, terms.ttl(), terms.waitUpTo(), terms.refresh(), terms.keepFor(), terms.mode(), terms.permits());
     }
 
     /** What a skipped call returns. */

@@ -21,6 +21,14 @@ public @interface MultiKeyLocked {
     @AliasFor(annotation = Locked.class)
     String prefix() default "";
 
+    /** As {@link Locked#shared}. */
+    @AliasFor(annotation = Locked.class)
+    boolean shared() default false;
+
+    /** As {@link Locked#permits}. */
+    @AliasFor(annotation = Locked.class)
+    String permits() default "";
+
     /** As {@link Locked#ttl}. */
     @AliasFor(annotation = Locked.class)
     String ttl() default "";
