@@ -48,6 +48,7 @@
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseParallelGC</argLine>
     <!-- Tests spend half of their time waiting for leases and servers, so two classes run at once. -->
     <forkCount>2</forkCount>
+    <excludedGroups>nothing</excludedGroups>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
     <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.fencegate</nullaway>
   </properties>

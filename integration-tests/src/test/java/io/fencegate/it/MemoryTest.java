@@ -28,6 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Requests at the documented limits, alone and all together, against a process with a 256 MiB heap. */
 @Tag("slow")
+@Tag("alone")
 class MemoryTest {
     private static final String INCREMENT = "[{\"op\":\"increment\",\"path\":\"/0/a\",\"value\":1}]";
     private static final String SMALL_OBJECTS =

@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Short seeded runs by default. {@code scripts/chaos} sets the properties for a long one. */
 @Timeout(value = 3, unit = TimeUnit.HOURS)
 @Tag("slow")
+@Tag("alone")
 class ChaosTest {
     private static final long SEED = Long.getLong("chaos.seed", 1);
     private static final int UPDATES = Integer.getInteger("chaos.updates", 600);
