@@ -3,6 +3,7 @@ package io.fencegate.benchmarks;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.awaitility.Awaitility.await;
+
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.redis.RedisLeaseStore;
 import io.fencegate.locks.redis.RedisUrl;
@@ -128,7 +129,14 @@ record LockScaleBenchmarks(Report report) {
 
     private static long take(LeaseStore store, String name) {
         return requireNonNull(store.execute(new Command.Acquire(
-                                Secrets.digest(name), List.of(name), "benchmark",LeaseMode.EXCLUSIVE,null, 3_600_000, 0, false))
+                                Secrets.digest(name),
+                                List.of(name),
+                                "benchmark",
+                                LeaseMode.EXCLUSIVE,
+                                null,
+                                3_600_000,
+                                0,
+                                false))
                         .lease())
                 .number();
     }

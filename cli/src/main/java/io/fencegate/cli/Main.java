@@ -7,6 +7,7 @@ import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNull;
 
+import io.fencegate.cli.client.CopyCommand;
 import io.fencegate.cli.client.EditCommand;
 import io.fencegate.cli.client.FileCommands;
 import io.fencegate.cli.client.GetCommand;
@@ -51,6 +52,8 @@ public final class Main {
             GetCommand.class,
             PutCommand.class,
             RemoveCommand.class,
+            CopyCommand.Copy.class,
+            CopyCommand.Move.class,
             FileCommands.ListFiles.class,
             EditCommand.class,
             FileCommands.Append.class,

@@ -81,13 +81,24 @@ record FileCalls(Session session, @Nullable Token token) {
 
     /** Gives the new ETag. */
     String put(String path, Content content, Optional<String> expected) {
-        Call put = content.addTo(conditional("PUT", path, expected)).header(Headers.IDEMPOTENCY_KEY, Secrets.random());
+        Call put =
+                content.addTo(conditional("PUT", path, "", expected)).header(Headers.IDEMPOTENCY_KEY, Secrets.random());
         return FileVersion.of(session.transport.send(put).headers()).etag();
+    }
+
+    /** Gives the new ETag. The gateway is silent while it copies, so it gets a second more for each 4 MiB. */
+    String copy(String source, long size, String path, Optional<String> expected) {
+        Call copy = conditional("POST", path, "?copyFrom=" + Urls.encode(source), expected)
+                .header(Headers.IDEMPOTENCY_KEY, Secrets.random());
+        return FileVersion.of(session.transport
+                        .send(copy.timeout(session.transport.timeout().plusSeconds(size >> 22)))
+                        .headers())
+                .etag();
     }
 
     void delete(String path, Optional<String> expected) {
         try {
-            session.transport.send(conditional("DELETE", path, expected));
+            session.transport.send(conditional("DELETE", path, "", expected));
         } catch (OutcomeUnknownException unknown) {
             // A repeat fails its condition if the first attempt worked.
             if (!(unknown.getCause() instanceof FileChangedException) || !isSurelyAbsent(path)) {
@@ -113,8 +124,8 @@ record FileCalls(Session session, @Nullable Token token) {
                 .token(token);
     }
 
-    private Call conditional(String method, String path, Optional<String> expected) {
-        Call call = call(method, path, "");
+    private Call conditional(String method, String path, String query, Optional<String> expected) {
+        Call call = call(method, path, query);
         return expected.isPresent() ? call.header("If-Match", expected.get()) : call.header("If-None-Match", "*");
     }
 

@@ -226,6 +226,59 @@ public final class Lease extends Editor implements AutoCloseable {
         seen.put(path, Optional.empty());
     }
 
+    /**
+     * Replaces or creates the target with the source's bytes and attributes, which do not pass through this client. A new
+     * file also gets the source's protections. The lease must hold the target, and need not hold the source. It fails as
+     * {@link #write(String, Content)} does, and with {@code NOT_FOUND} if there is no source.
+     */
+    public void copy(String source, String target) {
+        copy(
+                source,
+                new FileCalls(session, null).stat(source).map(FileVersion::size).orElse(0L),
+                target);
+    }
+
+    void copy(String source, long size, String target) {
+        Optional<String> expected = lastSeen(target);
+        seen.put(target, Optional.of(whileHeld(() -> files.copy(source, size, target, expected))));
+    }
+
+    /**
+     * {@linkplain #copy Copies} the file and then deletes the source. The lease must hold both. It is not atomic: after a
+     * failure or a crash the file may be in both places, but never in neither.
+     */
+    public void move(String source, String target) {
+        Optional<FileVersion> version = stat(source);
+        copy(source, version.map(FileVersion::size).orElse(0L), target);
+        whileHeld(() -> {
+            files.delete(source, version.map(FileVersion::etag));
+            return true;
+        });
+        seen.put(source, Optional.empty());
+    }
+
+    /**
+     * {@linkplain #copy Copies} every file below one folder to the same place below another, several at a time. It stops at
+     * the first failure, and what was done stays.
+     *
+     * @return how many files there were
+     * @throws FencegateException with {@code BAD_REQUEST} if one folder holds the other, and at the end with
+     *     {@code BAD_PATH} if the source holds something that Fencegate cannot serve, such as a link
+     */
+    public long copyFolder(String source, String target) {
+        return new FolderWork(this, source).into(target, (file, to) -> copy(file.path(), file.size(), to));
+    }
+
+    /** As {@link #copyFolder}, but {@linkplain #move moves} each file. */
+    public long moveFolder(String source, String target) {
+        return new FolderWork(this, source).into(target, (file, to) -> move(file.path(), to));
+    }
+
+    /** {@linkplain #delete Deletes} every file below the folder, and otherwise behaves as {@link #copyFolder} does. */
+    public long deleteFolder(String folder) {
+        return new FolderWork(this, folder).forEach(file -> delete(file.path()));
+    }
+
     @Override
     byte[] send(String method, String path, String query, Content content) {
         byte[] answer = whileHeld(() -> files.edit(method, path, query, content));

@@ -1,5 +1,6 @@
 package io.fencegate.gateway;
 
+import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
 import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
@@ -13,6 +14,7 @@ import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FenceInfo;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
@@ -22,12 +24,15 @@ import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Failures;
+import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.Written;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -111,6 +116,49 @@ public final class Gateway {
         NewVersion version = repeat == null
                 ? new NewVersion(body, all, null, List.of())
                 : new NewVersion(repeat.body(), all, repeat.receipt(), List.of());
+        return write(
+                path,
+                token,
+                conditions,
+                repeat,
+                (lease, condition) -> store.stageWrite(path, Fence.of(token, lease.owner()), version, condition));
+    }
+
+    /**
+     * As {@link #put}, with the bytes and attributes of another file. If the lease holds the source too, that is read with
+     * its token. See {@link FileStore#stageCopy} for the protections.
+     *
+     * @throws RefusedException also with {@code not-found}, if there is no source
+     */
+    public Written copy(
+            Caller caller,
+            FilePath source,
+            FilePath path,
+            Token token,
+            Preconditions conditions,
+            @Nullable String idempotencyKey) {
+        caller.require(Role.WRITE, LockName.of(path));
+        caller.require(Role.READ, LockName.of(source));
+        if (source.equals(path)) {
+            throw BAD_REQUEST.because("'%s' cannot be copied onto itself.", path);
+        }
+        IdempotentPut repeat =
+                idempotencyKey == null ? null : new IdempotentPut(path, token, idempotencyKey + "\0" + source, null);
+        return write(path, token, conditions, repeat, (lease, condition) -> {
+            Fence fence = Fence.of(token, lease.owner());
+            if (lease.covers(LockName.of(source))) {
+                store.raise(source, fence);
+            }
+            return store.stageCopy(source, path, fence, repeat == null ? null : repeat.receipt(), condition);
+        });
+    }
+
+    private Written write(
+            FilePath path,
+            Token token,
+            Preconditions conditions,
+            @Nullable IdempotentPut repeat,
+            BiFunction<LeaseInfo, ChangeCondition, StagedChange<Written>> stage) {
         ChangeCondition condition = current -> {
             if (repeat != null) {
                 repeat.stopIfWritten(current);
@@ -118,11 +166,11 @@ public final class Gateway {
             conditions.checkChange(path, current);
         };
         try {
-            return checks.withFence(
+            return checks.withLease(
                     token,
                     path,
-                    fence -> checks.stageAndCommit(
-                            token, path, () -> store.stageWrite(path, fence, version, condition)));
+                    false,
+                    lease -> checks.stageAndCommit(token, path, () -> stage.apply(lease, condition)));
         } catch (IdempotentPut.AlreadyWritten repeated) {
             return requireNonNull(repeat)
                     .firstAnswer(store)

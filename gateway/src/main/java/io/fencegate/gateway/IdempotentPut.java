@@ -2,6 +2,7 @@ package io.fencegate.gateway;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.FilePath;
@@ -26,19 +27,22 @@ final class IdempotentPut {
     private final FilePath path;
     private final String keyPart;
     private final String receipt;
-    private final Body body;
-    private final CheckedInputStream sent;
+    private final @Nullable Body body;
+    private final @Nullable CheckedInputStream sent;
     private boolean seenByLiveLease;
 
     /** Ends a write that turns out to have been made already. */
     static final class AlreadyWritten extends RuntimeException {}
 
-    IdempotentPut(FilePath path, Token token, String idempotencyKey, Body original) {
+    /** The body is null for a copy, whose key then includes its source. */
+    IdempotentPut(FilePath path, Token token, String idempotencyKey, @Nullable Body original) {
         this.path = path;
         this.keyPart = Secrets.digest(idempotencyKey) + ".";
         this.receipt = keyPart + token.leaseId();
-        this.sent = new CheckedInputStream(original.open(), new CRC32C());
-        this.body = original instanceof Body.Streamed streamed ? new Body.Streamed(sent, streamed.length()) : original;
+        this.sent = original == null ? null : new CheckedInputStream(original.open(), new CRC32C());
+        this.body = sent != null && original instanceof Body.Streamed streamed
+                ? new Body.Streamed(sent, streamed.length())
+                : original;
     }
 
     String receipt() {
@@ -47,7 +51,7 @@ final class IdempotentPut {
 
     /** The body to write, which is checksummed on its way. */
     Body body() {
-        return body;
+        return requireNonNull(body);
     }
 
     /** Stops the write if it has been made already; {@link #firstAnswer} then answers it. */
@@ -65,6 +69,10 @@ final class IdempotentPut {
         if (current == null || stamp == null || !receiptOf(current).startsWith(seenByLiveLease ? keyPart : receipt)) {
             return Optional.empty();
         }
+        Written first = new Written(current.etag(), stamp.created());
+        if (sent == null) {
+            return Optional.of(first);
+        }
         try (OpenFile stored = store.open(path, Span.ALL).orElse(null)) {
             if (stored == null || !stored.info().etag().equals(current.etag())) {
                 return Optional.empty();
@@ -75,7 +83,7 @@ final class IdempotentPut {
                         "This Idempotency-Key wrote other bytes to '%s'. Nothing was written. Use a new key for each write.",
                         path);
             }
-            return Optional.of(new Written(current.etag(), stamp.created()));
+            return Optional.of(first);
         } catch (IOException e) {
             throw UNAVAILABLE
                     .because("Could not compare the repeated write with '%s'. Try again.", path)

@@ -1,7 +1,5 @@
 package io.fencegate.gateway;
 
-import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
-
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.Failures;
@@ -41,7 +39,7 @@ public record Read(
     /** Fails with {@code not-found} if there is no file. */
     static Read from(FileStore store, Request request, boolean replica) {
         FilePath path = request.path();
-        Supplier<ProblemException> missing = () -> NOT_FOUND.because("There is no file '%s'.", path);
+        Supplier<ProblemException> missing = () -> Failures.notFound(path);
         if (request.withContent()
                 && request.range() == null
                 && request.conditions().equals(Preconditions.NONE)) {

@@ -2,11 +2,12 @@ package io.fencegate.cli.client;
 
 import io.fencegate.client.Fencegate;
 import io.fencegate.client.Lease;
-import io.fencegate.protocol.LockName;
-import java.util.HashMap;
+import io.fencegate.protocol.FileListing;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** The leases of the {@code run} commands around this one. Each path is worked on under the one that covers it. */
 final class CallersLeases {
@@ -14,7 +15,7 @@ final class CallersLeases {
     private static final String OUTER_TOKENS = "FENCEGATE_OUTER_TOKENS";
 
     private final List<Lease> innermostFirst;
-    private final Map<Lease, List<String>> names = new HashMap<>();
+    private final Map<Lease, List<String>> names = new ConcurrentHashMap<>();
 
     CallersLeases(Fencegate fencegate) {
         innermostFirst = tokens().stream().map(fencegate::borrow).toList();
@@ -39,8 +40,15 @@ final class CallersLeases {
         return innermostFirst.stream()
                 .filter(lease -> innermostFirst.size() > 1
                         && names.computeIfAbsent(lease, Lease::verify).stream()
-                                .anyMatch(held -> new LockName(held).covers(new LockName(name))))
+                                .anyMatch(held -> held.equals(name) || (held.endsWith("/") && name.startsWith(held))))
                 .findFirst()
                 .or(() -> innermostFirst.stream().findFirst());
+    }
+
+    /** A listing, which is fenced inside a {@code run}. */
+    Stream<FileListing> listPages(Fencegate fencegate, String prefix) {
+        return innermostFirst.isEmpty()
+                ? fencegate.listPages(prefix)
+                : covering(prefix).orElseThrow().listPages(prefix);
     }
 }

@@ -48,9 +48,10 @@ abstract class ClientCommand implements Callable<Integer> {
                         "How long to wait for the lock, if there is no FENCEGATE_TOKEN. Default: ${DEFAULT-VALUE}.")
         Duration wait;
 
-        Lease lease(Fencegate fencegate, String name) {
-            return callers.covering(name)
-                    .orElseGet(() -> fencegate.lock(name).waitUpTo(wait).acquire());
+        /** The caller's lease for the first name, or else a new one on all of them. */
+        Lease lease(Fencegate fencegate, String... names) {
+            return callers.covering(names[0])
+                    .orElseGet(() -> fencegate.lock(names).waitUpTo(wait).acquire());
         }
     }
 

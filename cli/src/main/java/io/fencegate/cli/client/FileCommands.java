@@ -36,8 +36,9 @@ public final class FileCommands {
 
         @Override
         int run(Fencegate fencegate) {
-            Stream<FileListing.Entry> files =
-                    fencegate.listPages(prefix).flatMap(ListFiles::shown).takeWhile(file -> !System.out.checkError());
+            Stream<FileListing.Entry> files = callers.listPages(fencegate, prefix)
+                    .flatMap(ListFiles::shown)
+                    .takeWhile(file -> !System.out.checkError());
             if (json) {
                 AtomicReference<String> separator = new AtomicReference<>("\n");
                 System.out.print("{\"files\": [");

@@ -74,15 +74,16 @@ public final class GetCommand extends ClientCommand {
     }
 
     private int getFolder(Fencegate fencegate, String folder, Path root) throws IOException {
-        SkippedFiles skipped = new SkippedFiles();
+        FolderTransfer transfer = new FolderTransfer();
         boolean found;
         try (Writer list = attributes == null ? Writer.nullWriter() : Files.newBufferedWriter(attributes)) {
-            found = skipped.attemptEach(fencegate.listPages(folder), name -> () -> {
+            found = transfer.eachListed(callers.listPages(fencegate, folder), listed -> {
+                String name = listed.path();
                 // A valid path has no dot segments, so it cannot leave the target folder.
                 String relative = new FilePath(name).value().substring(folder.length());
                 Files.createDirectories(requireNonNull(root.resolve(relative).getParent()));
                 try (FileStream content = open(fencegate, name)) {
-                    LocalFiles.save(Progress.of(content, name, content.version().size()), root.resolve(relative));
+                    LocalFiles.save(transfer.counted(content), root.resolve(relative));
                     list.write(AttributesFile.line(relative, content.version()));
                 }
             });
@@ -90,7 +91,7 @@ public final class GetCommand extends ClientCommand {
         if (!found) {
             throw NOT_FOUND.because("There are no files below '%s'.", folder);
         }
-        return skipped.exitCode();
+        return transfer.exitCode();
     }
 
     private FileStream open(Fencegate fencegate, String name) {

@@ -13,15 +13,15 @@ import java.util.List;
 
 /** Finds the files below a local folder. A link to a file counts as that file; a link to a folder is left out. */
 final class LocalTree extends SimpleFileVisitor<Path> {
-    private final SkippedFiles skipped;
+    private final FolderTransfer transfer;
     private final List<Path> files = new ArrayList<>();
 
-    private LocalTree(SkippedFiles skipped) {
-        this.skipped = skipped;
+    private LocalTree(FolderTransfer transfer) {
+        this.transfer = transfer;
     }
 
-    static List<Path> files(Path root, SkippedFiles skipped) throws IOException {
-        LocalTree tree = new LocalTree(skipped);
+    static List<Path> files(Path root, FolderTransfer transfer) throws IOException {
+        LocalTree tree = new LocalTree(transfer);
         Files.walkFileTree(root, tree);
         Collections.sort(tree.files);
         return tree.files;
@@ -31,11 +31,11 @@ final class LocalTree extends SimpleFileVisitor<Path> {
     public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
         // Java reads each byte that is not UTF-8 as U+FFFD, so two such names would become one path.
         if (!Path.of(file.toString()).equals(file)) {
-            skipped.add(file.toUri().getRawPath(), "its name is not UTF-8.");
+            transfer.leaveOut(file.toUri().getRawPath(), "its name is not UTF-8.");
         } else if (Files.isRegularFile(file)) {
             files.add(file);
         } else {
-            skipped.add(
+            transfer.leaveOut(
                     file.toString(),
                     Files.isDirectory(file) ? "it is a link to a folder." : "it is not a regular file.");
         }
@@ -44,7 +44,7 @@ final class LocalTree extends SimpleFileVisitor<Path> {
 
     @Override
     public FileVisitResult visitFileFailed(Path file, IOException failure) {
-        skipped.add(file.toString(), Text.rootMessage(failure));
+        transfer.leaveOut(file.toString(), Text.rootMessage(failure));
         return FileVisitResult.CONTINUE;
     }
 }

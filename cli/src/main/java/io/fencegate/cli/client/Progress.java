@@ -9,8 +9,8 @@ import java.util.Locale;
 
 /** A progress bar on standard error, for a transfer that lasts and a terminal that shows it. */
 final class Progress extends FilterInputStream {
-    private static final boolean ON_TERMINAL = Boolean.getBoolean("fencegate.terminal");
-    private static final long REDRAW_NANOS = MILLISECONDS.toNanos(250);
+    static final boolean ON_TERMINAL = Boolean.getBoolean("fencegate.terminal");
+    static final long REDRAW_NANOS = MILLISECONDS.toNanos(250);
     private static final int WIDTH = 24;
 
     private final String name;

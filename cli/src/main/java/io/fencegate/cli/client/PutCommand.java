@@ -11,8 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -96,34 +94,34 @@ public final class PutCommand extends ClientCommand.Locking {
 
     /** No lease can hold the whole root, so there each file takes its own. */
     private int putFolder(Fencegate fencegate, Path root, String folder) throws IOException {
-        SkippedFiles skipped = new SkippedFiles();
+        FolderTransfer transfer = new FolderTransfer();
         AttributesFile saved = new AttributesFile(attributes);
-        Queue<Path> remaining = new ConcurrentLinkedQueue<>(LocalTree.files(root, skipped));
+        List<Path> files = LocalTree.files(root, transfer);
+
         try (Lease whole = folder.isEmpty() ? null : lease(fencegate, folder)) {
             // After Ctrl-C, and after a failure that ends the command.
             Runtime.getRuntime()
-                    .addShutdownHook(new Thread(() -> List.copyOf(remaining)
-                            .forEach(local ->
-                                    skipped.add(local.toString(), "the upload was stopped before it was confirmed."))));
-            for (Path local; (local = remaining.peek()) != null; remaining.remove()) {
-                Path file = local;
-                skipped.attempt(file.toString(), () -> {
-                    String relative = root.relativize(file).toString();
-                    String name = new FilePath(folder + relative).value();
-                    try (Lease own = whole == null ? lease(fencegate, name) : null) {
-                        write(
-                                callers.covering(name).orElseGet(() -> requireNonNullElse(own, whole)),
-                                name,
-                                saved.applyTo(relative, Content.of(file)));
-                    }
-                });
-            }
+                    .addShutdownHook(new Thread(
+                            () -> transfer.leaveOutUnfinished("the upload was stopped before it was confirmed.")));
+            transfer.each(files, Path::toString, file -> {
+                String relative = root.relativize(file).toString();
+                String name = new FilePath(folder + relative).value();
+                try (Lease own = whole == null ? lease(fencegate, name) : null) {
+                    Content content = saved.applyTo(relative, Content.of(file)).watchedBy(transfer::counted);
+                    callers.covering(name)
+                            .orElseGet(() -> requireNonNullElse(own, whole))
+                            .write(name, typed(content));
+                }
+            });
         }
-        return skipped.exitCode();
+        return transfer.exitCode();
     }
 
     private void write(Lease lease, String name, Content content) {
-        Content shown = content.watchedBy(bytes -> Progress.of(bytes, name, content.length()));
-        lease.write(name, type == null ? shown : shown.withType(type));
+        lease.write(name, typed(content.watchedBy(bytes -> Progress.of(bytes, name, content.length()))));
+    }
+
+    private Content typed(Content content) {
+        return type == null ? content : content.withType(type);
     }
 }

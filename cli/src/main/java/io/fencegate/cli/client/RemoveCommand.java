@@ -47,16 +47,16 @@ public final class RemoveCommand extends ClientCommand.Locking {
     }
 
     private int removeFolder(Fencegate fencegate, String folder) {
-        SkippedFiles skipped = new SkippedFiles();
+        FolderTransfer transfer = new FolderTransfer();
         boolean found;
         try (Lease lease = lease(fencegate, folder)) {
-            found = skipped.attemptEach(
-                    fencegate.listPages(folder),
-                    name -> () -> callers.covering(name).orElse(lease).delete(name));
+            found = transfer.eachListed(
+                    lease.listPages(folder),
+                    file -> callers.covering(file.path()).orElse(lease).delete(file.path()));
         }
         if (!found) {
             Messages.report("There are no files below '" + folder + "', so there was nothing to delete.");
         }
-        return skipped.exitCode();
+        return transfer.exitCode();
     }
 }

@@ -10,6 +10,7 @@ import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Span;
+import io.fencegate.storage.Written;
 import io.fencegate.web.Exchange;
 import io.fencegate.web.Reply;
 import org.eclipse.jetty.http.DateGenerator;
@@ -64,7 +65,11 @@ final class FileReplies {
         return withEtag(reply, edit.etag()).header(Headers.REPLAYED, edit.replayed() ? "true" : null);
     }
 
-    static Reply withEtag(Reply reply, @Nullable String etag) {
+    static Reply of(Written written) {
+        return withEtag(Reply.empty(written.created() ? 201 : 200), written.etag());
+    }
+
+    private static Reply withEtag(Reply reply, @Nullable String etag) {
         return reply.header("ETag", etag == null ? null : '"' + etag + '"');
     }
 }

@@ -14,14 +14,17 @@ import io.fencegate.gateway.edit.Edit;
 import io.fencegate.gateway.edit.EditHandler;
 import io.fencegate.gateway.edit.Edits;
 import io.fencegate.gateway.edit.json.JsonEdit;
+import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
+import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.Written;
 import io.fencegate.web.Reply;
 import io.fencegate.web.Router;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** {@code /v1/files} and {@code /v1/fences}. */
 record FileRoutes(Gateway gateway, Edits edits) {
@@ -75,7 +78,22 @@ record FileRoutes(Gateway gateway, Edits edits) {
                 headers.attributeChanges(),
                 headers.conditions(),
                 headers.idempotencyKey());
-        return FileReplies.withEtag(Reply.empty(written.created() ? 201 : 200), written.etag());
+        return FileReplies.of(written);
+    }
+
+    private Reply copy(ApiRequest request, FilePath source) {
+        FileHeaders headers = new FileHeaders(request.exchange());
+        FilePath path = request.path(FILES, Role.WRITE);
+        AttributeChanges sent = headers.attributeChanges();
+        // Many clients give every POST a Content-Type.
+        if (headers.body().readUpTo(1).length > 0
+                || !sent.metadata().isEmpty()
+                || sent.headers().keySet().stream().anyMatch(header -> header != ContentHeader.TYPE)) {
+            throw BAD_REQUEST.because(
+                    "A copy has its source's bytes and attributes, so it takes no body and no attributes of its own.");
+        }
+        return FileReplies.of(gateway.copy(
+                request.caller(), source, path, request.token(), headers.conditions(), headers.idempotencyKey()));
     }
 
     private Reply delete(ApiRequest request) {
@@ -85,12 +103,17 @@ record FileRoutes(Gateway gateway, Edits edits) {
     }
 
     private CompletableFuture<Reply> post(ApiRequest request) {
-        Query query = request.exchange().query(edits.kinds().toArray(String[]::new));
+        Query query = request.exchange()
+                .query(Stream.concat(edits.kinds().stream(), Stream.of("copyFrom"))
+                        .toArray(String[]::new));
         List<String> named = edits.kinds().stream().filter(query::has).toList();
-        if (named.size() != 1) {
+        if (query.has("copyFrom") && named.isEmpty()) {
+            return CompletableFuture.completedFuture(copy(request, new FilePath(query.text("copyFrom"))));
+        }
+        if (named.size() != 1 || query.has("copyFrom")) {
             request.exchange().responseHeaders().put("Allow", "GET, HEAD, PUT, DELETE, PATCH");
             throw METHOD_NOT_ALLOWED.because(
-                    "POST needs one kind of edit, as in ?append. To replace the file, use PUT.");
+                    "POST needs ?copyFrom=SOURCE or one kind of edit, as in ?append. To replace the file, use PUT.");
         }
         return edit(request, edits.handler(named.get(0)));
     }

@@ -1,5 +1,7 @@
 package io.fencegate.server.resilience;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
@@ -96,6 +98,23 @@ public record ResilientFileStore(
                 ? policy.beginTransfer("upload", this::ping)
                 : policy.begin("write");
         return asOneCall(call, () -> store.stageWrite(path, fence, version, condition));
+    }
+
+    @Override
+    public StagedChange<Written> stageCopy(
+            FilePath source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
+        // It lasts as long as a download, and takes the place and the buffers of one.
+        QueuedBulkhead transfers = requireNonNull(downloads);
+        try (MemoryBudget.Reservation buffers = memory.open()) {
+            transfers.enter(buffers, DOWNLOAD_BUFFER_BYTES);
+            try {
+                return asOneCall(
+                        policy.beginTransfer("copy", this::ping),
+                        () -> store.stageCopy(source, path, fence, receipt, condition));
+            } finally {
+                transfers.leave();
+            }
+        }
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.fencegate.storage;
 
+import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -39,4 +40,12 @@ public sealed interface Body {
 
     /** Bytes that are still arriving, and can be read once. */
     record Streamed(InputStream open, long length) implements Body {}
+
+    /** One version of another file of the same store, which can be read once. Only a store makes these, for itself. */
+    record Copy(FilePath source, FileInfo info, InputStream open) implements Body {
+        @Override
+        public long length() {
+            return info.size();
+        }
+    }
 }

@@ -1,6 +1,7 @@
 package io.fencegate.storage;
 
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
+import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 import static io.fencegate.protocol.ProblemCode.OUTCOME_UNKNOWN;
 import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
@@ -65,5 +66,15 @@ public final class Failures {
         if (path.segments().stream().anyMatch(segment -> Text.bytes(segment) > SEGMENT_BYTES)) {
             throw BAD_PATH.because("This store allows at most %d bytes between two slashes.", SEGMENT_BYTES);
         }
+    }
+
+    /** There is no file to read or to copy. */
+    public static ProblemException notFound(FilePath path) {
+        return NOT_FOUND.because("There is no file '%s'.", path);
+    }
+
+    /** The source of a copy was replaced or deleted while it was read. */
+    public static ProblemException sourceChanged(FilePath source) {
+        return WRITE_CONFLICT.because("'%s' changed while it was copied. Nothing was written.", source);
     }
 }

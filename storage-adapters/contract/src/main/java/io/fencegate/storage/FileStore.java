@@ -7,6 +7,7 @@ import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.TemporaryException;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Plain files, each guarded by a {@link Fence}. It is safe to use from many threads.
@@ -59,6 +60,17 @@ public interface FileStore extends AutoCloseable {
      * @throws StoreRefusedException if a protection cannot be kept
      */
     StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition);
+
+    /**
+     * As {@link #stageWrite}, with the bytes and {@link Attributes} of one version of another file. The bytes do not leave
+     * the store if it can copy them itself. A new file gets the source's protections too, except for a retention or a legal
+     * hold. A file that is replaced keeps its own. The source's fence is not raised.
+     *
+     * @param receipt comes back in the new version's {@link Stamp}
+     * @throws RefusedException also with {@code not-found}, if there is no source
+     */
+    StagedChange<Written> stageCopy(
+            FilePath source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition);
 
     /**
      * Raises the fence, checks the condition, and prepares to remove the file. The commit says whether there was one.

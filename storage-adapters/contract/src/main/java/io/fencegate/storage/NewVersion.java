@@ -1,5 +1,7 @@
 package io.fencegate.storage;
 
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Limits;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,9 +18,26 @@ public record NewVersion(
         return new NewVersion(new Body.Bytes(bytes), AttributeChanges.NONE, null, List.of());
     }
 
+    /** The bytes and attributes of a file that the store has opened. */
+    public static NewVersion copyOf(FilePath source, OpenFile file, @Nullable String receipt) {
+        return new NewVersion(
+                new Body.Copy(source, file.info(), file.content()), AttributeChanges.NONE, receipt, List.of());
+    }
+
     /** The attributes of this version, if it replaces that file or, for null, none. */
     public Attributes attributesAfter(@Nullable FileInfo replaced) {
-        return changes.applyTo(replaced == null ? Attributes.NONE : replaced.attributes());
+        FileInfo base = body instanceof Body.Copy copy ? copy.info() : replaced;
+        return changes.applyTo(base == null ? Attributes.NONE : base.attributes());
+    }
+
+    /** The file whose protections this version gets: the one that it replaces or, for a new copy, its source. */
+    public FilePath protectedLike(FilePath path, boolean replaces) {
+        return !replaces && body instanceof Body.Copy copy ? copy.source() : path;
+    }
+
+    /** Whether its bytes can take so long to arrive that the protections must be read again before the commit. */
+    public boolean isSlow() {
+        return body instanceof Body.Streamed || (body instanceof Body.Copy && body.length() > Limits.SMALL_BODY_BYTES);
     }
 
     /** The stamp to commit with this version. */

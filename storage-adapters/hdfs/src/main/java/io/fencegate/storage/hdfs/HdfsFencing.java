@@ -6,7 +6,6 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.internal.Json;
-import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
@@ -95,12 +94,14 @@ final class HdfsFencing {
         if (!version.editKeys().isEmpty()) {
             contents.stageKeys(stamp.writeId(), keys.plus(version.editKeys()));
         }
-        Protections protections = protections(path, before);
+        FilePath like = version.protectedLike(path, before != null);
+        Protections protections = protections(
+                like, like.equals(path) ? before : files.at(like).orElseThrow(() -> Failures.sourceChanged(like)));
         long size = hdfs.create(stagedPath, version.body().open(), protections, Json.text(metadata));
         // A body can stream for hours.
-        if (version.body() instanceof Body.Streamed
-                && !protections.equals(protections(path, files.at(path).orElse(null)))) {
-            throw Failures.attributesChanged(path);
+        if (version.isSlow()
+                && !protections.equals(protections(like, files.at(like).orElse(null)))) {
+            throw Failures.attributesChanged(like);
         }
         return size;
     }

@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Fenced files under a folder of HDFS. */
 public final class HdfsStore implements FileStore {
@@ -150,6 +151,14 @@ public final class HdfsStore implements FileStore {
     public StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
         root.requireChangeable(valid(path));
         return fencing.stageWrite(path, fence, version, condition);
+    }
+
+    @Override
+    public StagedChange<Written> stageCopy(
+            FilePath source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
+        try (OpenFile file = open(source, Span.ALL).orElseThrow(() -> Failures.notFound(source))) {
+            return stageWrite(path, fence, NewVersion.copyOf(source, file, receipt), condition);
+        }
     }
 
     @Override

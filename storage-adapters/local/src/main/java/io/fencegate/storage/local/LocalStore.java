@@ -11,7 +11,6 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Attributes;
-import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
@@ -119,7 +118,7 @@ public final class LocalStore implements FileStore {
         Attributes attributes = version.attributesAfter(before);
         Stamp stamp = version.stamp(Secrets.random(), before == null);
         PathRecords.Staged staged = records.stage(path, stamp.writeId());
-        long size = fill(staged, path, version.body());
+        long size = fill(staged, path, version, before != null);
         var write = new PathRecord.Pending(PathRecord.Metadata.of(stamp, attributes, size), version.editKeys());
         return new StagedChange<>(
                 () -> {
@@ -131,13 +130,14 @@ public final class LocalStore implements FileStore {
     }
 
     /** Gives the size, or removes the staged file and fails. */
-    private long fill(PathRecords.Staged staged, FilePath path, Body body) {
+    private long fill(PathRecords.Staged staged, FilePath path, NewVersion version, boolean replaces) {
         try {
-            Protections protections = files.protections(path);
-            staged.fill(body, protections);
+            FilePath like = version.protectedLike(path, replaces);
+            Protections protections = files.protections(like);
+            staged.fill(version.body(), protections);
             // A body can stream for hours.
-            if (body instanceof Body.Streamed && !protections.equals(files.protections(path))) {
-                throw Failures.attributesChanged(path);
+            if (version.isSlow() && !protections.equals(files.protections(like))) {
+                throw Failures.attributesChanged(like);
             }
             return Files.size(staged.file());
         } catch (IOException e) {
@@ -165,6 +165,14 @@ public final class LocalStore implements FileStore {
         return new Written(
                 PathRecord.describe(file, write.file()).etag(),
                 write.file().stamp().created());
+    }
+
+    @Override
+    public StagedChange<Written> stageCopy(
+            FilePath source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
+        try (OpenFile file = open(source, Span.ALL).orElseThrow(() -> Failures.notFound(source))) {
+            return stageWrite(path, fence, NewVersion.copyOf(source, file, receipt), condition);
+        }
     }
 
     @Override

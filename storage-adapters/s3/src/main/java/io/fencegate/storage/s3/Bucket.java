@@ -93,6 +93,9 @@ interface Bucket extends AutoCloseable {
     /** Sends the whole body and gives the parts' ETags. */
     List<String> uploadParts(String key, String uploadId, Body body);
 
+    /** Has the store copy this very object into the upload, and gives the parts' ETags. Empty if it is no longer there. */
+    Optional<List<String>> copyParts(String key, String uploadId, String sourceKey, StoredObject source);
+
     Completion complete(String key, Upload upload);
 
     /** Succeeds if the upload is gone already. A Complete that is running may still apply. */

@@ -3,17 +3,24 @@ package io.fencegate.storage.s3;
 import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
+import io.fencegate.internal.Parallel;
 import io.fencegate.internal.Threads;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.Span;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 
 /** Cuts a body into parts and sends a few at a time, while the next one arrives. */
 final class PartUploader implements AutoCloseable {
@@ -21,6 +28,10 @@ final class PartUploader implements AutoCloseable {
     static final long MAX_BYTES = 5L << 40;
 
     private static final long FIRST_PART_BYTES = 8L << 20;
+
+    /** Small enough for the store to copy one within the timeout of a request. */
+    private static final long COPIED_PART_BYTES = 64L << 20;
+
     private static final int IN_FLIGHT = 4;
 
     interface Sender {
@@ -72,6 +83,22 @@ final class PartUploader implements AutoCloseable {
             // A part that arrived after the abort would stay behind. The client's timeouts bound this wait.
             sent.forEach(part -> part.exceptionally(failure -> "").join());
         }
+    }
+
+    /** Has each span of an object copied, a few at a time. Empty if one of them gives nothing. */
+    Optional<List<String>> copy(long size, BiFunction<Integer, Span, Optional<String>> copier) {
+        long partSize = Math.max(COPIED_PART_BYTES, size / MAX_PARTS + 1);
+        int count = (int) ((size + partSize - 1) / partSize);
+        Map<Integer, Optional<String>> etags = new ConcurrentSkipListMap<>();
+        Parallel.forEach(
+                IntStream.range(0, count)
+                        .takeWhile(i -> !etags.containsValue(Optional.<String>empty()))
+                        .iterator(),
+                Math.min(count, IN_FLIGHT),
+                i -> etags.put(
+                        i, copier.apply(i + 1, new Span(i * partSize, Math.min(partSize, size - i * partSize)))));
+        return Optional.of(etags.values().stream().flatMap(Optional::stream).toList())
+                .filter(all -> all.size() == count);
     }
 
     @Override

@@ -5,8 +5,11 @@ import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Attributes;
+import io.fencegate.storage.NewVersion;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The attributes and protections that a write gives its object: those of the old object, where it sets none. */
 record Replacement(Attributes attributes, Map<String, String> protections) {
@@ -18,22 +21,42 @@ record Replacement(Attributes attributes, Map<String, String> protections) {
     /** rclone's digest of the old bytes. Kept, it would make rclone report the new ones as corrupt. */
     private static final AttributeChanges OUTDATED = new AttributeChanges(Map.of(), Map.of("md5chksum", ""));
 
-    /** Fails with {@code store-refused} if a protection cannot be kept. */
-    static Replacement of(FilePath path, Bucket.Head head, AttributeChanges changes, Bucket bucket) {
+    /**
+     * Fails with {@code store-refused} if a protection cannot be kept.
+     *
+     * @param source the object that the version is a copy of, if it is one
+     */
+    static Replacement of(
+            FilePath path, Bucket.Head head, NewVersion version, Bucket.@Nullable StoredObject source, Bucket bucket) {
         Bucket.StoredObject old = head.object();
         if (old == null) {
-            return new Replacement(changes.applyTo(Attributes.NONE), Map.of());
+            String sourceKey = version.protectedLike(path, false).value();
+            return new Replacement(
+                    version.attributesAfter(null),
+                    source == null
+                            ? Map.of()
+                            : bucket.protections(sourceKey, withoutObjectLock(source), head.storeTime()));
         }
+        Attributes before = old.info().attributes();
+        Attributes after = source != null
+                ? source.info().attributes()
+                : OUTDATED.then(version.changes()).applyTo(before);
+        Map<String, String> brought =
+                source != null ? after.metadata() : version.changes().metadata();
         for (String key : CLIENT_SIDE_KEYS) {
-            if (old.info().attributes().metadata().containsKey(key)
-                    && !changes.metadata().containsKey(key)) {
+            if (before.metadata().containsKey(key) && !brought.containsKey(key)) {
                 throw STORE_REFUSED.because(
                         "'%s' was encrypted by its client, and the gateway cannot do the same. Send the new version's own %s, or delete the file first.",
                         path, key);
             }
         }
-        return new Replacement(
-                OUTDATED.then(changes).applyTo(old.info().attributes()),
-                bucket.protections(path.value(), old, head.storeTime()));
+        return new Replacement(after, bucket.protections(path.value(), old, head.storeTime()));
+    }
+
+    /** A retention or a hold is on one version of one object. On a copy, nobody might be able to take it off again. */
+    private static Bucket.StoredObject withoutObjectLock(Bucket.StoredObject object) {
+        Map<String, String> headers = new HashMap<>(object.protectionHeaders());
+        headers.keySet().removeIf(name -> name.startsWith("x-amz-object-lock-"));
+        return new Bucket.StoredObject(object.s3Etag(), object.info(), headers);
     }
 }

@@ -17,12 +17,14 @@ import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.Written;
 import io.fencegate.storage.s3.Bucket.StoredObject;
 import io.fencegate.storage.s3.FenceRecords.Swap;
 import io.fencegate.storage.s3.FenceRecords.Version;
+import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -96,7 +98,7 @@ final class S3Fencing {
         Version cached = cache.get(path);
         if (cached != null && cached.record().fence().equals(fence) && version.body() instanceof Body.Bytes) {
             try {
-                return stageWrite(path, cached, version, condition).restingOnCache(true);
+                return stage(path, cached, version, null, condition).restingOnCache(true);
             } catch (RefusedException refused) {
                 if (!refused.is(PRECONDITION_FAILED, WRITE_CONFLICT, PATH_CONFLICT)) {
                     throw refused;
@@ -104,11 +106,20 @@ final class S3Fencing {
                 // The cached record may be what was wrong. Look, and try again.
             }
         }
-        return stageWrite(path, raise(path, fence), version, condition);
+        return stage(path, raise(path, fence), version, null, condition);
     }
 
-    private StagedChange<Written> stageWrite(
-            FilePath path, Version base, NewVersion version, ChangeCondition condition) {
+    StagedChange<Written> stageCopy(
+            FilePath source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
+        StoredObject object =
+                Optional.ofNullable(bucket.head(source.value()).object()).orElseThrow(() -> Failures.notFound(source));
+        NewVersion version =
+                NewVersion.copyOf(source, new OpenFile(object.info(), InputStream.nullInputStream()), receipt);
+        return stage(path, raise(path, fence), version, object, condition);
+    }
+
+    private StagedChange<Written> stage(
+            FilePath path, Version base, NewVersion version, @Nullable StoredObject source, ChangeCondition condition) {
         // No cache can stand in for this: new tags or a new ACL change neither the record nor the ETag.
         Bucket.Head head = bucket.head(path.value());
         StoredObject current = head.object();
@@ -118,7 +129,7 @@ final class S3Fencing {
             keyRules.requireRoom(path, bucket);
         }
         Stamp stamp = version.stamp(ids.get(), current == null);
-        Bucket.Upload upload = upload(path, version, stamp, head);
+        Bucket.Upload upload = upload(path, version, source, stamp, head);
         var write = new FenceRecord.Write(stamp.writeId(), upload, version.editKeys());
         return new StagedChange<>(
                 () -> new Written(ObjectMetadata.etag(stamp, commitWrite(path, base, write)), stamp.created()),
@@ -126,13 +137,17 @@ final class S3Fencing {
     }
 
     /** AWS orders uploads by their start, so this must not run before the previous change is settled. */
-    private Bucket.Upload upload(FilePath path, NewVersion version, Stamp stamp, Bucket.Head head) {
-        Replacement replacement = Replacement.of(path, head, version.changes(), bucket);
+    private Bucket.Upload upload(
+            FilePath path, NewVersion version, @Nullable StoredObject source, Stamp stamp, Bucket.Head head) {
+        Replacement replacement = Replacement.of(path, head, version, source, bucket);
         String uploadId = bucket.createUpload(path.value(), replacement, stamp);
         try {
-            List<String> parts = bucket.uploadParts(path.value(), uploadId, version.body());
-            if (version.body() instanceof Body.Streamed) {
-                requireStillValid(path, version, head, replacement);
+            List<String> parts = source != null && version.body() instanceof Body.Copy copy
+                    ? bucket.copyParts(path.value(), uploadId, copy.source().value(), source)
+                            .orElseThrow(() -> Failures.sourceChanged(copy.source()))
+                    : bucket.uploadParts(path.value(), uploadId, version.body());
+            if (version.isSlow()) {
+                requireStillValid(path, version, source, head, replacement);
             }
             return new Bucket.Upload(
                     uploadId,
@@ -145,13 +160,14 @@ final class S3Fencing {
     }
 
     /** A body can stream for hours, so what was looked up before it is looked up again. */
-    private void requireStillValid(FilePath path, NewVersion version, Bucket.Head before, Replacement staged) {
+    private void requireStillValid(
+            FilePath path, NewVersion version, @Nullable StoredObject source, Bucket.Head before, Replacement staged) {
         if (before.object() == null) {
             keyRules.requireRoom(path, bucket);
             return;
         }
         Bucket.Head now = new Bucket.Head(bucket.head(path.value()).object(), before.storeTime());
-        if (!Replacement.of(path, now, version.changes(), bucket).equals(staged)) {
+        if (!Replacement.of(path, now, version, source, bucket).equals(staged)) {
             throw Failures.attributesChanged(path);
         }
     }

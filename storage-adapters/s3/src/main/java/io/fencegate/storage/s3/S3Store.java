@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Fenced files under a prefix of an S3 bucket. */
 public final class S3Store implements FileStore {
@@ -97,6 +98,15 @@ public final class S3Store implements FileStore {
         keyRules.requireValid(path);
         root.requireChangeable(path);
         return fencing.stageWrite(path, fence, version, condition);
+    }
+
+    @Override
+    public StagedChange<Written> stageCopy(
+            FilePath source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
+        keyRules.requireValid(source);
+        keyRules.requireValid(path);
+        root.requireChangeable(path);
+        return fencing.stageCopy(source, path, fence, receipt, condition);
     }
 
     @Override

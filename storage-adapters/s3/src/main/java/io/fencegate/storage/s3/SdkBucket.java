@@ -43,6 +43,7 @@ import software.amazon.awssdk.services.s3.model.ListPartsRequest;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.PutObjectResponse;
 import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.UploadPartCopyRequest;
 import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 
 /** {@link Bucket} on the AWS SDK. */
@@ -118,8 +119,7 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
 
     @Override
     public Optional<Download> open(String key, Span span) {
-        String range =
-                span.equals(Span.ALL) ? null : "bytes=" + span.offset() + "-" + (span.offset() + span.length() - 1);
+        String range = span.equals(Span.ALL) ? null : range(span);
         Consumer<GetObjectRequest.Builder> get =
                 object -> object.bucket(name).key(prefix + key).range(range);
         return unless(
@@ -174,6 +174,33 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
             var content = RequestBody.fromContentProvider(part.content(), part.size(), ContentHeader.DEFAULT_TYPE);
             return call(() -> clients.retrying().uploadPart(upload, content)).eTag();
         });
+    }
+
+    @Override
+    public Optional<List<String>> copyParts(String key, String uploadId, String sourceKey, StoredObject source) {
+        if (source.info().size() == 0) {
+            return Optional.of(uploadParts(key, uploadId, new Body.Bytes(new byte[0])));
+        }
+        return parts.copy(source.info().size(), (number, span) -> {
+            Consumer<UploadPartCopyRequest.Builder> copy = to -> to.destinationBucket(name)
+                    .destinationKey(prefix + key)
+                    .uploadId(uploadId)
+                    .partNumber(number)
+                    .sourceBucket(name)
+                    .sourceKey(prefix + sourceKey)
+                    .copySourceIfMatch(source.s3Etag())
+                    .copySourceRange(span.length() == source.info().size() ? null : range(span));
+            return unless(
+                    CONDITION_FAILED,
+                    () -> clients.retrying()
+                            .uploadPartCopy(copy)
+                            .copyPartResult()
+                            .eTag());
+        });
+    }
+
+    private static String range(Span span) {
+        return "bytes=" + span.offset() + "-" + (span.offset() + span.length() - 1);
     }
 
     @Override

@@ -103,6 +103,11 @@ class FakeBucket implements Bucket {
     }
 
     @Override
+    public Optional<List<String>> copyParts(String key, String uploadId, String sourceKey, StoredObject source) {
+        throw new AssertionError("A copy commits as any write does, and is tested on MinIO");
+    }
+
+    @Override
     public Completion complete(String key, Upload upload) {
         try {
             return change(

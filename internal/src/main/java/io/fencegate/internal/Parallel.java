@@ -1,0 +1,51 @@
+package io.fencegate.internal;
+
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Works through items with a few threads. */
+public final class Parallel {
+    private Parallel() {}
+
+    /**
+     * Returns when no action is running any more. After a failure no further item is begun, and the first failure is
+     * thrown, with any others as suppressed ones. The calling thread is one of the workers, and an interrupt ends its action.
+     */
+    public static <T> void forEach(Iterator<T> items, int threads, Consumer<T> action) {
+        Queue<RuntimeException> failures = new ConcurrentLinkedQueue<>();
+        Supplier<Optional<T>> next = () -> {
+            synchronized (failures) {
+                return failures.isEmpty() && items.hasNext() ? Optional.of(items.next()) : Optional.empty();
+            }
+        };
+        Runnable worker = () -> {
+            try {
+                for (Optional<T> item = next.get(); item.isPresent(); item = next.get()) {
+                    action.accept(item.get());
+                }
+            } catch (RuntimeException e) {
+                failures.add(e);
+            }
+        };
+        ThreadFactory helpers = Threads.named("parallel");
+        List<CompletableFuture<Void>> others = Stream.generate(() -> CompletableFuture.runAsync(
+                        worker, task -> helpers.newThread(task).start()))
+                .limit(threads - 1L)
+                .toList();
+        worker.run();
+        others.forEach(CompletableFuture::join);
+        RuntimeException first = failures.poll();
+        if (first != null) {
+            failures.stream().filter(other -> !other.equals(first)).forEach(first::addSuppressed);
+            throw first;
+        }
+    }
+}
