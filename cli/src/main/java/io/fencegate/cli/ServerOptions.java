@@ -113,11 +113,21 @@ final class ServerOptions {
                 description = "Large uploads, and large downloads, at once." + DEFAULT)
         int transfers;
 
+        @Option(
+                names = "--keep-fences",
+                paramLabel = "TIME",
+                defaultValue = "7d",
+                description =
+                        "How long the fence of an absent file is kept after its last use. Keep it far above the longest TTL."
+                                + DEFAULT)
+        Duration keepFences;
+
         void applyTo(Settings settings, Storage storage, S3Endpoint endpoint) {
             settings.storage(storage.location)
                     .replica(replica, replicaEndpoint != null ? replicaEndpoint : endpoint.url)
                     .storageLimits(new CallLimits(storage.timeout, concurrency, queue))
-                    .transfers(transfers);
+                    .transfers(transfers)
+                    .keepFences(keepFences);
         }
     }
 

@@ -5,6 +5,7 @@ import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Token;
+import io.fencegate.storage.IdleFence;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -27,6 +28,9 @@ public interface Leases {
 
     /** One page of the intents that ended leases have left on paths with this prefix. The first cursor is empty. */
     Intent.Listing endedIntents(String prefix, String cursor);
+
+    /** Whether no lease covers the fence's path or, where that is not known, whether the lease with its number has ended. */
+    boolean isUnused(IdleFence fence);
 
     /** Has the service issue only numbers above this fence from now on. */
     void repair(long fence);

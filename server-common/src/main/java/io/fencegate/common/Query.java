@@ -43,14 +43,16 @@ public final class Query {
 
     /** The {@code limit} parameter. */
     public int limit(int otherwise) {
-        if (text("limit").isEmpty()) {
-            return otherwise;
-        }
+        return text("limit").isEmpty() ? otherwise : (int) Limits.within("limit", number("limit"), 1, Limits.PAGE_SIZE);
+    }
+
+    /** Fails with {@code bad-request} unless the value is a whole number. */
+    public long number(String name) {
         try {
-            return (int) Limits.within("limit", Long.parseLong(text("limit")), 1, Limits.PAGE_SIZE);
+            return Long.parseLong(text(name));
         } catch (NumberFormatException e) {
             throw BAD_REQUEST
-                    .because("limit must be a whole number, but is '%s'.", text("limit"))
+                    .because("%s must be a whole number, but is '%s'.", name, text(name))
                     .causedBy(e);
         }
     }

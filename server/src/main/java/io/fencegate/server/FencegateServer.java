@@ -32,6 +32,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -50,6 +51,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class FencegateServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(FencegateServer.class);
+
+    /** Soon enough that a gateway which is restarted every day still gets to it. */
+    private static final Duration FIRST_COLLECTION = Duration.ofMinutes(10);
 
     private final Settings settings;
     private final MemoryBudget memory = MemoryBudget.ofHeap();
@@ -146,6 +150,12 @@ public final class FencegateServer implements AutoCloseable {
         Intents intents = new Intents(store, leases, root, Secrets::random, housekeeping::execute);
         housekeeping.repeat(
                 "settle the intents of ended leases", settings.settleEvery, settings.settleEvery, intents::settleAll);
+        Duration pause = settings.keepFences.dividedBy(7);
+        housekeeping.repeat(
+                "collect fences",
+                Collections.min(List.of(pause, FIRST_COLLECTION)),
+                pause,
+                () -> store.collect(settings.keepFences, leases::isUnused));
         LeaseChecks checks = new LeaseChecks(store, leases, intents);
         Edits edits = new Edits(
                 store.withoutDownloadLimit(),

@@ -4,10 +4,14 @@ import io.fencegate.common.Caller;
 import io.fencegate.gateway.Leases;
 import io.fencegate.locks.LockService;
 import io.fencegate.protocol.Event;
+import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.LeaseRequests;
+import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.Token;
+import io.fencegate.storage.IdleFence;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -31,6 +35,15 @@ record InProcessLeases(LockService locks) implements Leases {
     @Override
     public Intent.Listing endedIntents(String prefix, String cursor) {
         return locks.endedIntents(Caller.ANYONE, prefix, cursor);
+    }
+
+    @Override
+    public boolean isUnused(IdleFence fence) {
+        FilePath path = fence.path();
+        LeaseListing found = path == null
+                ? locks.listings().withNumber(fence.number(), Caller.ANYONE)
+                : locks.listings().covering(LockName.of(path), "", 1, Caller.ANYONE);
+        return found.leases().isEmpty();
     }
 
     @Override

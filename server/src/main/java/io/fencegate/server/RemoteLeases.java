@@ -19,8 +19,10 @@ import io.fencegate.internal.http.Endpoints;
 import io.fencegate.internal.http.Failure;
 import io.fencegate.internal.http.Transport;
 import io.fencegate.protocol.Event;
+import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
@@ -29,6 +31,7 @@ import io.fencegate.protocol.Token;
 import io.fencegate.protocol.internal.Urls;
 import io.fencegate.server.resilience.HealthCheck;
 import io.fencegate.server.resilience.ResiliencePolicy;
+import io.fencegate.storage.IdleFence;
 import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.List;
@@ -79,6 +82,19 @@ final class RemoteLeases implements Leases {
     public Intent.Listing endedIntents(String prefix, String cursor) {
         Call page = new Call("GET", "intents?prefix=" + Urls.encode(prefix) + "&cursor=" + cursor);
         return policy.call("ListIntents", () -> transport.json(page, Intent.Listing.class));
+    }
+
+    @Override
+    public boolean isUnused(IdleFence fence) {
+        FilePath path = fence.path();
+        Call list = new Call(
+                "GET",
+                path == null
+                        ? "leases?number=" + fence.number()
+                        : "leases?limit=1&covers=" + Urls.encode(path.value()));
+        return policy.call("ListLeases", () -> transport.json(list, LeaseListing.class))
+                .leases()
+                .isEmpty();
     }
 
     @Override

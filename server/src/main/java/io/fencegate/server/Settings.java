@@ -74,6 +74,7 @@ public final class Settings {
     int maxWaiters = 10_000;
     Duration clientTimeout = Duration.ofSeconds(30);
     Duration idleTimeout = Duration.ofMinutes(11);
+    Duration keepFences = Duration.ofDays(7);
     Duration settleEvery = Duration.ofSeconds(30);
     Duration shutdownDelay = Duration.ZERO;
     Duration drainTimeout = Duration.ofSeconds(25);
@@ -164,6 +165,15 @@ public final class Settings {
     /** How many large uploads, and as many large downloads, run at once. As many again may wait. */
     public Settings transfers(int count) {
         transfers = count;
+        return this;
+    }
+
+    /** How long the fence of an absent file is kept after its last use, on HDFS and in a local folder. */
+    public Settings keepFences(Duration time) {
+        if (time.toSeconds() < 1) {
+            throw new SetupException("--keep-fences must be a second or more.");
+        }
+        keepFences = time;
         return this;
     }
 

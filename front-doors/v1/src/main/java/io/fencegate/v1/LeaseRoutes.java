@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code /v1/leases}, {@code /v1/intents} and {@code /v1/events}. */
@@ -113,9 +114,12 @@ record LeaseRoutes(LockService locks) {
     }
 
     private Reply list(ApiRequest request) {
-        Query query = request.exchange().query("prefix", "covers", "cursor", "limit");
-        if (query.has("prefix") && query.has("covers")) {
-            throw BAD_REQUEST.because("Give prefix or covers, not both.");
+        Query query = request.exchange().query("prefix", "covers", "number", "cursor", "limit");
+        if (Stream.of("prefix", "covers", "number").filter(query::has).count() > 1) {
+            throw BAD_REQUEST.because("Give only one of prefix, covers and number.");
+        }
+        if (query.has("number")) {
+            return Reply.json(200, locks.listings().withNumber(query.number("number"), request.caller()));
         }
         int limit = query.limit(Limits.PAGE_SIZE);
         String cursor = query.text("cursor");

@@ -31,6 +31,7 @@ import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
+import io.fencegate.storage.IdleFence;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.local.LocalStore;
@@ -263,6 +264,11 @@ class EditsTest {
         @Override
         public Intent.Listing endedIntents(String prefix, String cursor) {
             return new Intent.Listing(List.of(), null);
+        }
+
+        @Override
+        public boolean isUnused(IdleFence fence) {
+            return false;
         }
 
         @Override

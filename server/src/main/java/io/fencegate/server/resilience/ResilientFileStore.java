@@ -12,6 +12,7 @@ import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
+import io.fencegate.storage.IdleFence;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
@@ -20,8 +21,10 @@ import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.Written;
 import java.io.FilterInputStream;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -149,6 +152,11 @@ public record ResilientFileStore(
                 listings.leave();
             }
         }
+    }
+
+    @Override
+    public int collect(Duration idle, Predicate<IdleFence> unused) {
+        return store.collect(idle, unused);
     }
 
     @Override

@@ -6,7 +6,9 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.TemporaryException;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +36,7 @@ public interface FileStore extends AutoCloseable {
      */
     void raise(FilePath path, Fence fence);
 
-    /** The path's fence, or nothing if no token has touched it. It is never lowered, and it outlives the file. */
+    /** The path's fence, or nothing if no token has touched it. It outlives the file, until it is {@linkplain #collect collected}. */
     Optional<Fence> fence(FilePath path);
 
     /** The file's present version. Empty if there is no file, which includes a folder of that name. */
@@ -97,6 +99,18 @@ public interface FileStore extends AutoCloseable {
      * @throws StoreRefusedException if a folder cannot be read
      */
     FileListing list(ListRequest request);
+
+    /**
+     * Removes the fences of absent files that have no edit keys, and what dead gateways have staged. A change that was staged
+     * under a removed fence can no longer commit. A store may keep all of its fences.
+     *
+     * <p>A token that is older than a removed fence can raise a new one, so the caller must stop it before its commit.
+     *
+     * @param idle how long a fence must have stood still, by the store's clock
+     * @param unused asked about each such fence before it is touched. What it throws ends the run.
+     * @return how many fences were removed
+     */
+    int collect(Duration idle, Predicate<IdleFence> unused);
 
     /**
      * Marks the root as served, so that no gateway starts on a folder inside it, and gives its id. That is made up by

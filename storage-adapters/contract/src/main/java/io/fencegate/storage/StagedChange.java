@@ -51,6 +51,26 @@ public final class StagedChange<T> implements AutoCloseable {
         return commit.get();
     }
 
+    /** The same change, which runs the action once it has been committed or discarded. */
+    public StagedChange<T> finallyRunning(Runnable action) {
+        return new StagedChange<>(
+                        () -> {
+                            try {
+                                return commit();
+                            } finally {
+                                action.run();
+                            }
+                        },
+                        () -> {
+                            try {
+                                close();
+                            } finally {
+                                action.run();
+                            }
+                        })
+                .restingOnCache(restsOnCache);
+    }
+
     /** Discards the change, unless {@link #commit} was called. What cannot be removed now never applies either. */
     @Override
     public void close() {

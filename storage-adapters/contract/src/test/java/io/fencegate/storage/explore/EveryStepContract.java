@@ -1,28 +1,24 @@
 package io.fencegate.storage.explore;
 
-import static io.fencegate.storage.explore.Actor.Op.DELETE;
-import static io.fencegate.storage.explore.Actor.Op.EDIT;
-import static io.fencegate.storage.explore.Actor.Op.READ;
-import static io.fencegate.storage.explore.Actor.Op.UPDATE;
-import static io.fencegate.storage.explore.Actor.Op.WRITE;
+import static io.fencegate.storage.explore.OneFileScenario.Op.DELETE;
+import static io.fencegate.storage.explore.OneFileScenario.Op.EDIT;
+import static io.fencegate.storage.explore.OneFileScenario.Op.READ;
+import static io.fencegate.storage.explore.OneFileScenario.Op.UPDATE;
+import static io.fencegate.storage.explore.OneFileScenario.Op.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.explore.Actor.Op;
-import io.fencegate.storage.explore.Actor.Script;
+import io.fencegate.storage.explore.OneFileScenario.Op;
+import io.fencegate.storage.explore.OneFileScenario.Script;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -47,7 +43,7 @@ public abstract class EveryStepContract<W> {
                         .flatMap(first -> JOBS.stream()
                                 .flatMap(second -> Stream.of(2, 1)
                                         .filter(token -> token == 2 || JOBS.indexOf(first) <= JOBS.indexOf(second))
-                                        .map(token -> new Explorer<>(
+                                        .map(token -> explorer(
                                                 subject,
                                                 fileExists,
                                                 faults,
@@ -59,7 +55,7 @@ public abstract class EveryStepContract<W> {
         return (ALL_TRIPLES ? Stream.of(WRITE, DELETE) : Stream.of(WRITE))
                 .flatMap(first -> Stream.of(READ, DELETE)
                         .flatMap(second -> Stream.of(2, 3)
-                                .map(token -> new Explorer<>(
+                                .map(token -> explorer(
                                         subject,
                                         true,
                                         0,
@@ -81,15 +77,12 @@ public abstract class EveryStepContract<W> {
         report("three actors", triples(subject()));
     }
 
+    private static <W> Explorer<W> explorer(Subject<W> subject, boolean fileExists, int faults, List<Script> scripts) {
+        return new Explorer<>(new OneFileScenario<>(subject, fileExists, scripts), faults);
+    }
+
     private void report(String what, Stream<Explorer<W>> cases) {
-        List<Explorer<W>> all = cases.collect(Collectors.toCollection(ArrayList::new));
-        // Each is let go of once it has run, with all its states.
-        long total = IntStream.range(0, all.size())
-                .parallel()
-                .mapToLong(i -> all.set(i, null).exhaust())
-                .sum();
-        System.out.printf("%s, %s: %d cases, %d states%n", subject(), what, all.size(), total);
-        assertThat(total).isGreaterThan(1000);
+        assertThat(Explorer.exhaust(subject() + ", " + what, cases)).isGreaterThan(1000);
     }
 
     @Test
@@ -101,7 +94,7 @@ public abstract class EveryStepContract<W> {
                             random.ints(3, 0, OPS.size()).mapToObj(OPS::get).toList()))
                     .limit(3)
                     .toList();
-            Explorer<W> explorer = new Explorer<>(subject(), random.nextBoolean(), 4, scripts);
+            Explorer<W> explorer = explorer(subject(), random.nextBoolean(), 4, scripts);
             assertThatCode(() -> explorer.walk(random)).as("seed " + seed).doesNotThrowAnyException();
         }
     }
@@ -143,8 +136,8 @@ public abstract class EveryStepContract<W> {
             }
 
             @Override
-            public String version(W world) {
-                return real.version(world);
+            public String version(W world, FilePath path) {
+                return real.version(world, path);
             }
 
             @Override
@@ -152,13 +145,7 @@ public abstract class EveryStepContract<W> {
                 return real.ownSteps(world);
             }
         };
-        Supplier<Explorer<W>> scenario =
-                () -> new Explorer<>(subject, true, 0, List.of(new Script(1, older), new Script(2, newer)));
-
-        Explorer.Violation found = catchThrowableOfType(
-                Explorer.Violation.class, () -> scenario.get().exhaust());
-
-        assertThat(found).hasMessageContaining(reason);
-        assertThatThrownBy(() -> scenario.get().replay(found.schedule)).hasMessage(found.getMessage());
+        Explorer.assertCaught(
+                reason, new OneFileScenario<>(subject, true, List.of(new Script(1, older), new Script(2, newer))), 0);
     }
 }

@@ -1,9 +1,9 @@
 package io.fencegate.storage.explore;
 
-import io.fencegate.protocol.ProblemException;
-import io.fencegate.storage.ChangeCondition;
-import io.fencegate.storage.Fence;
-import io.fencegate.storage.FileStore;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -11,16 +11,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * Schedules the storage requests of several actors in every order, or in seeded random ones.
  *
- * <p>An actor stalls by not being picked, and dies by never being picked again: the {@link Promise} is checked in
+ * <p>An actor stalls by not being picked, and dies by never being picked again: the monitor is checked in
  * every state, and from every state of the store a newcomer must be able to carry on. Each request may also get no
  * answer, lose its reply, arrive late, run slowly, be throttled or denied, or be repeated by the client library.
  */
@@ -41,7 +41,7 @@ public final class Explorer<W> {
 
     /** A request in the network. The actor, as it was when it sent it, stands for the request. */
     private record State<W>(
-            World<W> world, List<Actor<W>> actors, List<Actor<W>> late, Promise promise, int faultsLeft) {}
+            World<W> world, List<Actor<W>> actors, List<Actor<W>> late, Scenario.Monitor monitor, int faultsLeft) {}
 
     private record Trail<W>(State<W> state, Trail<W> before, Step<W> step) {
         String schedule() {
@@ -56,35 +56,21 @@ public final class Explorer<W> {
         }
     }
 
-    private final Subject<W> subject;
-    private final String scenario;
+    private final Scenario<W> scenario;
+    private final String title;
     private final Trail<W> start;
 
-    public Explorer(Subject<W> subject, boolean fileExists, int faults, List<Actor.Script> scripts) {
-        this.subject = subject;
-        this.scenario = (fileExists ? "a file, " : "no file, ") + faults + " faults, " + scripts;
-        Port.Direct<W> setUp = new Port.Direct<>(subject.empty());
-        if (fileExists) {
-            store(setUp, "first")
-                    .stageWrite(
-                            Subject.PATH,
-                            new Fence(0, "lease0", ""),
-                            Actor.version("first@0", List.of()),
-                            ChangeCondition.NONE)
-                    .commit();
-        }
-        List<Actor<W>> actors = IntStream.range(0, scripts.size())
-                .mapToObj(i -> new Actor<>("ABCD".substring(i, i + 1), subject, scripts.get(i), List.of()))
+    public Explorer(Scenario<W> scenario, int faults) {
+        this.scenario = scenario;
+        this.title = scenario + ", " + faults + " faults";
+        List<Scenario.Program<W>> programs = scenario.programs();
+        List<Actor<W>> actors = IntStream.range(0, programs.size())
+                .mapToObj(i -> new Actor<>("ABCD".substring(i, i + 1), programs.get(i), List.of()))
                 .toList();
         this.start = new Trail<>(
-                new State<>(World.first(subject, setUp.world()), actors, List.of(), Promise.START, faults),
+                new State<>(World.first(scenario, scenario.start()), actors, List.of(), scenario.monitor(), faults),
                 null,
                 new Step<>("A ", "", null));
-    }
-
-    private FileStore store(Port<W> port, String name) {
-        AtomicInteger ids = new AtomicInteger();
-        return subject.store(port, () -> name + ids.incrementAndGet());
     }
 
     /** Visits every reachable state, shortest schedules first, and says how many there are. */
@@ -100,11 +86,31 @@ public final class Explorer<W> {
                 }
             }
             if (seen.size() > MAX_STATES) {
-                throw new IllegalStateException("Too many states in " + scenario);
+                throw new IllegalStateException("Too many states in " + title);
             }
         }
 
         return seen.size();
+    }
+
+    /** Exhausts the cases in parallel, prints their size, and gives the number of states. */
+    public static <W> long exhaust(String what, Stream<Explorer<W>> cases) {
+        List<Explorer<W>> all = cases.collect(Collectors.toCollection(ArrayList::new));
+        // Each is let go of once it has run, with all its states.
+        long total = IntStream.range(0, all.size())
+                .parallel()
+                .mapToLong(i -> all.set(i, null).exhaust())
+                .sum();
+        System.out.printf("%s: %d cases, %d states%n", what, all.size(), total);
+        return total;
+    }
+
+    /** The scenario must break the promise in the given way, and the printed schedule must do so again. */
+    public static <W> void assertCaught(String reason, Scenario<W> weakened, int faults) {
+        Violation found = catchThrowableOfType(Violation.class, () -> new Explorer<>(weakened, faults).exhaust());
+        assertThat(found).hasMessageContaining(reason);
+        assertThatThrownBy(() -> new Explorer<>(weakened, faults).replay(found.schedule))
+                .hasMessage(found.getMessage());
     }
 
     /** Follows one random schedule to its end. It tends to stay with one actor, so that others stall for long. */
@@ -139,12 +145,12 @@ public final class Explorer<W> {
     private Trail<W> take(Trail<W> trail, Step<W> step) {
         try {
             State<W> next = step.next().get();
-            if (next.world().needsRecoveryCheck(next.promise().keyApplied())) {
-                requireRecovery(next);
+            if (next.world().needsRecoveryCheck(scenario.recoveryKey(next.monitor()))) {
+                scenario.requireRecovery(next.world().value, next.monitor());
             }
             return new Trail<>(next, trail, step);
-        } catch (Promise.Broken broken) {
-            throw new Violation(broken.getMessage(), scenario, new Trail<>(null, trail, step).schedule());
+        } catch (Scenario.Broken broken) {
+            throw new Violation(broken.getMessage(), title, new Trail<>(null, trail, step).schedule());
         }
     }
 
@@ -197,15 +203,15 @@ public final class Explorer<W> {
     }
 
     private State<W> moved(State<W> state, World<W> world, List<Actor<W>> late) {
-        Promise promise = state.promise().afterChange(state.world().version, world.version);
-        return new State<>(world, state.actors(), late, promise, state.faultsLeft());
+        Scenario.Monitor monitor = state.monitor().afterChange(state.world().version, world.version);
+        return new State<>(world, state.actors(), late, monitor, state.faultsLeft());
     }
 
     private State<W> answer(State<W> state, Actor<W> actor, World.Effect<W> effect, List<Actor<W>> late, int faults) {
         Actor<W> next = actor.after(effect.reply());
-        Promise promise = state.promise().afterChange(state.world().version, effect.world().version);
+        Scenario.Monitor monitor = state.monitor().afterChange(state.world().version, effect.world().version);
         for (int i = actor.results.size(); i < next.results.size(); i++) {
-            promise = promise.afterResult(next.results.get(i));
+            monitor = monitor.afterResult(next.results.get(i));
         }
         List<Actor<W>> actors = new ArrayList<>(state.actors());
         if (next.next == null) {
@@ -213,26 +219,6 @@ public final class Explorer<W> {
         } else {
             actors.set(actors.indexOf(actor), next);
         }
-        return new State<>(effect.world(), List.copyOf(actors), late, promise, state.faultsLeft() - faults);
-    }
-
-    /** Everyone has died here. A newer token must get on, and must find the edit key exactly if that edit applied. */
-    private void requireRecovery(State<W> state) {
-        Port.Direct<W> port = new Port.Direct<>(state.world().value);
-        FileStore store = store(port, "newcomer");
-        Fence fence = new Fence(99, "lease99", "");
-        try {
-            boolean hasKey = store.editKeys(Subject.PATH, fence).keys().contains(Actor.KEY);
-            Promise settled = state.promise().afterChange(state.world().version, subject.version(port.world()));
-            Promise.require(hasKey == settled.keyApplied(), "The edit keys", "disagree with the file");
-            store.stageWrite(Subject.PATH, fence, Actor.version("newcomer@99", List.of()), ChangeCondition.NONE)
-                    .commit();
-        } catch (ProblemException e) {
-            throw new Promise.Broken("The path is wedged: " + e.getMessage());
-        }
-        Promise.require(
-                subject.version(port.world()).equals("newcomer@99"),
-                "A newcomer's write",
-                "was acknowledged but has not taken effect");
+        return new State<>(effect.world(), List.copyOf(actors), late, monitor, state.faultsLeft() - faults);
     }
 }

@@ -1,5 +1,6 @@
 package io.fencegate.storage.explore;
 
+import io.fencegate.storage.explore.Scenario.Broken;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -9,26 +10,12 @@ import java.util.stream.Stream;
  *
  * @param touched the newest token that the file has been read or changed with
  */
-record Promise(long touched, Set<String> applied, Set<String> refused, boolean keyApplied) {
+record Promise(long touched, Set<String> applied, Set<String> refused, boolean keyApplied) implements Scenario.Monitor {
     static final Promise START = new Promise(0, Set.of(), Set.of(), false);
 
-    /** The promise does not hold. */
-    static final class Broken extends RuntimeException {
-        private static final long serialVersionUID = 1;
-
-        Broken(String message) {
-            super(message);
-        }
-    }
-
-    static void require(boolean holds, String what, String otherwise) {
-        if (!holds) {
-            throw new Broken(what + " " + otherwise);
-        }
-    }
-
     /** A version is the operation, as in {@code A0@2}, and perhaps {@code over} another one or the edit key. */
-    Promise afterChange(String before, String after) {
+    @Override
+    public Promise afterChange(String before, String after) {
         if (before.equals(after)) {
             return this;
         }
@@ -37,29 +24,30 @@ record Promise(long touched, Set<String> applied, Set<String> refused, boolean k
         String operation = parts[0];
         long token = Long.parseLong(operation.substring(operation.indexOf('@') + 1));
         boolean keyed = parts.length == 2;
-        require(token >= touched, operation, "took effect after a newer token had touched the file");
-        require(!applied.contains(operation), operation, "took effect twice");
-        require(!refused.contains(operation), operation, "took effect after it was refused");
-        require(
+        Broken.unless(token >= touched, operation, "took effect after a newer token had touched the file");
+        Broken.unless(!applied.contains(operation), operation, "took effect twice");
+        Broken.unless(!refused.contains(operation), operation, "took effect after it was refused");
+        Broken.unless(
                 parts.length < 3 || before.startsWith(parts[2]),
                 operation,
                 "replaced a version that its condition excludes");
-        require(!keyed || !keyApplied, operation, "applied an edit key again");
+        Broken.unless(!keyed || !keyApplied, operation, "applied an edit key again");
         return new Promise(token, plus(applied, operation), refused, keyApplied || keyed);
     }
 
-    Promise afterResult(Actor.Result result) {
+    @Override
+    public Promise afterResult(Actor.Result result) {
         String operation = result.operation();
         Actor.Outcome outcome = result.outcome();
-        require(
+        Broken.unless(
                 outcome != Actor.Outcome.APPLIED || applied.contains(operation),
                 operation,
                 "was acknowledged but has not taken effect");
-        require(
+        Broken.unless(
                 outcome != Actor.Outcome.REFUSED || !applied.contains(operation),
                 operation,
                 "was refused but has taken effect");
-        require(
+        Broken.unless(
                 outcome != Actor.Outcome.FOUND_KEY || keyApplied,
                 operation,
                 "found the key of an edit that has not applied");

@@ -3,11 +3,12 @@ package io.fencegate.storage.explore;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.FileStore;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 /** The real adapter code of one store, over a fake of its server. */
 public interface Subject<W> {
-    /** The one path that all actors work on. */
+    /** The path of the scenarios with one file. */
     FilePath PATH = new FilePath("f");
 
     String ABSENT = "absent after ";
@@ -16,8 +17,13 @@ public interface Subject<W> {
 
     FileStore store(Port<W> port, Supplier<String> ids);
 
+    default FileStore store(Port<W> port, String name) {
+        AtomicInteger ids = new AtomicInteger();
+        return store(port, () -> name + ids.incrementAndGet());
+    }
+
     /** The receipt of the write that made the file, or {@link #ABSENT} and the operation that removed it. */
-    String version(W world);
+    String version(W world, FilePath path);
 
     /** What the server may do by itself, by name. */
     default Map<String, W> ownSteps(W world) {

@@ -17,26 +17,26 @@ final class World<W> {
     final W value;
     final String version;
 
-    private final Subject<W> subject;
+    private final Scenario<W> scenario;
     private final Map<W, World<W>> all;
     private final Set<Boolean> recovered = new HashSet<>(2);
     private Map<String, World<W>> ownSteps;
 
-    private World(Subject<W> subject, Map<W, World<W>> all, W value) {
-        this.subject = subject;
+    private World(Scenario<W> scenario, Map<W, World<W>> all, W value) {
+        this.scenario = scenario;
         this.all = all;
         this.value = value;
-        this.version = subject.version(value);
+        this.version = scenario.versions(value);
     }
 
-    static <W> World<W> first(Subject<W> subject, W value) {
-        World<W> first = new World<>(subject, new HashMap<>(), value);
+    static <W> World<W> first(Scenario<W> scenario, W value) {
+        World<W> first = new World<>(scenario, new HashMap<>(), value);
         first.all.put(value, first);
         return first;
     }
 
     World<W> to(W next) {
-        return next == value ? this : all.computeIfAbsent(next, key -> new World<>(subject, all, next));
+        return next == value ? this : all.computeIfAbsent(next, key -> new World<>(scenario, all, next));
     }
 
     Effect<W> after(Port.Call<W> call) {
@@ -44,18 +44,18 @@ final class World<W> {
         return new Effect<>(to(effect.world()), effect.reply());
     }
 
-    /** As {@link Subject#ownSteps}. */
+    /** As {@link Scenario#ownSteps}. */
     Map<String, World<W>> ownSteps() {
         if (ownSteps == null) {
             Map<String, World<W>> steps = new LinkedHashMap<>();
-            subject.ownSteps(value).forEach((name, next) -> steps.put(name, to(next)));
+            scenario.ownSteps(value).forEach((name, next) -> steps.put(name, to(next)));
             ownSteps = steps.isEmpty() ? Map.of() : steps;
         }
         return ownSteps;
     }
 
     /** True only the first time that it is asked with this argument. */
-    boolean needsRecoveryCheck(boolean keyApplied) {
-        return recovered.add(keyApplied);
+    boolean needsRecoveryCheck(boolean key) {
+        return recovered.add(key);
     }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * next change settles that before it touches the file.
  */
 record ClaimContents(Hdfs hdfs, Claim claim, List<Hdfs.Node> children) {
-    private static final String KEYS = "keys";
+    static final String KEYS = "keys";
 
     /** A stored format: see {@code docs/formats.md}. */
     record KeyFile(int format, EditKeys editKeys) {
@@ -39,6 +39,17 @@ record ClaimContents(Hdfs hdfs, Claim claim, List<Hdfs.Node> children) {
 
     private Optional<Hdfs.Node> named(String name) {
         return children.stream().filter(child -> child.name().equals(name)).findFirst();
+    }
+
+    /** Whether a change has left anything that {@link #clear} would delete. */
+    boolean hasLeftovers(@Nullable HdfsFile current) {
+        String inForce = keysInForce(current).map(Hdfs.Node::name).orElse(KEYS);
+        return children.stream()
+                .anyMatch(child -> !child.name().equals(KEYS) && !child.name().equals(inForce));
+    }
+
+    boolean hasKeys(@Nullable HdfsFile current) {
+        return keysInForce(current).isPresent();
     }
 
     EditKeys editKeys(@Nullable HdfsFile current) {

@@ -34,8 +34,11 @@ final class Claims {
         this.nonces = nonces;
     }
 
+    /** An empty fence folder is one that is being collected, and means no fence. */
     Optional<Claim> current(FilePath path) {
-        return hdfs.list(Claim.fenceFolder(path)).map(children -> Claim.parse(path, children));
+        return hdfs.list(Claim.fenceFolder(path))
+                .filter(children -> !children.isEmpty())
+                .map(children -> Claim.parse(path, children));
     }
 
     /** A claim with this fence. One that has it already is left alone, so that a read disturbs no write. */
@@ -93,13 +96,14 @@ final class Claims {
         return hdfs.rename(seen.folder(), next.folder(), false) ? Optional.of(next) : Optional.empty();
     }
 
-    /** {@code mkdirs} is not exclusive, so the fence folder is built elsewhere and renamed into place. */
+    /** {@code mkdirs} is not exclusive, so the fence folder is built elsewhere and renamed into place. That overwrites only an empty one. */
     private Optional<Claim> createFirst(FilePath path, Fence fence) {
         Claim first = new Claim(path, fence, nonces.get());
         String draft = DRAFTS + first.nonce();
         hdfs.mkdirs(draft + "/" + first.name());
+        hdfs.label(draft, Claim.Label.of(path));
         hdfs.mkdirs(Claim.shard(path));
-        if (hdfs.rename(draft, Claim.fenceFolder(path), false)) {
+        if (hdfs.rename(draft, Claim.fenceFolder(path), true)) {
             return Optional.of(first);
         }
         hdfs.delete(draft);

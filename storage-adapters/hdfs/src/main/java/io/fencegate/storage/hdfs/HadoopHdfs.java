@@ -228,6 +228,19 @@ record HadoopHdfs(DistributedFileSystem fs, String root, MemoryBudget memory, Du
     }
 
     @Override
+    public void deleteIfEmpty(String folder) {
+        ifPresent(() -> fs.delete(absolute(folder), false));
+    }
+
+    @Override
+    public void label(String folder, String metadata) {
+        ifPresent(() -> {
+            fs.setXAttr(absolute(folder), ATTRIBUTE, metadata.getBytes(UTF_8));
+            return true;
+        });
+    }
+
+    @Override
     public void seal(String folder) {
         setPermission(folder, SEALED);
         try {

@@ -54,14 +54,20 @@ interface Hdfs extends AutoCloseable {
     /** The same, for a small file of Fencegate's own. */
     void create(String path, byte[] content);
 
-    /** Fencegate's attribute on whichever file is there now. */
+    /** Fencegate's attribute on whichever file or folder is there now. */
     Optional<String> metadata(String path);
+
+    /** Sets that attribute on a folder. Succeeds if there is no such folder. */
+    void label(String folder, String metadata);
 
     /** Reads that very file: the stream fails before it would give a byte of another. Empty if it is no longer there. */
     Optional<InputStream> open(String path, Node file, long offset);
 
     /** Succeeds if there is nothing to delete. */
     void delete(String path);
+
+    /** For Fencegate's own folders, whose names no file can take. Succeeds if it is missing or not empty. */
+    void deleteIfEmpty(String folder);
 
     /** Closes a folder that has one child to any further ones, also against a gateway that is a superuser. */
     void seal(String folder);

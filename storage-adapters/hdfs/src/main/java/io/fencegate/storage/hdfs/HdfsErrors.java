@@ -27,8 +27,8 @@ final class HdfsErrors {
     private static final Pattern FINAL_MESSAGE = Pattern.compile(
             "encryption zone|Cannot add additional XAttr|has been rejected|is set to false|is snapshottable and already has snapshots");
 
-    private static final Pattern WRONG_SHAPE =
-            Pattern.compile("is not a directory|directory is not empty|must both be directories");
+    private static final Pattern WRONG_SHAPE = Pattern.compile(
+            "is not a directory|directory is not empty|Directory is not empty|must both be directories");
 
     interface Call<T> {
         @Nullable

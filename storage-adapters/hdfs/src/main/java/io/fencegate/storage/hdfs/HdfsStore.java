@@ -20,6 +20,7 @@ import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
+import io.fencegate.storage.IdleFence;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
@@ -32,6 +33,7 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -46,10 +48,12 @@ public final class HdfsStore implements FileStore {
     private final FileLookup files;
     private final StorageRoot root = new StorageRoot(this::children);
     private final int depth;
+    private final Supplier<String> ids;
     private final HdfsFencing fencing;
 
     HdfsStore(Hdfs hdfs, Supplier<String> ids, boolean replica, int depth) {
         this.depth = depth;
+        this.ids = ids;
         this.replica = replica;
         this.hdfs = hdfs;
         this.claims = new Claims(hdfs, ids);
@@ -180,6 +184,11 @@ public final class HdfsStore implements FileStore {
     @Override
     public FileListing list(ListRequest request) {
         return TreeListing.list(new PagedFolders(hdfs), request);
+    }
+
+    @Override
+    public int collect(Duration idle, Predicate<IdleFence> unused) {
+        return new FenceCollector(hdfs, claims, files, ids, unused).run(idle);
     }
 
     /** The id is the name of the marker's one child. A folder overwrites only an empty one, so the first gateway's stays. */

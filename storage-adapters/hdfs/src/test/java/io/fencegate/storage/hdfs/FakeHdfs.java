@@ -2,11 +2,11 @@ package io.fencegate.storage.hdfs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.explore.Port;
 import io.fencegate.storage.explore.Port.Call;
 import io.fencegate.storage.explore.Port.Effect;
-import io.fencegate.storage.explore.Subject;
 import io.fencegate.testing.Scratch;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -21,18 +21,20 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Sends each call through a {@link Port} to a NameNode that is an immutable value. Tests override methods to weaken it. */
-class FakeHdfs implements Hdfs {
+public class FakeHdfs implements Hdfs {
     record Inode(long id, boolean folder, String content, String metadata) {}
 
-    record Tree(Map<String, Inode> inodes, String deletedBy) {
-        static final Tree EMPTY = new Tree(Map.of(), "nobody@0");
+    public record Tree(Map<String, Inode> inodes, Map<String, String> deletedBy) {
+        static final Tree EMPTY = new Tree(Map.of(), Map.of());
 
         Tree changed(Consumer<Map<String, Inode>> change, String operation) {
             Map<String, Inode> next = new HashMap<>(inodes);
             change.accept(next);
-            String file = Subject.PATH.value();
-            return new Tree(
-                    Map.copyOf(next), inodes.containsKey(file) && !next.containsKey(file) ? operation : deletedBy);
+            Map<String, String> deleted = new HashMap<>(deletedBy);
+            inodes.keySet().stream()
+                    .filter(path -> !path.startsWith(FilePath.RESERVED) && !next.containsKey(path))
+                    .forEach(path -> deleted.put(path, operation));
+            return new Tree(Map.copyOf(next), deleted.equals(deletedBy) ? deletedBy : Map.copyOf(deleted));
         }
 
         boolean hasParentOf(String path) {
@@ -115,6 +117,10 @@ class FakeHdfs implements Hdfs {
 
     @Override
     public Optional<List<Node>> list(String folder) {
+        if (folder.endsWith("/" + FilePath.RESERVED + "/")) {
+            // Whether a folder is a storage root of its own, which none is here.
+            return Optional.empty();
+        }
         return port.read(
                 "lists",
                 tree -> Optional.of(folder).filter(tree.inodes()::containsKey).map(tree::children));
@@ -211,6 +217,20 @@ class FakeHdfs implements Hdfs {
     @Override
     public void delete(String path) {
         change("deletes", tree -> true, inodes -> inodes.keySet().removeIf(other -> within(other, path)), false);
+    }
+
+    @Override
+    public void deleteIfEmpty(String folder) {
+        change("deletes if empty", tree -> tree.children(folder).isEmpty(), inodes -> inodes.remove(folder), false);
+    }
+
+    @Override
+    public void label(String folder, String metadata) {
+        change(
+                "labels",
+                tree -> true,
+                inodes -> inodes.computeIfPresent(folder, (same, inode) -> new Inode(inode.id(), true, "", metadata)),
+                false);
     }
 
     @Override

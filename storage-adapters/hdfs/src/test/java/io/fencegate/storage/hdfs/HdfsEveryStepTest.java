@@ -1,8 +1,8 @@
 package io.fencegate.storage.hdfs;
 
-import static io.fencegate.storage.explore.Actor.Op.DELETE;
-import static io.fencegate.storage.explore.Actor.Op.READ;
-import static io.fencegate.storage.explore.Actor.Op.WRITE;
+import static io.fencegate.storage.explore.OneFileScenario.Op.DELETE;
+import static io.fencegate.storage.explore.OneFileScenario.Op.READ;
+import static io.fencegate.storage.explore.OneFileScenario.Op.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fencegate.common.MemoryBudget;
@@ -21,43 +21,14 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class HdfsEveryStepTest extends EveryStepContract<Tree> {
-    private static final Pattern RECEIPT = Pattern.compile("\"receipt\":\"([^\"]*)\"");
 
     @Override
     protected Subject<Tree> subject() {
-        return new Subject<>() {
-            @Override
-            public Tree empty() {
-                return Tree.EMPTY;
-            }
-
-            @Override
-            public FileStore store(Port<Tree> port, Supplier<String> ids) {
-                return new HdfsStore(new FakeHdfs(port, ids), ids, false, 0);
-            }
-
-            @Override
-            public String version(Tree tree) {
-                FakeHdfs.Inode file = tree.inodes().get(PATH.value());
-                return file == null
-                        ? ABSENT + tree.deletedBy()
-                        : RECEIPT.matcher(file.metadata())
-                                .results()
-                                .findFirst()
-                                .orElseThrow()
-                                .group(1);
-            }
-
-            @Override
-            public String toString() {
-                return "HDFS";
-            }
-        };
+        return HdfsSubject.REAL;
     }
 
     /** The claim is still taken first, but what is staged lies outside it: a check, and then a rename. */
@@ -119,7 +90,7 @@ class HdfsEveryStepTest extends EveryStepContract<Tree> {
         for (int step = 0; step < 400; step++) {
             String path = paths.get(random.nextInt(paths.size()));
             String other = paths.get(random.nextInt(paths.size()));
-            int kind = random.nextInt(6);
+            int kind = random.nextInt(7);
             String name = kind == 0 ? "mkdirs " : kind == 1 ? "create " : "rename ";
             try {
                 switch (kind) {
@@ -129,6 +100,7 @@ class HdfsEveryStepTest extends EveryStepContract<Tree> {
                         answers.add(name + true);
                     }
                     case 2 -> hdfs.delete(path);
+                    case 6 -> hdfs.status(path).filter(Hdfs.Node::folder).ifPresent(folder -> hdfs.deleteIfEmpty(path));
                     default -> answers.add(name + hdfs.rename(path, other, random.nextBoolean()));
                 }
             } catch (ProblemException refused) {

@@ -17,6 +17,7 @@ import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
+import io.fencegate.storage.IdleFence;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
@@ -32,9 +33,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +52,7 @@ public final class LocalStore implements FileStore {
     private final PathMutexes mutexes;
     private final SpareSpace spare;
     private final FolderScanner scanner;
+    private final FenceCollector collector;
 
     private LocalStore(FolderLock ownership, LocalRoot root, FileTree files, PathRecords records, SpareSpace spare) {
         this.spare = spare;
@@ -59,6 +63,7 @@ public final class LocalStore implements FileStore {
         this.scanner = new FolderScanner(files, new SortedNames(SortedNames.WINDOW_BYTES));
         // Where two spellings can name one file, they must not be created at the same time.
         this.mutexes = new PathMutexes(files.foldsNames() ? 1 : 1024);
+        this.collector = new FenceCollector(records, files, mutexes);
     }
 
     /** Creates the folder if need be, and clears what a killed process left staged. */
@@ -103,6 +108,11 @@ public final class LocalStore implements FileStore {
 
     @Override
     public StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
+        return collector.keepingFence(path, () -> raiseAndStage(path, fence, version, condition));
+    }
+
+    private StagedChange<Written> raiseAndStage(
+            FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
         requireChangeable(path);
         FileInfo before = mutexes.with(path, () -> {
                     raised(path, fence);
@@ -177,6 +187,10 @@ public final class LocalStore implements FileStore {
 
     @Override
     public StagedChange<Boolean> stageDelete(FilePath path, Fence fence, ChangeCondition condition) {
+        return collector.keepingFence(path, () -> raiseForDelete(path, fence, condition));
+    }
+
+    private StagedChange<Boolean> raiseForDelete(FilePath path, Fence fence, ChangeCondition condition) {
         requireChangeable(path);
         FileInfo before = mutexes.with(path, () -> {
                     raisedEvenIfFull(path, fence);
@@ -274,6 +288,11 @@ public final class LocalStore implements FileStore {
     @Override
     public FileListing list(ListRequest request) {
         return TreeListing.list(scanner, request);
+    }
+
+    @Override
+    public int collect(Duration idle, Predicate<IdleFence> unused) {
+        return collector.collect(idle, unused);
     }
 
     @Override

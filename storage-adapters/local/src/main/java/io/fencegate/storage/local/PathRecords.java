@@ -14,10 +14,13 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** The records and staged files under {@code _fencegate/}. Callers hold the path's mutex to read or save a record. */
 final class PathRecords {
@@ -95,6 +98,39 @@ final class PathRecords {
             throw e;
         }
         Disk.sync(Disk.parent(file));
+    }
+
+    /** A damaged record is passed over. Its path's own requests report it. */
+    void forEachOlderThan(Instant time, Consumer<PathRecord> action) throws IOException {
+        for (int shard = 0; shard < 256; shard++) {
+            try (DirectoryStream<Path> files =
+                    Files.newDirectoryStream(fences.resolve("%02x".formatted(shard)), "?".repeat(64) + ".json")) {
+                for (Path file : files) {
+                    if (Disk.attributes(file)
+                            .filter(found ->
+                                    !found.lastModifiedTime().toInstant().isAfter(time))
+                            .isPresent()) {
+                        readUnlessDamaged(file.getFileName().toString().substring(0, 64))
+                                .ifPresent(action);
+                    }
+                }
+            } catch (NoSuchFileException unusedShard) {
+                // No path has had a hash that starts so.
+            }
+        }
+    }
+
+    private Optional<PathRecord> readUnlessDamaged(String hash) throws IOException {
+        try {
+            return read(hash);
+        } catch (DamagedStateException onePath) {
+            return Optional.empty();
+        }
+    }
+
+    boolean removeIfStill(PathRecord seen) throws IOException {
+        String hash = Secrets.sha256Hex(seen.path());
+        return read(hash).equals(Optional.of(seen)) && Files.deleteIfExists(recordFile(hash));
     }
 
     Staged stage(FilePath path, String writeId) {

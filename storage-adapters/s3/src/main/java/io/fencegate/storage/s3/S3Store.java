@@ -12,6 +12,7 @@ import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
+import io.fencegate.storage.IdleFence;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
@@ -22,6 +23,7 @@ import io.fencegate.storage.Written;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -125,6 +127,12 @@ public final class S3Store implements FileStore {
     @Override
     public FileListing list(ListRequest request) {
         return new S3Listing(bucket, request).page();
+    }
+
+    /** Records are never removed: MinIO accepts If-Match on a missing key, so a late swap would win. */
+    @Override
+    public int collect(Duration idle, Predicate<IdleFence> unused) {
+        return 0;
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.fencegate.storage.s3;
 
-import static io.fencegate.storage.explore.Actor.Op.WRITE;
+import static io.fencegate.storage.explore.OneFileScenario.Op.WRITE;
 
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.explore.EveryStepContract;

@@ -173,7 +173,8 @@ class FakeBucket implements Bucket {
 
     @Override
     public List<String> children(String folder) {
-        throw new AssertionError("The explored path is in no folder");
+        // Asked only whether a folder is a storage root of its own, which none is here.
+        return List.of();
     }
 
     @Override

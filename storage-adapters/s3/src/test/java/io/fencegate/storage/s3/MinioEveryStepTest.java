@@ -1,8 +1,8 @@
 package io.fencegate.storage.s3;
 
-import static io.fencegate.storage.explore.Actor.Op.DELETE;
-import static io.fencegate.storage.explore.Actor.Op.READ;
-import static io.fencegate.storage.explore.Actor.Op.WRITE;
+import static io.fencegate.storage.explore.OneFileScenario.Op.DELETE;
+import static io.fencegate.storage.explore.OneFileScenario.Op.READ;
+import static io.fencegate.storage.explore.OneFileScenario.Op.WRITE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.protocol.internal.Json;

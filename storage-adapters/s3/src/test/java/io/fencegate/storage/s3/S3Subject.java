@@ -1,5 +1,6 @@
 package io.fencegate.storage.s3;
 
+import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.explore.Port;
 import io.fencegate.storage.explore.Subject;
@@ -7,13 +8,12 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The real S3 adapter on a fake of AWS or of MinIO. */
-record S3Subject(boolean aws) implements Subject<S3World> {
+public record S3Subject(boolean aws) implements Subject<S3World> {
     private static final Pattern DEADLINE = Pattern.compile("\"deleteDeadline\":\"([^\"]+)\"");
-    private static final String RECORD = FenceRecords.key(PATH);
 
     static FileStore on(Bucket bucket, Supplier<String> ids) {
         return new S3Store(bucket, new KeyRules("", false), ids);
@@ -30,20 +30,25 @@ record S3Subject(boolean aws) implements Subject<S3World> {
     }
 
     @Override
-    public String version(S3World world) {
-        S3World.Item item = world.items().get(PATH.value());
-        return item == null ? ABSENT + world.deletedBy() : item.stamp().receipt();
+    public String version(S3World world, FilePath path) {
+        S3World.Item item = world.items().get(path.value());
+        return item == null
+                ? ABSENT + world.deletedBy().getOrDefault(path.value(), "nobody@0")
+                : item.stamp().receipt();
     }
 
     /** Time matters only while a delete is recorded, and the loss of an upload only while that upload is. */
     @Override
     public Map<String, S3World> ownSteps(S3World world) {
         Map<String, S3World> steps = new TreeMap<>();
-        String record =
-                world.items().containsKey(RECORD) ? world.items().get(RECORD).text() : "";
-        Matcher deadline = DEADLINE.matcher(record);
-        if (deadline.find()
-                && world.seconds() <= Instant.parse(deadline.group(1)).getEpochSecond()) {
+        String record = world.items().entrySet().stream()
+                .filter(item -> item.getKey().startsWith(FilePath.RESERVED))
+                .map(item -> item.getValue().text())
+                .collect(Collectors.joining());
+        if (DEADLINE.matcher(record)
+                .results()
+                .anyMatch(deadline ->
+                        world.seconds() <= Instant.parse(deadline.group(1)).getEpochSecond())) {
             steps.put("time passes", world.tick());
         }
         world.running().forEach(request -> steps.put("the store finishes " + request, world.finish(request)));

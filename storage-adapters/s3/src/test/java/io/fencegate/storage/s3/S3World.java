@@ -18,14 +18,14 @@ import java.util.stream.Stream;
  * @param uploads the open ones, in the order of their start
  * @param running requests that the server has accepted and not finished
  */
-record S3World(
+public record S3World(
         boolean aws,
         long seconds,
         Map<String, Item> items,
         List<Staged> uploads,
         Map<String, String> completed,
         Set<Running> running,
-        String deletedBy) {
+        Map<String, String> deletedBy) {
     /** Short enough to fall between a signature's expiry and the end of its grace. */
     static final long TICK_SECONDS = 4;
 
@@ -41,14 +41,22 @@ record S3World(
     record RunningDelete(String key, String etag, String operation, long acceptedAt) implements Running {}
 
     static S3World empty(boolean aws) {
-        return new S3World(aws, 0, Map.of(), List.of(), Map.of(), Set.of(), "nobody@0");
+        return new S3World(aws, 0, Map.of(), List.of(), Map.of(), Set.of(), Map.of());
     }
 
     S3World withItem(String key, Item item, String operation) {
         Map<String, Item> changed = new HashMap<>(items);
         changed.compute(key, (same, old) -> item);
+        Map<String, String> deleted = new HashMap<>(deletedBy);
+        deleted.put(key, operation);
         return new S3World(
-                aws, seconds, Map.copyOf(changed), uploads, completed, running, item == null ? operation : deletedBy);
+                aws,
+                seconds,
+                Map.copyOf(changed),
+                uploads,
+                completed,
+                running,
+                item == null ? Map.copyOf(deleted) : deletedBy);
     }
 
     S3World withUploads(Stream<Staged> open) {
@@ -94,7 +102,7 @@ record S3World(
         Item item = new Item(upload.text(), Secrets.digest(upload.text()) + "-1", upload.stamp());
         List<Staged> open = uploads.stream()
                 .filter(other -> !other.equals(upload))
-                .map(other -> aws && uploads.indexOf(other) < uploads.indexOf(upload)
+                .map(other -> aws && other.key().equals(key) && uploads.indexOf(other) < uploads.indexOf(upload)
                         ? new Staged(other.id(), other.key(), other.stamp(), other.text(), true)
                         : other)
                 .toList();

@@ -1,0 +1,175 @@
+package io.fencegate.storage.explore;
+
+import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.storage.AttributeChanges;
+import io.fencegate.storage.Body;
+import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.Fence;
+import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.FileStoreContract;
+import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.OpenFile;
+import io.fencegate.storage.Span;
+import io.fencegate.storage.explore.Actor.Outcome;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Gateways on one path of a store. Nobody asks a lock service: every lease is taken for live, which is the worst case for the fence. */
+public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Script> scripts) implements Scenario<W> {
+    private static final String KEY = "key";
+
+    public enum Op {
+        READ,
+
+        /** Always the same bytes, so that content returns to what it was. */
+        WRITE,
+
+        /** A write with If-Match or If-None-Match, from the actor's last read. */
+        UPDATE,
+
+        DELETE,
+
+        /** Adds one edit key, the same for all actors, unless it has applied. */
+        EDIT
+    }
+
+    public record Script(long token, List<Op> ops) {}
+
+    /** The version's receipt names the operation, which is how the monitor knows it. */
+    public static NewVersion version(String receipt, List<String> keys) {
+        return new NewVersion(new Body.Bytes("same bytes".getBytes(UTF_8)), AttributeChanges.NONE, receipt, keys);
+    }
+
+    @Override
+    public W start() {
+        Port.Direct<W> port = new Port.Direct<>(subject.empty());
+        if (fileExists) {
+            subject.store(port, "first")
+                    .stageWrite(
+                            Subject.PATH,
+                            new Fence(0, "lease0", ""),
+                            version("first@0", List.of()),
+                            ChangeCondition.NONE)
+                    .commit();
+        }
+        return port.world();
+    }
+
+    @Override
+    public List<Program<W>> programs() {
+        return scripts.stream()
+                .<Program<W>>map(script -> (port, ids, operations) -> {
+                    Run run = new Run(
+                            subject.store(port, ids), port, new Fence(script.token(), "lease" + script.token(), ""));
+                    script.ops().forEach(op -> operations.attempt(script.token(), () -> run.next(op)));
+                })
+                .toList();
+    }
+
+    private static final class Run {
+        private final FileStore store;
+        private final Port<?> port;
+        private final Fence fence;
+        private FileInfo lastRead;
+
+        Run(FileStore store, Port<?> port, Fence fence) {
+            this.store = store;
+            this.port = port;
+            this.fence = fence;
+        }
+
+        Outcome next(Op op) {
+            return switch (op) {
+                case READ -> {
+                    store.raise(Subject.PATH, fence);
+                    lastRead = store.open(Subject.PATH, Span.ALL)
+                            .map(OpenFile::info)
+                            .orElse(null);
+                    yield Outcome.OBSERVED;
+                }
+                case WRITE -> write("", List.of(), ChangeCondition.NONE);
+                case UPDATE ->
+                    write(
+                            " over "
+                                    + (lastRead == null
+                                            ? Subject.ABSENT
+                                            : lastRead.stamp().receipt().split(" ", 2)[0]),
+                            List.of(),
+                            this::requireAsRead);
+                case DELETE ->
+                    store.stageDelete(Subject.PATH, fence, ChangeCondition.NONE).commit()
+                            ? Outcome.APPLIED
+                            : Outcome.OBSERVED;
+                case EDIT ->
+                    store.editKeys(Subject.PATH, fence).keys().contains(KEY)
+                            ? Outcome.FOUND_KEY
+                            : write(" " + KEY, List.of(KEY), ChangeCondition.NONE);
+            };
+        }
+
+        private void requireAsRead(FileInfo current) {
+            if (!Objects.equals(current == null ? null : current.etag(), lastRead == null ? null : lastRead.etag())) {
+                throw PRECONDITION_FAILED.because("changed");
+            }
+        }
+
+        private Outcome write(String note, List<String> keys, ChangeCondition condition) {
+            FileStoreContract.stageAndCommit(
+                    () -> store.stageWrite(Subject.PATH, fence, version(port.operation() + note, keys), condition));
+            return Outcome.APPLIED;
+        }
+    }
+
+    @Override
+    public Monitor monitor() {
+        return Promise.START;
+    }
+
+    @Override
+    public String versions(W world) {
+        return subject.version(world, Subject.PATH);
+    }
+
+    @Override
+    public Map<String, W> ownSteps(W world) {
+        return subject.ownSteps(world);
+    }
+
+    /** A newer token must get on, and must find the edit key exactly if that edit applied. */
+    @Override
+    public void requireRecovery(W world, Monitor monitor) {
+        Port.Direct<W> port = new Port.Direct<>(world);
+        FileStore store = subject.store(port, "newcomer");
+        Fence fence = new Fence(99, "lease99", "");
+        try {
+            boolean hasKey = store.editKeys(Subject.PATH, fence).keys().contains(KEY);
+            Broken.unless(
+                    hasKey == recoveryKey(monitor.afterChange(versions(world), versions(port.world()))),
+                    "The edit keys",
+                    "disagree with the file");
+            store.stageWrite(Subject.PATH, fence, version("newcomer@99", List.of()), ChangeCondition.NONE)
+                    .commit();
+        } catch (ProblemException e) {
+            Broken.unless(false, "The path is wedged:", e.getMessage());
+        }
+        Broken.unless(
+                versions(port.world()).equals("newcomer@99"),
+                "A newcomer's write",
+                "was acknowledged but has not taken effect");
+    }
+
+    @Override
+    public boolean recoveryKey(Monitor monitor) {
+        return ((Promise) monitor).keyApplied();
+    }
+
+    @Override
+    public String toString() {
+        return (fileExists ? "a file, " : "no file, ") + scripts;
+    }
+}
