@@ -10,6 +10,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.DamagedStateException;
 import io.fencegate.protocol.FileListing;
@@ -26,6 +27,7 @@ import java.io.SequenceInputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -521,5 +523,50 @@ public abstract class FileStoreContract {
                         .commit());
 
         assertThat(direct.text(PATH.value())).contains("first");
+    }
+
+    @Test
+    void aNewCopyGetsItsSourcesProtectionsAndAReplacedFileKeepsItsOwn() throws IOException {
+        FilePath spare = new FilePath("reports/spare.json");
+        write(PATH, OLD, "secret");
+        protect();
+        Object before = protections();
+        Optional<String> text = direct.text(PATH.value());
+
+        store.stageCopy(PATH, spare, OLD, null, ChangeCondition.NONE).commit();
+        stageAndCommit(() -> store.stageDelete(PATH, OLD, ChangeCondition.NONE));
+        stageAndCommit(() -> store.stageCopy(spare, PATH, OLD, null, ChangeCondition.NONE));
+        assertThat(direct.text(PATH.value())).isEqualTo(text);
+        assertThat(protections()).isEqualTo(before);
+
+        direct.write("plain", "public");
+        stageAndCommit(() -> store.stageCopy(new FilePath("plain"), PATH, OLD, null, ChangeCondition.NONE));
+        assertThat(direct.text(PATH.value())).contains("public");
+        assertThat(protections()).isEqualTo(before);
+    }
+
+    @Test
+    void anEndedFenceShutsOutItsOwnTokenAndNoNewerOne() {
+        StagedChange<Written> late = store.stageWrite(PATH, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE);
+
+        store.raise(PATH, OLD.ended());
+
+        assertThatThrownBy(late::commit).isInstanceOfAny(RefusedException.class, CommitUnknownException.class);
+        assertThatThrownBy(() -> store.raise(PATH, OLD)).hasMessageContaining("its lease has ended");
+        assertThat(direct.text(PATH.value())).isEmpty();
+        assertThat(write(PATH, NEW, "newer").created()).isTrue();
+    }
+
+    @Test
+    void aRootKeepsItsIdAndNoOtherRootHasIt() {
+        String id = store.markRoot();
+        store.close();
+
+        store = open(direct);
+
+        assertThat(store.markRoot()).isEqualTo(id);
+        try (FileStore other = open(kind().fresh())) {
+            assertThat(other.markRoot()).isNotEqualTo(id);
+        }
     }
 }
