@@ -63,9 +63,12 @@ async function revoke(lease) {
   }
 }
 
+const ownerAndMode = (one) =>
+  one.owner + (one.mode === "shared" ? " (shared)" : one.permits ? ` (1 of ${one.permits} permits)` : "");
+
 function drawLeases(leases) {
   draw("leases", leases.map((lease) => lease.number), () => rowsOr(leases.map((lease) =>
-    row(lease.names.map(nameLink), lease.owner, `${lease.number}`, "", button("revoke", "Revoke", () => revoke(lease)))), "No leases"));
+    row(lease.names.map(nameLink), ownerAndMode(lease), `${lease.number}`, "", button("revoke", "Revoke", () => revoke(lease)))), "No leases"));
   leases.forEach((lease, i) => byId("leases").rows[i].cells[3].replaceChildren(
     lease.kept ? "released, kept for " : Object.assign(element("progress", ""), { max: lease.ttlMs, value: lease.expiresInMs }),
     duration(lease.expiresInMs)));
@@ -73,9 +76,10 @@ function drawLeases(leases) {
 
 function drawWaiters(waiters) {
   const overlap = (a, b) => a === b || (a.endsWith("/") && b.startsWith(a)) || (b.endsWith("/") && a.startsWith(b));
-  const conflict = (one, other) => one.names.some((a) => other.names.some((b) => overlap(a, b)));
+  const conflict = (one, other) => !(one.mode === "shared" && other.mode === "shared")
+    && one.names.some((a) => other.names.some((b) => overlap(a, b)));
   draw("waiters", waiters, () => rowsOr(waiters.map((waiter, i) => row(
-    waiter.names.map(nameLink), waiter.owner, `${1 + waiters.slice(0, i).filter((earlier) => conflict(earlier, waiter)).length}`,
+    waiter.names.map(nameLink), ownerAndMode(waiter), `${1 + waiters.slice(0, i).filter((earlier) => conflict(earlier, waiter)).length}`,
     clock(waiter.since))), "Nobody is waiting"));
 }
 
