@@ -34,12 +34,14 @@ public final class FaultProxy implements AutoCloseable {
     /** A request that is kept back. It is delivered on release even if its sender has given up or died meanwhile. */
     public static final class Hold {
         private final Predicate<String> which;
+        private final boolean ofAnswer;
         private final CompletableFuture<String> caught = new CompletableFuture<>();
         private final CountDownLatch released = new CountDownLatch(1);
         private final CountDownLatch answered = new CountDownLatch(1);
 
-        private Hold(Predicate<String> which) {
+        private Hold(Predicate<String> which, boolean ofAnswer) {
             this.which = which;
+            this.ofAnswer = ofAnswer;
         }
 
         /** Completes with the start of the request, once it is being held. */
@@ -117,7 +119,14 @@ public final class FaultProxy implements AutoCloseable {
 
     /** Holds the first request from now on whose first bytes the test accepts. */
     public Hold hold(Predicate<String> which) {
-        Hold next = new Hold(which);
+        Hold next = new Hold(which, false);
+        hold = next;
+        return next;
+    }
+
+    /** As {@link #hold}, but the server gets the request, and it is the answer that is kept back. */
+    public Hold holdAnswer(Predicate<String> which) {
+        Hold next = new Hold(which, true);
         hold = next;
         return next;
     }
@@ -173,6 +182,7 @@ public final class FaultProxy implements AutoCloseable {
         private final Socket client;
         private volatile boolean serverSpokeLast = true;
         private volatile @Nullable Hold held;
+        private volatile @Nullable Hold answerWanted;
 
         Link(Socket client) {
             this.client = client;
@@ -229,19 +239,26 @@ public final class FaultProxy implements AutoCloseable {
 
         private void holdIfWanted(String request) throws InterruptedException {
             Hold wanted = hold;
-            if (wanted != null
-                    && !wanted.caught.isDone()
-                    && wanted.which.test(request)
-                    && wanted.caught.complete(request)) {
+            if (wanted == null || wanted.caught.isDone() || !wanted.which.test(request)) {
+                return;
+            }
+            if (wanted.ofAnswer) {
+                answerWanted = wanted;
+            } else if (wanted.caught.complete(request)) {
                 held = wanted;
                 wanted.released.await(MAX_HOLD_SECONDS, SECONDS);
             }
         }
 
-        private void answers(Socket server) throws IOException {
+        private void answers(Socket server) throws IOException, InterruptedException {
             byte[] buffer = new byte[32 * 1024];
             try (client) {
                 for (int count; (count = server.getInputStream().read(buffer)) >= 0; ) {
+                    Hold wanted = answerWanted;
+                    if (wanted != null && wanted.caught.complete("its answer")) {
+                        held = wanted;
+                        wanted.released.await(MAX_HOLD_SECONDS, SECONDS);
+                    }
                     serverSpokeLast = true;
                     noteAnswer();
                     client.getOutputStream().write(buffer, 0, count);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.fencegate.internal.Threads;
+import io.fencegate.testing.Api;
 import io.fencegate.testing.Child;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.FaultProxy;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,33 +29,54 @@ import java.util.stream.Stream;
 final class ChaosRun implements AutoCloseable {
     private static final int CLIENTS = 3;
 
+    /** In the two control runs, something is left out. */
+    enum Protection {
+        FULL,
+
+        /** The clients use the same locks, but go to the store directly. */
+        NO_GATEWAY,
+
+        /** The gateways are told that no ended lease has left an intent. */
+        NO_INTENTS
+    }
+
     private final DirectStore store;
+    private final Protection protection;
     private final boolean control;
     private final Random random;
     private final RedisProcess redis;
     private final List<FaultProxy> proxies = new ArrayList<>();
     private final List<Program> lockServices = new ArrayList<>();
+    private final List<FaultProxy> beforeLockServices;
     private final List<Program> gateways = new ArrayList<>();
     private final List<Child> clients = new ArrayList<>();
     private final StringBuilder logsOfTheKilled = new StringBuilder();
     private final Map<String, Integer> faults = new TreeMap<>();
     private int clientsStarted;
 
-    /** In the control run, clients use the same locks but go to the store directly. */
-    ChaosRun(DirectStore.Kind kind, LeaseBackend backend, boolean control, long seed) {
+    ChaosRun(DirectStore.Kind kind, LeaseBackend backend, Protection protection, long seed) {
         this.store = kind.fresh();
-        this.control = control;
+        this.protection = protection;
+        this.control = protection == Protection.NO_GATEWAY;
         this.random = new Random(seed);
         this.redis = backend == LeaseBackend.REDIS ? RedisProcess.start() : null;
         LeaseBackend.Access leases = backend.fresh(redis, this::proxy);
         for (int i = 0; i < 2; i++) {
             lockServices.add(new Program(leases.environment(), "lock-service", leases.options()));
         }
+        beforeLockServices =
+                lockServices.stream().map(service -> proxy(service.uri())).toList();
+        if (protection == Protection.NO_INTENTS) {
+            beforeLockServices.forEach(proxy ->
+                    proxy.answer("GET /v1/intents", 200, "{\"intents\":[]}", "Content-Type: application/json"));
+        }
+        String locks = beforeLockServices.stream()
+                .map(proxy -> proxy.http().toString())
+                .collect(Collectors.joining(","));
         boolean local = kind == DirectStore.Kind.LOCAL;
         List<String> storage = local ? store.options() : store.optionsThrough(proxy(store.server()));
         for (int i = 0; i < (control ? 0 : local ? 1 : 2); i++) {
-            gateways.add(new Program(
-                    Map.of(), "gateway", storage, "--lock-service", urls(lockServices), "--breaker-open", "200ms"));
+            gateways.add(new Program(Map.of(), "gateway", storage, "--lock-service", locks, "--breaker-open", "200ms"));
         }
         Stream.concat(lockServices.stream(), gateways.stream()).forEach(Program::ready);
         IntStream.range(0, CLIENTS).forEach(i -> clients.add(startClient()));
@@ -93,7 +116,8 @@ final class ChaosRun implements AutoCloseable {
     Verdict run(int leastAcknowledged, int leastFaults, Duration limit) {
         long deadline = System.nanoTime() + limit.toNanos();
         await().atMost(Duration.ofMinutes(2))
-                .until(() -> clients.stream().allMatch(client -> client.out().contains("acknowledged")));
+                .until(() -> clients.stream().allMatch(client -> client.out().contains("acknowledged"))
+                        && (control || count("compacted") > 0));
         Map<String, Runnable> kinds = faultKinds();
         Deque<String> deck = new ArrayDeque<>();
         while ((faultCount() < leastFaults || acknowledged() < leastAcknowledged) && System.nanoTime() - deadline < 0) {
@@ -126,6 +150,12 @@ final class ChaosRun implements AutoCloseable {
 
     private Map<String, Runnable> faultKinds() {
         Map<String, Runnable> kinds = new TreeMap<>();
+        if (!control) {
+            kinds.put("compactor overtaken", this::overtakeTheCompactor);
+        }
+        if (protection == Protection.NO_INTENTS) {
+            return kinds;
+        }
         kinds.put("client frozen", () -> freeze(any(clients)));
         kinds.put("client killed", this::killAClient);
         kinds.put("lock service frozen", () -> freeze(any(lockServices).process()));
@@ -139,6 +169,30 @@ final class ChaosRun implements AutoCloseable {
             kinds.put("gateway killed", () -> any(gateways).restart());
         }
         return kinds;
+    }
+
+    /** Stalls a change between its last lease check and its commit, until the table's next holder has listed it. */
+    private void overtakeTheCompactor() {
+        List<FaultProxy.Hold> holds = beforeLockServices.stream()
+                .map(proxy -> proxy.holdAnswer(request -> request.startsWith("POST /v1/intents ")))
+                .toList();
+        if (waitFor(() -> holds.stream().anyMatch(hold -> hold.caught().isDone()))) {
+            long listings = count("listed");
+            Api api = any(lockServices).api();
+            api.get("/v1/leases?prefix=" + Compactor.TABLE)
+                    .json()
+                    .path("leases")
+                    .forEach(lease -> api.post("/v1/leases/revoke", "{'number':" + lease.get("number") + "}"));
+            waitFor(() -> count("listed") > listings);
+        }
+        holds.forEach(FaultProxy.Hold::deliver);
+    }
+
+    private static boolean waitFor(BooleanSupplier condition) {
+        for (int i = 0; i < 150 && !condition.getAsBoolean(); i++) {
+            Threads.sleep(Duration.ofMillis(20));
+        }
+        return condition.getAsBoolean();
     }
 
     private void freeze(Child process) {
@@ -164,7 +218,11 @@ final class ChaosRun implements AutoCloseable {
     }
 
     private long acknowledged() {
-        return log().lines().filter(line -> line.startsWith("acknowledged")).count();
+        return count("acknowledged");
+    }
+
+    private long count(String kind) {
+        return log().lines().filter(line -> line.startsWith(kind)).count();
     }
 
     String faults() {

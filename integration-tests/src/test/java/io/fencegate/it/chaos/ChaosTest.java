@@ -1,5 +1,8 @@
 package io.fencegate.it.chaos;
 
+import static io.fencegate.it.chaos.ChaosRun.Protection.FULL;
+import static io.fencegate.it.chaos.ChaosRun.Protection.NO_GATEWAY;
+import static io.fencegate.it.chaos.ChaosRun.Protection.NO_INTENTS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fencegate.testing.DirectStore;
@@ -19,14 +22,15 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ChaosTest {
     private static final long SEED = Long.getLong("chaos.seed", 1);
     private static final int UPDATES = Integer.getInteger("chaos.updates", 600);
-    private static final int FAULTS = Integer.getInteger("chaos.faults", 8);
+    private static final int FAULTS = Integer.getInteger("chaos.faults", 9);
 
-    private static Verdict run(DirectStore.Kind store, LeaseBackend leases, boolean control, int updates, int faults) {
-        try (ChaosRun run = new ChaosRun(store, leases, control, SEED)) {
+    private static Verdict run(
+            DirectStore.Kind store, LeaseBackend leases, ChaosRun.Protection protection, int updates, int faults) {
+        try (ChaosRun run = new ChaosRun(store, leases, protection, SEED)) {
             Verdict verdict = run.run(updates, faults, Duration.ofMinutes(3).plusMillis(200L * updates));
             System.out.printf(
-                    "Chaos, %s, files on %s, leases on %s, seed %d: %s; %s%n",
-                    control ? "control" : "fenced", store, leases, SEED, verdict, run.faults());
+                    "Chaos, protection %s, files on %s, leases on %s, seed %d: %s; %s%n",
+                    protection, store, leases, SEED, verdict, run.faults());
             return verdict;
         }
     }
@@ -36,19 +40,27 @@ class ChaosTest {
     void noAcknowledgedUpdateIsLost(DirectStore.Kind store) {
         // The quicker a store is, the larger its share of the updates.
         int updates = UPDATES * Map.of("LOCAL", 60, "S3", 25, "HDFS", 15).get(store.name()) / 100;
-        run(store, LeaseBackend.REDIS, false, updates, FAULTS).assertSafe(updates);
+        run(store, LeaseBackend.REDIS, FULL, updates, FAULTS).assertSafe(updates);
     }
 
     @ParameterizedTest
     @EnumSource(names = {"S3", "AZURE"})
     void norIsAnyWithLeasesInAnObjectStore(LeaseBackend leases) {
-        run(DirectStore.Kind.LOCAL, leases, false, UPDATES / 6, FAULTS).assertSafe(UPDATES / 6);
+        run(DirectStore.Kind.LOCAL, leases, FULL, UPDATES / 6, FAULTS).assertSafe(UPDATES / 6);
     }
 
     @Test
     void theSameLocksWithDirectStorageAccessLoseUpdates() {
-        Verdict verdict = run(DirectStore.Kind.S3, LeaseBackend.REDIS, true, UPDATES / 20, Math.max(12, FAULTS / 4));
+        Verdict verdict =
+                run(DirectStore.Kind.S3, LeaseBackend.REDIS, NO_GATEWAY, UPDATES / 20, Math.max(12, FAULTS / 4));
 
         assertThat(verdict.lost()).isNotEmpty();
+    }
+
+    @Test
+    void withoutIntentsATableChangesBehindItsHolder() {
+        Verdict verdict = run(DirectStore.Kind.LOCAL, LeaseBackend.REDIS, NO_INTENTS, 1, 6);
+
+        assertThat(verdict.brokenTables()).isNotEmpty();
     }
 }

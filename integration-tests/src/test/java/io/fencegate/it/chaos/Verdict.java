@@ -19,7 +19,9 @@ record Verdict(
         List<String> lost,
         List<String> refusedButPresent,
         List<String> duplicated,
-        List<String> torn) {
+        List<String> torn,
+        long compactions,
+        List<String> brokenTables) {
     /** The last line of a killed client may be cut short, so only whole lines count. */
     static Verdict of(String log, Function<String, String> finalText) {
         Map<String, String> outcomes = new LinkedHashMap<>();
@@ -60,7 +62,9 @@ record Verdict(
                         .toList(),
                 refused.stream().filter(present::contains).toList(),
                 duplicated,
-                torn);
+                torn,
+                log.lines().filter("compacted"::equals).count(),
+                log.lines().filter(line -> line.startsWith("broken")).toList());
     }
 
     void assertSafe(int leastAcknowledged) {
@@ -68,12 +72,13 @@ record Verdict(
         assertThat(refusedButPresent).as("refused updates that appear").isEmpty();
         assertThat(duplicated).as("updates that applied twice").isEmpty();
         assertThat(torn).as("torn reads").isEmpty();
+        assertThat(brokenTables).as("what compactors found").isEmpty();
         assertThat(acknowledged).as("progress").isGreaterThanOrEqualTo(leastAcknowledged);
     }
 
     @Override
     public String toString() {
-        return "%d acknowledged, %d refused, %d unknown, %d lost"
-                .formatted(acknowledged, refused, unknown, lost.size());
+        return "%d acknowledged, %d refused, %d unknown, %d lost; %d compactions, %d broken"
+                .formatted(acknowledged, refused, unknown, lost.size(), compactions, brokenTables.size());
     }
 }

@@ -31,8 +31,22 @@ record Workload(List<Api> lockServices, List<Api> gateways, DirectStore control,
                 .map(url -> new Api(URI.create(url)))
                 .toList();
         DirectStore control = arguments.length > 3 ? DirectStore.at(arguments[3], arguments[4]) : null;
-        new Workload(apis.apply(arguments[1]), apis.apply(arguments[2]), control, System.out::println)
-                .start(arguments[0], () -> true);
+        Workload workload =
+                new Workload(apis.apply(arguments[1]), apis.apply(arguments[2]), control, System.out::println);
+        workload.start(arguments[0], () -> true);
+        if (control == null) {
+            workload.compactForever(new Random(arguments[0].hashCode()));
+        }
+    }
+
+    private void compactForever(Random random) {
+        while (true) {
+            try {
+                new Compactor(any(lockServices, random), any(gateways, random), log).compact();
+            } catch (RuntimeException failed) {
+                Threads.sleep(Duration.ofMillis(20));
+            }
+        }
     }
 
     List<Thread> start(String client, BooleanSupplier goOn) {
