@@ -28,6 +28,9 @@ record FileBenchmarks(Report report) {
     private static final int CLIENTS = 16;
     private static final int SMALL_FILE = 4096;
 
+    /** A file in no folder needs no intent, so this contender shows what the folder fence costs. */
+    private static final String NO_INTENTS = "Fencegate without intents";
+
     private interface Update {
         void apply(String path) throws Exception;
     }
@@ -47,7 +50,12 @@ record FileBenchmarks(Report report) {
 
     /** Client i works on file i modulo their number. */
     private static Contender counting(String name, DirectStore store, int files, int size, Update update) {
-        String prefix = Scratch.unique("file") + "-";
+        return counting(name, store, "table/", files, size, update);
+    }
+
+    private static Contender counting(
+            String name, DirectStore store, String folder, int files, int size, Update update) {
+        String prefix = folder + Scratch.unique("file") + "-";
         IntStream.range(0, files).forEach(i -> store.write(prefix + i, new String(document(0, size), UTF_8)));
         return new Contender(
                 name,
@@ -81,6 +89,7 @@ record FileBenchmarks(Report report) {
                     Race.run(
                             256,
                             counting("Fencegate", store, 1, 0, path -> rig.fencegate.increment(path, "/n", 1)),
+                            counting(NO_INTENTS, store, "", 1, 0, path -> rig.fencegate.increment(path, "/n", 1)),
                             counting("Redisson + S3, unfenced", store, 1, 0, underRedisson(rig, s3)),
                             counting(
                                     "If-Match retry loop",
@@ -103,6 +112,13 @@ record FileBenchmarks(Report report) {
                             counting(
                                     "Fencegate",
                                     store,
+                                    CLIENTS,
+                                    SMALL_FILE,
+                                    path -> rig.fencegate.update(path, FileBenchmarks::plusOne)),
+                            counting(
+                                    NO_INTENTS,
+                                    store,
+                                    "",
                                     CLIENTS,
                                     SMALL_FILE,
                                     path -> rig.fencegate.update(path, FileBenchmarks::plusOne)),

@@ -18,6 +18,7 @@ import io.fencegate.testing.Program;
 import io.fencegate.testing.RawHttp;
 import io.fencegate.testing.Redis;
 import io.fencegate.testing.RedisProcess;
+import io.fencegate.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -39,9 +40,16 @@ record LockScaleBenchmarks(Report report) {
     private static final int NAMES = 1_000_000;
 
     void waiters() throws IOException {
-        String body = "{\"names\":[\"wanted\"],\"waitMs\":600000}";
+        for (String terms : List.of("\"mode\":\"exclusive\"", "\"mode\":\"shared\"", "\"permits\":10")) {
+            waiters(terms);
+        }
+    }
+
+    private void waiters(String terms) throws IOException {
+        String body = "{\"names\":[\"wanted\"],\"waitMs\":600000," + terms + "}";
         List<RawHttp> waiters = new ArrayList<>();
-        try (Program server = Rig.start(Map.of(), "lock-service", "--locks", Redis.url(), "--namespace", "waiters")) {
+        try (Program server =
+                Rig.start(Map.of(), "lock-service", "--locks", Redis.url(), "--namespace", Scratch.unique("waiters"))) {
             Api api = server.api();
             String token = api.lock("wanted", 600_000);
             for (int i = 0; i < WAITERS; i++) {
@@ -68,8 +76,13 @@ record LockScaleBenchmarks(Report report) {
                     .atMost(Duration.ofMinutes(1))
                     .until(() -> api.acquire("wanted", 100, 0).status() == 201);
             report.fact(
-                    "%d waiters take %d MiB of a 256 MiB heap, and one more gets %s. When all hang up, the name is free after %d ms."
-                            .formatted(WAITERS, heap >> 20, oneMore, NANOSECONDS.toMillis(System.nanoTime() - start)));
+                    "%d waiters with %s take %d MiB of a 256 MiB heap, and one more gets %s. When all hang up, the name is free after %d ms."
+                            .formatted(
+                                    WAITERS,
+                                    terms,
+                                    heap >> 20,
+                                    oneMore,
+                                    NANOSECONDS.toMillis(System.nanoTime() - start)));
         }
     }
 
@@ -86,17 +99,25 @@ record LockScaleBenchmarks(Report report) {
     private void compare(String title, Function<String, LeaseStore> open) {
         try (LeaseStore empty = open.apply("empty");
                 LeaseStore full = open.apply("full")) {
-            inParallel(LIVE, i -> take(full, "tables/t" + i % 1000 + "/part-" + i));
-            for (String name : List.of("tables/t500/new", "tables/t500x/")) {
+            inParallel(LIVE, i -> take(full, "tables/t" + i % 1000 + "/part-" + i, LeaseMode.values()[i % 3]));
+            for (var lease : List.of(
+                    Map.entry("tables/t500/new", LeaseMode.EXCLUSIVE),
+                    Map.entry("tables/t500x/", LeaseMode.EXCLUSIVE),
+                    Map.entry("tables/t500x/", LeaseMode.SHARED),
+                    Map.entry("tables/t500/new", LeaseMode.SEMAPHORE))) {
+                String name = lease.getKey();
+                LeaseMode mode = lease.getValue();
                 report.table(
-                        "Acquire and release " + name + " in " + title,
+                        "Acquire and release " + name + ", " + mode.code() + ", in " + title,
                         Race.run(
                                 1,
-                                Duration.ofSeconds(10),
-                                Duration.ofMillis(500),
-                                new Contender("Empty store", client -> takeAndRelease(empty, name), done -> {}),
+                                Duration.ofSeconds(2),
+                                Duration.ofMillis(200),
+                                new Contender("Empty store", client -> takeAndRelease(empty, name, mode), done -> {}),
                                 new Contender(
-                                        "100,000 live leases", client -> takeAndRelease(full, name), done -> {})));
+                                        "100,000 live leases",
+                                        client -> takeAndRelease(full, name, mode),
+                                        done -> {})));
             }
         }
     }
@@ -105,7 +126,7 @@ record LockScaleBenchmarks(Report report) {
         try (RedisProcess redis = RedisProcess.start();
                 LeaseStore store =
                         RedisLeaseStore.open(RedisUrl.parse(redis.url()), "default", Duration.ofSeconds(10))) {
-            inParallel(NAMES, i -> takeAndRelease(store, "name-" + i));
+            inParallel(NAMES, i -> takeAndRelease(store, "name-" + i, LeaseMode.EXCLUSIVE));
             report.fact(redis.ask(
                     jedis -> "After %d names were taken and released, Redis holds %s: %d events in %d KiB."
                             .formatted(
@@ -127,13 +148,13 @@ record LockScaleBenchmarks(Report report) {
                 .forEach(CompletableFuture::join);
     }
 
-    private static long take(LeaseStore store, String name) {
+    private static long take(LeaseStore store, String name, LeaseMode mode) {
         return requireNonNull(store.execute(new Command.Acquire(
                                 Secrets.digest(name),
                                 List.of(name),
                                 "benchmark",
-                                LeaseMode.EXCLUSIVE,
-                                null,
+                                mode,
+                                mode == LeaseMode.SEMAPHORE ? 10 : null,
                                 3_600_000,
                                 0,
                                 false))
@@ -141,10 +162,10 @@ record LockScaleBenchmarks(Report report) {
                 .number();
     }
 
-    private static void takeAndRelease(LeaseStore store, String name) {
+    private static void takeAndRelease(LeaseStore store, String name, LeaseMode mode) {
         Contender.require(
                 "Released leases",
                 1,
-                store.execute(new Command.Release(Secrets.digest(name), take(store, name), 0)) ? 1 : 0);
+                store.execute(new Command.Release(Secrets.digest(name), take(store, name, mode), 0)) ? 1 : 0);
     }
 }
