@@ -32,6 +32,7 @@ paths:
       parameters:
         - {name: prefix, in: query, description: Those with a name that starts so., schema: {type: string}}
         - {name: covers, in: query, description: Those on this path or a folder above it., schema: {type: string}}
+        - {name: number, in: query, description: The lease with this number., schema: {type: integer, format: int64}}
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Limit"
       responses:
@@ -87,6 +88,38 @@ paths:
       responses:
         "204": {description: Set.}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/intents:
+    get:
+      operationId: listEndedIntents
+      summary: For gateways, the intents that ended leases have left. Needs an admin key without prefixes, as all calls on intents do.
+      parameters:
+        - {name: prefix, in: query, schema: {type: string}}
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: One page, which may be empty although it has a cursor.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Intents"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: recordIntent
+      summary: For gateways, the last check before a commit. It records the intent if the lease is live and may change the path.
+      parameters: [$ref: "#/components/parameters/Token"]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Intent"}}}
+      responses:
+        "204": {description: Recorded.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/intents/clear:
+    post:
+      operationId: clearIntents
+      summary: For gateways, to remove the intents of changes that can have no further effect.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Intents"}}}
+      responses:
+        "204": {description: Cleared.}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/events:
     get:
       operationId: listEvents
@@ -117,8 +150,9 @@ paths:
   /v1/files:
     get:
       operationId: listFiles
-      summary: List files in the byte order of their paths.
+      summary: List files in the byte order of their paths. With a token, the lease's folders are settled first.
       parameters:
+        - $ref: "#/components/parameters/OptionalToken"
         - {name: prefix, in: query, schema: {type: string}}
         - {name: delimiter, in: query, description: Give what lies below a further slash as one folder., schema: {const: /}}
         - $ref: "#/components/parameters/Cursor"
@@ -179,10 +213,12 @@ paths:
         "204": {description: There is no file now.}
         default: {$ref: "#/components/responses/Problem"}
     post:
-      operationId: append
-      summary: Append to a file, or create it. Without a token, the gateway takes the lease.
+      operationId: appendOrCopy
+      summary: Append to a file, or replace it with a copy of another. Either creates the file if there is none.
+      description: Give either append or copyFrom. A copy needs a token and has no body. For an append without a token, the gateway takes the lease.
       parameters:
-        - {name: append, in: query, required: true, allowEmptyValue: true, schema: {type: string}}
+        - {name: append, in: query, allowEmptyValue: true, schema: {type: string}}
+        - {name: copyFrom, in: query, description: The path of the source., schema: {type: string}}
         - $ref: "#/components/parameters/ContentMd5"
         - $ref: "#/components/parameters/ContentDigest"
         - $ref: "#/components/parameters/OptionalToken"
@@ -190,6 +226,7 @@ paths:
       requestBody: {$ref: "#/components/requestBodies/Bytes"}
       responses:
         "200": {$ref: "#/components/responses/Written"}
+        "201": {$ref: "#/components/responses/Written"}
         default: {$ref: "#/components/responses/Problem"}
     patch:
       operationId: patch
@@ -300,6 +337,8 @@ components:
         maxHoldMs: {type: integer, format: int64, minimum: 100}
         owner: {type: string, description: The name of the API key by default.}
         keepPlace: {type: boolean, default: true, description: "With an Idempotency-Key, keep the place in the queue for two seconds after the wait."}
+        mode: {enum: [exclusive, shared], default: exclusive}
+        permits: {type: integer, minimum: 1, maximum: 1000, description: Makes each name a semaphore. Leave the mode out.}
     Renew:
       type: object
       additionalProperties: false
@@ -316,6 +355,22 @@ components:
       additionalProperties: false
       properties:
         path: {type: string}
+        readOnly: {type: boolean, description: "The asker only reads the path, so the lease need not be exclusive."}
+        fence: {type: integer, format: int64, description: "For gateways: refuse with stale-token if this number was never issued."}
+    Intent:
+      type: object
+      required: [path, number, root, id]
+      properties:
+        path: {type: string}
+        number: {$ref: "#/components/schemas/Number"}
+        root: {type: string, description: The id of the storage root.}
+        id: {type: string}
+    Intents:
+      type: object
+      properties:
+        intents: {type: array, items: {$ref: "#/components/schemas/Intent"}}
+        cursor: {type: string}
+    Mode: {enum: [exclusive, shared, semaphore]}
     ByNumber:
       type: object
       required: [number]
@@ -340,6 +395,9 @@ components:
         acquiredAt: {$ref: "#/components/schemas/Time"}
         expiresInMs: {type: integer, format: int64}
         kept: {type: boolean, description: "Released with keepForMs, so it only blocks its names."}
+        mode: {$ref: "#/components/schemas/Mode"}
+        permits: {type: integer}
+        unsettled: {type: boolean, description: "Files in its folders may still change, until a gateway has answered a request with its token."}
     WaiterInfo:
       type: object
       properties:
@@ -347,6 +405,8 @@ components:
         names: {$ref: "#/components/schemas/Names"}
         owner: {type: string}
         since: {$ref: "#/components/schemas/Time"}
+        mode: {$ref: "#/components/schemas/Mode"}
+        permits: {type: integer}
     LeaseListing:
       type: object
       properties:
@@ -395,8 +455,8 @@ components:
         title: {type: string}
         status: {type: integer}
         code:
-          enum: [bad-request, bad-path, bad-token, bad-digest, unauthorized, forbidden, not-covered, not-found, unknown-route,
-            method-not-allowed, stale-token, lease-ended, lock-held, write-conflict, path-conflict, precondition-failed,
+          enum: [bad-request, bad-path, bad-token, bad-digest, unauthorized, forbidden, not-covered, read-only-lease, not-found,
+            unknown-route, method-not-allowed, stale-token, lease-ended, lock-held, write-conflict, path-conflict, precondition-failed,
             too-large, range-not-satisfiable, edit-failed, token-required, store-refused, storage-full, damaged,
             internal-error, unavailable, outcome-unknown]
         detail: {type: string, description: "What happened, and what to do."}
