@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -48,7 +49,8 @@ class PausedGatewayTest {
     enum Change {
         CREATE,
         OVERWRITE,
-        DELETE
+        DELETE,
+        APPEND
     }
 
     @BeforeParameterizedClassInvocation
@@ -75,6 +77,9 @@ class PausedGatewayTest {
     }
 
     private static CompletableFuture<Api.Answer> clientAStarts(Change change, String path, String token) {
+        if (change == Change.APPEND) {
+            return clientAsGateway.api().start("POST", Api.file(path) + "?append", "A's", Api.TOKEN, token);
+        }
         return clientAsGateway
                 .api()
                 .start(
@@ -130,6 +135,45 @@ class PausedGatewayTest {
                 Optional<String> clientAs = change == Change.DELETE ? Optional.empty() : Optional.of("A's");
                 assertThat(clientBSaw).as(story).isEqualTo(outcome.startsWith("2") ? clientAs : before);
             }
+            outcomes.add(outcome);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Change.class)
+    void norBehindASuccessorThatOnlyListsTheFolder(Change change) {
+        Set<String> outcomes = new HashSet<>();
+        for (int position = 0; ; position++) {
+            String folder = Scratch.unique("table") + "/";
+            String path = folder + "part";
+            store.write(change == Change.CREATE ? folder + "other" : path, "original");
+            String clientA = locks.api().lock(folder);
+            FaultProxy.Hold hold = proxy.holdNumber(position);
+            CompletableFuture<Api.Answer> clientAsAnswer = clientAStarts(change, path, clientA);
+            CompletableFuture.anyOf(hold.caught(), clientAsAnswer).join();
+            if (!hold.caught().isDone()) {
+                hold.deliver();
+                assertThat(clientAsAnswer.join().status()).isBetween(200, 204);
+                assertThat(position).as("storage requests").isGreaterThanOrEqualTo(5);
+                assertThat(outcomes).anyMatch(outcome -> outcome.startsWith("409"));
+                return;
+            }
+            locks.api().revoke(clientA);
+            String clientB = locks.api().lock(folder);
+            Supplier<String> listing = () -> clientBsGateway
+                    .api()
+                    .get("/v1/files?prefix=" + folder, Api.TOKEN, clientB)
+                    .expect(200)
+                    .text();
+            String listed = listing.get();
+            Optional<String> direct = store.text(path);
+
+            hold.deliver();
+
+            String outcome = clientAsAnswer.join().outcome();
+            String story = "request " + position + " held, A told " + outcome;
+            assertThat(store.text(path)).as(story).isEqualTo(direct);
+            assertThat(listing.get()).as(story).isEqualTo(listed);
             outcomes.add(outcome);
         }
     }

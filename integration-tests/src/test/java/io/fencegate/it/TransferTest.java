@@ -1,6 +1,7 @@
 package io.fencegate.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.fencegate.server.FencegateServer;
 import io.fencegate.server.Settings;
@@ -72,11 +73,14 @@ class TransferTest extends Shell {
             FaultProxy.Hold second = proxy.hold(request -> request.startsWith("HEAD /v1/files/up/b"));
             Child put = shell("mkdir in; touch in/a in/b in/c; exec fencegate put --url " + proxy.http() + " -r up in");
             second.caught().join();
+            await().until(() ->
+                    store.text("up/a").isPresent() && store.text("up/c").isPresent());
 
             put.signal("TERM");
 
             assertThat(put.exitCode()).isEqualTo(143);
-            assertThat(put.err()).contains("in/b'", "in/c'").doesNotContain("in/a'");
+            assertThat(put.err()).contains("in/b'");
+            assertThat(store.text("up/b")).isEmpty();
             assertThat(leases()).isEmpty();
         }
     }

@@ -8,7 +8,9 @@ import io.fencegate.common.Blob;
 import io.fencegate.common.Caller;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.blob.Blobs;
+import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseListing;
+import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.Token;
 import io.fencegate.testing.Redis;
 import io.fencegate.testing.Scratch;
@@ -51,12 +53,17 @@ class ReleasedLeasesTest {
                     .extracting(event -> event.type() + " " + event.reason())
                     .containsExactly("write-refused stale-token", "ended released", "granted null", "granted null");
 
+            assertThat(listing.leases()).allMatch(lease -> lease.mode() == LeaseMode.EXCLUSIVE);
+            assertThat(listing.waiters()).allMatch(waiter -> waiter.mode() == LeaseMode.EXCLUSIVE);
+            locks.recordIntent(Caller.ANYONE, token, new Intent("tables/orders/a", token.number(), "root", "id"));
             assertThat(locks.renew(Caller.ANYONE, token, null).number()).isEqualTo(token.number());
             locks.release(Caller.ANYONE, token, 0, null);
             assertThat(locks.acquire(WaitingTest.request(1000, 0, null, "tables/"), () -> false)
                             .join()
                             .number())
                     .isGreaterThan(listing.leases().get(0).number());
+            assertThat(locks.endedIntents(Caller.ANYONE, "tables/", "").intents())
+                    .hasSize(1);
         }
     }
 

@@ -174,4 +174,26 @@ class WaitingTest {
                 .extracting(LeaseInfo::names)
                 .containsExactly(List.of("output"));
     }
+
+    private static CompletableFuture<LeaseInfo> queueShared(LockService instance) {
+        var shared = new LeaseRequests.Acquire(List.of("x"), 60_000L, 60_000L, null, null, null, "shared", null);
+        return instance.acquire(LeaseRequest.of(shared, Caller.ANYONE, null), () -> false);
+    }
+
+    @Test
+    void laterReadersWaitBehindAWriterAndAllFollowItsRelease() {
+        LeaseInfo reader = queueShared(one).join();
+        CompletableFuture<LeaseInfo> writer = queue(other, "x");
+        List<CompletableFuture<LeaseInfo>> later = IntStream.range(0, 8)
+                .mapToObj(i -> queueShared(i % 2 == 0 ? other : one))
+                .toList();
+        assertThat(waiters()).isEqualTo(9);
+
+        one.release(Caller.ANYONE, reader.ownToken(), 0, null);
+        assertThat(writer).succeedsWithin(PATIENCE);
+        assertThat(later).noneMatch(CompletableFuture::isDone);
+
+        one.release(Caller.ANYONE, writer.join().ownToken(), 0, null);
+        assertThat(later).allSatisfy(each -> assertThat(each).succeedsWithin(PATIENCE));
+    }
 }

@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -182,5 +183,23 @@ class AccessTest extends ServerTestBase {
         assertThat(raw("POST", file("x") + "?append", "Origin: " + own)
                         + raw("GET", "/v1/files", "Host: localhost:7400"))
                 .isEqualTo("200200");
+    }
+
+    @Test
+    void aCopysSourceAndTheIntentsAreBeyondAKeyWithPrefixes() {
+        direct.write("secret/x", "secret");
+        String lease = lock(team, "'team/'");
+        String intent = "{'path':'team/x','number':" + Api.number(lease) + ",'root':'r','id':'i'}";
+
+        assertThat(api.post(file("team/x") + "?copyFrom=secret/x", "", AUTH, team, Api.TOKEN, lease)
+                        .outcome())
+                .isEqualTo("403 forbidden");
+        assertThat(Stream.of(reader, team, teamAdmin)
+                        .flatMap(key -> Stream.of(
+                                api.get("/v1/intents", AUTH, key),
+                                api.post("/v1/intents", intent, AUTH, key, Api.TOKEN, lease),
+                                api.post("/v1/intents/clear", "{'intents':[" + intent + "]}", AUTH, key))))
+                .extracting(Api.Answer::outcome)
+                .containsOnly("403 forbidden");
     }
 }

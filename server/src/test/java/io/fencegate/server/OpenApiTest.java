@@ -7,6 +7,7 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FenceInfo;
 import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.LeaseRequests;
@@ -55,6 +56,7 @@ class OpenApiTest extends ServerTestBase {
                 LeaseRequests.Check.class,
                 LeaseRequests.ByNumber.class,
                 LeaseRequests.Floor.class,
+                Intent.class,
                 LeaseInfo.class,
                 LeaseListing.class,
                 LeaseListing.WaiterInfo.class,

@@ -3,6 +3,7 @@ package io.fencegate.it.explore;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+
 import io.fencegate.it.explore.FolderScenario.Op;
 import io.fencegate.it.explore.FolderScenario.Script;
 import io.fencegate.locks.store.IntentKeys;

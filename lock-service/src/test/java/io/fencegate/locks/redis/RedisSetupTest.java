@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.fencegate.locks.store.Command;
+import io.fencegate.locks.store.IntentKeys;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.protocol.DamagedStateException;
+import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.StoreRefusedException;
@@ -115,6 +117,25 @@ class RedisSetupTest {
                 assertThat(primary.<Long>ask(jedis -> jedis.hlen("fencegate:{default}:leases")))
                         .isEqualTo(1);
                 await().atMost(Duration.ofSeconds(15)).ignoreExceptions().until(() -> take(store, "x") != null);
+            }
+        }
+    }
+
+    @Test
+    void anIntentWaitsForAReplicaToo() {
+        try (RedisProcess primary = RedisProcess.start();
+                RedisProcess replica = RedisProcess.start("replicaof 127.0.0.1 " + primary.port())) {
+            awaitReplica(primary);
+            try (LeaseStore store = open(primary.url())) {
+                var acquire = new Command.Acquire("id", List.of("t/"), "", LeaseMode.EXCLUSIVE, null, 60_000, 0, false);
+                long number = await().ignoreExceptions()
+                        .until(() -> store.execute(acquire).lease().number(), any -> true);
+
+                replica.process().freeze();
+
+                assertThatThrownBy(() -> store.execute(new Command.RecordIntent(
+                                "id", number, IntentKeys.of(new Intent("t/a", number, "root", "i")))))
+                        .hasMessageContaining("No Redis replica confirmed");
             }
         }
     }
