@@ -176,7 +176,7 @@ public final class Gateway {
                     .firstAnswer(store)
                     .orElseThrow(() -> checks.recordRefusal(Failures.writeConflict(path), token, path));
         } catch (RefusedException failure) {
-            boolean mayBeRepeat = failure.is(STALE_TOKEN, LEASE_ENDED, WRITE_CONFLICT);
+            boolean mayBeRepeat = failure.is(STALE_TOKEN, LEASE_ENDED, WRITE_CONFLICT, NOT_FOUND);
             Optional<Written> first = repeat != null && mayBeRepeat ? repeat.firstAnswer(store) : Optional.empty();
             return first.orElseThrow(() -> checks.recordRefusal(failure, token, path));
         }

@@ -101,6 +101,9 @@ class CopyApiTest {
                         "400 bad-request",
                         "400 bad-path",
                         "403 not-covered");
+        api.delete("t/a", token).expect(204);
+        assertThat(copy("t/a", "t/b", "Idempotency-Key", "once").expect(201).header("ETag"))
+                .isEqualTo(etag);
         api.revoke(token);
         assertThat(copy("t/a", "t/b").outcome()).isEqualTo("409 lease-ended");
         assertThat(store.text("t/b")).contains("a");
