@@ -3,14 +3,12 @@ package io.fencegate.gateway;
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 
 import io.fencegate.protocol.CommitUnknownException;
-import io.fencegate.protocol.DamagedStateException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
-import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.Token;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
@@ -19,6 +17,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -34,7 +33,7 @@ public final class Intents {
     public static final int BATCH = 25;
 
     private static final Logger LOG = LoggerFactory.getLogger(Intents.class);
-    private static final int MAX_FINISHED = 5000;
+    private static final int MAX_FINISHED = 500;
 
     private final FileStore store;
     private final Leases leases;
@@ -42,7 +41,7 @@ public final class Intents {
     private final Supplier<String> ids;
     private final Executor background;
 
-    /** Not cleared yet, although their changes have ended. One that finds no room here is settled later, needlessly. */
+    /** Not cleared yet, although their changes have ended. */
     private final Set<Intent> finished = new LinkedHashSet<>();
 
     private boolean clearing;
@@ -95,11 +94,14 @@ public final class Intents {
     /** Settles what no folder's holder has met, so that intents do not pile up. A path that fails holds no other up. */
     public void settleAll() {
         clearSoon(List.of());
+        AtomicBoolean reported = new AtomicBoolean();
         settleBelow("", intent -> {
             try {
                 return settle(intent);
-            } catch (StoreRefusedException | DamagedStateException | RefusedException e) {
-                LOG.warn("Cannot settle an earlier change to '{}': {}", intent.path(), e.getMessage());
+            } catch (ProblemException e) {
+                if (!reported.getAndSet(true)) {
+                    LOG.warn("Cannot settle an earlier change to '{}': {}", intent.path(), e.getMessage());
+                }
                 return false;
             }
         });
@@ -144,29 +146,45 @@ public final class Intents {
         return finished.contains(intent);
     }
 
+    /** When the background has fallen behind, the request clears its own, so that writes cannot outrun the clearing. */
     private void clearSoon(List<Intent> intents) {
+        boolean behind;
+        boolean start;
         synchronized (this) {
-            if (finished.size() < MAX_FINISHED) {
+            behind = finished.size() >= MAX_FINISHED;
+            if (!behind) {
                 finished.addAll(intents);
             }
-            if (clearing || finished.isEmpty()) {
-                return;
-            }
-            clearing = true;
+            start = !clearing && !finished.isEmpty();
+            clearing |= start;
         }
-        background.execute(this::clearFinished);
+        if (start) {
+            background.execute(this::clearFinished);
+        }
+        if (behind && !intents.isEmpty()) {
+            tryToClear(intents);
+        }
+    }
+
+    /** An intent that stays is settled after its lease, needlessly. */
+    private boolean tryToClear(List<Intent> intents) {
+        try {
+            leases.clearIntents(intents);
+            return true;
+        } catch (RuntimeException e) {
+            LOG.debug("Could not clear intents", e);
+            return false;
+        }
     }
 
     /** Those that finish during one request share the next. After a failure, they wait for the next change or {@link #settleAll}. */
     private void clearFinished() {
-        try {
-            for (List<Intent> batch = nextBatch(List.of()); !batch.isEmpty(); batch = nextBatch(batch)) {
-                leases.clearIntents(batch);
-            }
-        } catch (RuntimeException e) {
-            LOG.debug("Could not clear intents", e);
-            synchronized (this) {
-                clearing = false;
+        for (List<Intent> batch = nextBatch(List.of()); !batch.isEmpty(); batch = nextBatch(batch)) {
+            if (!tryToClear(batch)) {
+                synchronized (this) {
+                    clearing = false;
+                }
+                return;
             }
         }
     }

@@ -235,7 +235,7 @@ class EditsTest {
             return new LeaseInfo(
                     null,
                     token.number(),
-                    List.of(request.path()),
+                    List.of(PATH.value()),
                     "",
                     1,
                     Instant.EPOCH,
