@@ -40,7 +40,7 @@ record FolderWork(Lease lease, String folder) {
         for (Iterator<FileListing> pages = lease.listPages(folder).iterator(); pages.hasNext(); ) {
             FileListing page = pages.next();
             skipped = page.skipped().isEmpty() ? skipped : page.skipped().get(0);
-            Parallel.forEach(page.files().iterator(), AT_ONCE, action);
+            Parallel.forEach(page.files().iterator(), AT_ONCE, OutcomeUnknownException.class, action);
             count += page.files().size();
         }
         if (skipped != null) {

@@ -9,6 +9,7 @@ import io.fencegate.testing.Api;
 import io.fencegate.testing.FaultProxy;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -83,6 +84,22 @@ class FolderTest extends ClientTestBase {
                                 FencegateException.class,
                                 e -> assertThat(e.code()).isEqualTo(READ_ONLY_LEASE));
             }
+        }
+    }
+
+    @Test
+    void anUnknownOutcomeIsNotHiddenBehindAnEarlierRefusal() {
+        List.of("t/a", "t/b").forEach(path -> direct.write(path, "text"));
+        try (Lease lease = fencegate.lock("t/").acquire()) {
+            FaultProxy.Hold never = proxy.hold(request -> request.startsWith("DELETE /v1/files/t/a"));
+            FaultProxy.Canned refusal =
+                    proxy.answer("DELETE /v1/files/t/b", 424, "", "Fencegate-Problem: store-refused");
+            CompletableFuture<Long> deleted = inBackground(() -> lease.deleteFolder("t/"));
+            never.caught().join();
+            proxy.answer("DELETE /v1/files/t/a", 504, "", "Fencegate-Problem: outcome-unknown");
+
+            assertThatThrownBy(deleted::join).hasCauseInstanceOf(OutcomeUnknownException.class);
+            assertThat(refusal.requests()).hasSize(1);
         }
     }
 }

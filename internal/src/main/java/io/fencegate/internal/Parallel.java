@@ -16,10 +16,13 @@ public final class Parallel {
     private Parallel() {}
 
     /**
-     * Returns when no action is running any more. After a failure no further item is begun, and the first failure is
-     * thrown, with any others as suppressed ones. The calling thread is one of the workers, and an interrupt ends its action.
+     * Returns when no action is running any more. After a failure no further item is begun. The calling thread is one of the
+     * workers, and an interrupt ends its action.
+     *
+     * @param worst the first failure of this type is thrown, or else the first of any. The others are suppressed by it.
      */
-    public static <T> void forEach(Iterator<T> items, int threads, Consumer<T> action) {
+    public static <T> void forEach(
+            Iterator<T> items, int threads, Class<? extends RuntimeException> worst, Consumer<T> action) {
         Queue<RuntimeException> failures = new ConcurrentLinkedQueue<>();
         Supplier<Optional<T>> next = () -> {
             synchronized (failures) {
@@ -42,7 +45,8 @@ public final class Parallel {
                 .toList();
         worker.run();
         others.forEach(CompletableFuture::join);
-        RuntimeException first = failures.poll();
+        RuntimeException first =
+                failures.stream().filter(worst::isInstance).findFirst().orElse(failures.peek());
         if (first != null) {
             failures.stream().filter(other -> !other.equals(first)).forEach(first::addSuppressed);
             throw first;

@@ -64,7 +64,7 @@ final class FolderTransfer {
     <T> void each(List<T> all, Function<T, String> name, Step<T> step) {
         all.stream().map(name).forEach(unfinished::add);
         try {
-            Parallel.forEach(all.iterator(), AT_ONCE, file -> {
+            Parallel.forEach(all.iterator(), AT_ONCE, OutcomeUnknownException.class, file -> {
                 try {
                     step.run(file);
                     progress(1, 0);
@@ -77,13 +77,6 @@ final class FolderTransfer {
                 }
                 unfinished.remove(name.apply(file));
             });
-        } catch (FencegateException first) {
-            // The exit code must not say that nothing was written if one of the others may have been.
-            throw Stream.of(first.getSuppressed())
-                    .filter(OutcomeUnknownException.class::isInstance)
-                    .map(FencegateException.class::cast)
-                    .findFirst()
-                    .orElse(first);
         } finally {
             erase();
         }

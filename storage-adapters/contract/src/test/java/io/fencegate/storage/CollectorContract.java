@@ -65,7 +65,7 @@ public abstract class CollectorContract {
     }
 
     private long sizeAfterChurn(int files) throws IOException {
-        Parallel.forEach(IntStream.range(0, files).iterator(), 4, i -> {
+        Parallel.forEach(IntStream.range(0, files).iterator(), 4, RuntimeException.class, i -> {
             FilePath path = new FilePath("part-" + files + "-" + i);
             stage(path).commit();
             delete(path);
