@@ -31,6 +31,11 @@ public record Fence(long number, String lease, String owner) {
         return new Fence(number, ENDED, owner);
     }
 
+    /** Whether this is an {@linkplain #ended ended} fence. */
+    public boolean hasEnded() {
+        return lease.equals(ENDED);
+    }
+
     /** Whether both stand for one token, so that raising the one over the other changes nothing. */
     public boolean sameToken(Fence other) {
         return number == other.number && lease.equals(other.lease);
@@ -38,13 +43,13 @@ public record Fence(long number, String lease, String owner) {
 
     /** Whether this fence shuts the other one out: that has a lower number, or the same number with another secret. */
     public boolean refuses(Fence other) {
-        return other.number < number || (other.number == number && !sameToken(other) && !other.lease.equals(ENDED));
+        return other.number < number || (other.number == number && !sameToken(other) && !other.hasEnded());
     }
 
     /** Fails with {@code stale-token} if this fence, which is the path's, shuts the other one out. */
     public void admit(Fence other, FilePath path) {
         if (refuses(other)) {
-            String why = lease.equals(ENDED) && number == other.number
+            String why = hasEnded() && number == other.number
                     ? "its lease has ended, and its changes to '%s' were shut out".formatted(path)
                     : "token %d has touched '%s' since".formatted(number, path);
             String detail = "Token %d is stale: %s. Nothing was written. Take a new lease and read the file again."

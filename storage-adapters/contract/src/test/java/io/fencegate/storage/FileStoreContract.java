@@ -539,10 +539,10 @@ public abstract class FileStoreContract {
         assertThat(direct.text(PATH.value())).isEqualTo(text);
         assertThat(protections()).isEqualTo(before);
 
-        direct.write("plain", "public");
-        stageAndCommit(() -> store.stageCopy(new FilePath("plain"), PATH, OLD, null, ChangeCondition.NONE));
-        assertThat(direct.text(PATH.value())).contains("public");
-        assertThat(protections()).isEqualTo(before);
+        tighten();
+        Object own = protections();
+        stageAndCommit(() -> store.stageCopy(spare, PATH, OLD, null, ChangeCondition.NONE));
+        assertThat(protections()).isEqualTo(own).isNotEqualTo(before);
     }
 
     @Test

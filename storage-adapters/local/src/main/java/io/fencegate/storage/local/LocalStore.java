@@ -181,7 +181,17 @@ public final class LocalStore implements FileStore {
     public StagedChange<Written> stageCopy(
             FilePath source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
         try (OpenFile file = open(source, Span.ALL).orElseThrow(() -> Failures.notFound(source))) {
-            return stageWrite(path, fence, NewVersion.copyOf(source, file, receipt), condition);
+            StagedChange<Written> staged = stageWrite(path, fence, NewVersion.copyOf(source, file, receipt), condition);
+            try {
+                // The protections were read by name, so they may be another file's.
+                if (!stat(source).equals(Optional.of(file.info()))) {
+                    throw Failures.sourceChanged(source);
+                }
+                return staged;
+            } catch (RuntimeException e) {
+                staged.close();
+                throw e;
+            }
         }
     }
 
@@ -230,7 +240,10 @@ public final class LocalStore implements FileStore {
     }
 
     private PathRecord raised(FilePath path, Fence fence) throws IOException {
-        files.locate(path); // a bad path gets no fence
+        if (!fence.hasEnded()) {
+            // A bad path gets no fence, but one that has gone bad since its change must still be settled.
+            files.locate(path);
+        }
         PathRecord record = records.read(path).orElse(null);
         if (record != null) {
             record.fence().admit(fence, path);

@@ -25,6 +25,7 @@ import io.fencegate.storage.Stamp;
 import io.fencegate.storage.TreeListing;
 import io.fencegate.testing.Child;
 import io.fencegate.testing.DirectStore;
+import io.fencegate.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.Files;
@@ -224,5 +225,26 @@ class LocalStoreTest extends FileStoreContract {
         python("", "open(path.encode() + b'/M\\xfcller', 'w')");
 
         assertThat(store.list(new ListRequest("", false, "", 9)).skipped()).containsExactly("M\uFFFDller");
+    }
+
+    @Test
+    void aCopyWhoseSourceGoesMeanwhileIsRefused() throws IOException {
+        write(PATH, OLD, "secret");
+        protect();
+        ChangeCondition deletingTheSource =
+                none -> store.stageDelete(PATH, OLD, ChangeCondition.NONE).commit();
+
+        assertThatThrownBy(() -> store.stageCopy(PATH, new FilePath("copy"), OLD, null, deletingTheSource))
+                .hasMessageContaining("changed while it was copied");
+    }
+
+    @Test
+    void aPathThatNowLeadsThroughALinkCanStillBeSettled() throws IOException {
+        store.raise(PATH, OLD);
+        Files.createSymbolicLink(Path.of(direct.location(), "reports"), Scratch.folder());
+
+        store.raise(PATH, OLD.ended());
+
+        assertThat(store.fence(PATH)).contains(OLD.ended());
     }
 }
