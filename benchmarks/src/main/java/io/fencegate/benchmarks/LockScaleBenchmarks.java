@@ -99,7 +99,12 @@ record LockScaleBenchmarks(Report report) {
     private void compare(String title, Function<String, LeaseStore> open) {
         try (LeaseStore empty = open.apply("empty");
                 LeaseStore full = open.apply("full")) {
-            inParallel(LIVE, i -> take(full, "tables/t" + i % 1000 + "/part-" + i, LeaseMode.values()[i % 3]));
+            inParallel(
+                    LIVE,
+                    i -> take(
+                            full,
+                            "tables/t" + i % 1000 + "/part-" + i,
+                            List.of(LeaseMode.values()).get(i % 3)));
             for (var lease : List.of(
                     Map.entry("tables/t500/new", LeaseMode.EXCLUSIVE),
                     Map.entry("tables/t500x/", LeaseMode.EXCLUSIVE),

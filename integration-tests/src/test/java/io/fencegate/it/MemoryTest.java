@@ -169,7 +169,11 @@ class MemoryTest {
 
             hangUp();
             await().atMost(Duration.ofMinutes(1)).until(() -> gauge(api, "fencegate_memory_usage") < 0.3);
-            api.send("PATCH", Api.file("d/json0"), "{\"last\":1}", Api.TOKEN, token)
+            // Redis answers 503 until it has cleared the waiters that lapsed.
+            await().atMost(Duration.ofMinutes(1))
+                    .until(
+                            () -> api.send("PATCH", Api.file("d/json0"), "{\"last\":1}", Api.TOKEN, token),
+                            answer -> answer.status() != 503)
                     .expect(200);
         }
     }

@@ -18,7 +18,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ModuleRulesTest {
     private static final JavaClasses CODE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
-            .withImportOption(location -> !location.contains("/io/fencegate/testing/"))
+            .withImportOption(
+                    location -> !location.contains("/io/fencegate/testing/") && !location.contains("-tests.jar"))
             .importPackages("io.fencegate");
 
     /** Every package may use the protocol, and helpers that know nothing of HTTP. */
