@@ -95,6 +95,7 @@ final class PartUploader implements AutoCloseable {
                         .takeWhile(i -> !etags.containsValue(Optional.<String>empty()))
                         .iterator(),
                 Math.min(count, IN_FLIGHT),
+                RuntimeException.class,
                 i -> etags.put(
                         i, copier.apply(i + 1, new Span(i * partSize, Math.min(partSize, size - i * partSize)))));
         return Optional.of(etags.values().stream().flatMap(Optional::stream).toList())
