@@ -31,6 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The folder fence and the collector, under every order of the requests to the file store and the lock service. */
+@Tag("slow")
 class FolderEveryStepTest {
     private static final String TOO_LATE = "took effect after a newer holder had been answered";
     private static final List<Op> CHANGES = List.of(Op.CREATE, Op.REPLACE, Op.DELETE);
@@ -47,7 +48,6 @@ class FolderEveryStepTest {
     /** The successor asks twice, so that it is answered after a failure too. */
     @ParameterizedTest
     @MethodSource("stores")
-    @Tag("slow")
     <W> void nothingChangesBehindAFoldersHolderWhateverItsPredecessorHeld(Subject<W> store) {
         Stream<Explorer<Servers<W>>> cases = CHANGES.stream().flatMap(change -> {
             String file = FolderScenario.PATHS.get(change == Op.CREATE ? 1 : 0).value();
@@ -66,7 +66,6 @@ class FolderEveryStepTest {
 
     @ParameterizedTest
     @MethodSource("stores")
-    @Tag("slow")
     <W> void norWithTwoPathsInFlightOrAGatewayThatSettlesByItself(Subject<W> store) {
         Stream<Explorer<Servers<W>>> cases = Stream.of(
                 explorer(
@@ -91,7 +90,6 @@ class FolderEveryStepTest {
     }
 
     @Test
-    @Tag("slow")
     void theCollectorMayStallAtEveryStep() {
         String file = FolderScenario.PATHS.get(1).value();
         Script collector = new Script(0, Op.COLLECT);
@@ -223,7 +221,6 @@ class FolderEveryStepTest {
     /** The gateway is told that the commit failed for good, and so clears its intent. It takes two faults to leave a commit open. */
     @ParameterizedTest
     @MethodSource("stores")
-    @Tag("slow")
     <W> void itIsCaughtIfAnIntentIsClearedAfterAnUnknownOutcome(Subject<W> store) {
         FolderScenario<W> oneAfterTheOther =
                 new FolderScenario<>(store, "t/", "t/", new Script(1, Op.DELETE), new Script(2, Op.LIST));

@@ -8,8 +8,10 @@ import io.fencegate.storage.explore.Port;
 import io.fencegate.storage.explore.Subject;
 import java.util.List;
 import java.util.Optional;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class AwsEveryStepTest extends EveryStepContract<S3World> {
     @Override
     protected Subject<S3World> subject() {

@@ -16,8 +16,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class MinioEveryStepTest extends EveryStepContract<S3World> {
     private static final String TOO_LATE = "took effect after a newer token had touched";
 
