@@ -137,7 +137,8 @@ class CommandLineTest extends Shell {
 
     @Test
     void aSlowTransferShowsProgressOnATerminalOnly() {
-        String slowPut = "(echo a; sleep 3; echo b) | fencegate put slow";
+        // More than a pipe holds, so the pause begins only once the command is reading.
+        String slowPut = "(head -c 200000 /dev/zero; sleep 1; echo b) | fencegate put slow";
         Child piped = shell(slowPut);
         piped.succeed();
 

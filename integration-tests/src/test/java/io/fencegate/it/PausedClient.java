@@ -2,6 +2,7 @@ package io.fencegate.it;
 
 import io.fencegate.testing.Api;
 import io.fencegate.testing.DirectStore;
+import io.fencegate.testing.RawHttp;
 import java.io.IOException;
 import java.net.URI;
 
@@ -26,8 +27,12 @@ final class PausedClient {
 
         System.in.read();
         if (direct == null) {
-            System.out.println(
-                    "outcome: " + api.put(path, token, seen + ", A's update").outcome());
+            // On a new connection, because the gateway may have been restarted meanwhile.
+            String text = seen + ", A's update";
+            try (RawHttp http = new RawHttp(api.base())) {
+                http.head("PUT", Api.file(path), Api.TOKEN + ": " + token, "Content-Length: " + text.length());
+                System.out.println("outcome: " + http.send(text).outcome());
+            }
         } else {
             direct.write(path, seen + ", A's update");
             System.out.println("outcome: written");

@@ -141,7 +141,6 @@ class ResilienceTest {
 
     @Test
     void aCommitThatTimesOutIsUnknownAndWithoutTheLockServiceOnlyPlainReadsGoOn() {
-        store.write("x", "original");
         try (Program locks = Program.start("lock-service", "--locks", "memory");
                 Program gateway = Program.start(
                         "gateway",
@@ -149,17 +148,23 @@ class ResilienceTest {
                         "--lock-service",
                         locks.uri(),
                         "--storage-timeout",
-                        "1s")) {
+                        "2s")) {
             String token = locks.api().lock("x");
+            // A cold JVM's first write can run into the timeout by itself.
+            await().atMost(PATIENCE)
+                    .until(() -> gateway.api().put("x", token, "original").status() < 300);
             FaultProxy.Hold commit = s3.hold(request -> request.matches("(?s)POST [^ ]*uploadId.*"));
             var unused = commit.caught().thenRun(s3::hang);
             // The gateway also tries to abort the upload, which would race with the late commit.
             s3.s3Error("DELETE ", 503, "SlowDown");
 
             assertThat(gateway.api().put("x", token, "unconfirmed").outcome()).isEqualTo("504 outcome-unknown");
+            assertThat(commit.caught()).isDone();
             s3.resume();
             commit.deliver();
-            assertThat(store.text("x")).contains("unconfirmed");
+            // The held completion can lose to one of the gateway's repeats, which then takes a moment longer.
+            await().atMost(PATIENCE)
+                    .untilAsserted(() -> assertThat(store.text("x")).contains("unconfirmed"));
 
             locks.close();
             for (int i = 0; i < 15; i++) {
