@@ -90,7 +90,7 @@ final class PendingAcquires implements AutoCloseable {
                 (old, added) -> Stream.concat(old.stream(), added.stream()).toList());
         if (arrivals.tryAcquire()) {
             try {
-                acquire.attempt();
+                acquire.attempt(false);
             } finally {
                 arrivals.release();
             }
@@ -185,12 +185,13 @@ final class PendingAcquires implements AutoCloseable {
             if (woken.compareAndSet(false, true)) {
                 attempts.execute(() -> {
                     woken.set(false);
-                    attempt();
+                    attempt(true);
                 });
             }
         }
 
-        void attempt() {
+        /** The client can have gone only if the request has waited, for its turn or for one of the threads. */
+        void attempt(boolean waited) {
             boolean last = System.nanoTime() - deadline >= 0;
             boolean first = false;
             busy.lock();
@@ -199,10 +200,10 @@ final class PendingAcquires implements AutoCloseable {
                     return;
                 }
                 first = timeout == null;
-                if (!first && disconnected.getAsBoolean()) {
+                if (waited && disconnected.getAsBoolean()) {
                     giveUp(request.lockHeld(List.of()));
                 } else {
-                    ask(first, last);
+                    ask(first, waited, last);
                 }
             } catch (RuntimeException e) {
                 // In between, the store may come back; the next heartbeat then sees to this acquire.
@@ -214,12 +215,12 @@ final class PendingAcquires implements AutoCloseable {
             }
         }
 
-        private void ask(boolean first, boolean last) {
+        private void ask(boolean first, boolean waited, boolean last) {
             Replies.Acquisition answer = store.execute(request.command(true));
             LeaseInfo lease = answer.lease();
             if (lease != null) {
                 sweeper.sweepIn(lease.expiresInMs());
-                if (!first && !request.repeatable() && disconnected.getAsBoolean()) {
+                if (waited && !request.repeatable() && disconnected.getAsBoolean()) {
                     store.execute(new Command.Release(id, lease.number(), 0));
                     giveUp(request.lockHeld(List.of()));
                 } else {
@@ -230,7 +231,7 @@ final class PendingAcquires implements AutoCloseable {
             } else {
                 answer.holders().forEach(holder -> sweeper.sweepIn(holder.expiresInMs()));
                 if (first) {
-                    timeout = attempts.schedule(() -> attempt(), deadline - System.nanoTime(), NANOSECONDS);
+                    timeout = attempts.schedule(() -> attempt(true), deadline - System.nanoTime(), NANOSECONDS);
                 }
             }
         }

@@ -3,6 +3,7 @@ package io.fencegate.locks;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.fencegate.common.Caller;
 import io.fencegate.common.MemoryBudget;
@@ -119,5 +120,30 @@ class PendingAcquiresTest {
         assertThat(locks.check(Caller.ANYONE, holder.ownToken(), new LeaseRequests.Check(null, null, null))
                         .number())
                 .isEqualTo(holder.number());
+    }
+
+    @Test
+    void aClientThatHangsUpDuringARushIsNotGrantedItsName() {
+        AtomicInteger inside = new AtomicInteger();
+        CompletableFuture<Boolean> storeAnswers = new CompletableFuture<>();
+        store.fails = command -> command instanceof Command.Acquire acquire
+                && acquire.names().get(0).startsWith("n")
+                && inside.incrementAndGet() > 0
+                && !storeAnswers.join();
+        try (LockService roomy = new LockService(store, 1000, MemoryBudget.ofHeap())) {
+            for (int i = 0; i < 16; i++) {
+                LeaseRequest request = WaitingTest.request(60_000, 60_000, null, "n" + i);
+                new Thread(() -> roomy.acquire(request, () -> false).join()).start();
+            }
+            await().until(() -> inside.get() == 16);
+
+            var gone = roomy.acquire(WaitingTest.request(60_000, 60_000, null, "x"), () -> true);
+
+            try {
+                assertThatThrownBy(gone::join).hasMessageContaining("was not granted");
+            } finally {
+                storeAnswers.complete(true);
+            }
+        }
     }
 }
