@@ -15,11 +15,11 @@ import io.fencegate.protocol.FenceInfo;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.TemporaryException;
-import io.fencegate.protocol.Token;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
@@ -65,7 +65,7 @@ public final class Gateway {
      *
      * @throws RefusedException with {@code not-found} or {@code precondition-failed}
      */
-    public Read read(Caller caller, Read.Request request, @Nullable Token token) {
+    public Read read(Caller caller, Read.Request request, @Nullable LeaseRef token) {
         caller.require(Role.READ, LockName.of(request.path()));
         if (token != null) {
             return checks.withLease(token, request.path(), true, lease -> {
@@ -103,7 +103,7 @@ public final class Gateway {
     public Written put(
             Caller caller,
             FilePath path,
-            Token token,
+            LeaseRef token,
             Body body,
             AttributeChanges changes,
             Preconditions conditions,
@@ -134,7 +134,7 @@ public final class Gateway {
             Caller caller,
             FilePath source,
             FilePath path,
-            Token token,
+            LeaseRef token,
             Preconditions conditions,
             @Nullable String idempotencyKey) {
         caller.require(Role.WRITE, LockName.of(path));
@@ -155,7 +155,7 @@ public final class Gateway {
 
     private Written write(
             FilePath path,
-            Token token,
+            LeaseRef token,
             Preconditions conditions,
             @Nullable IdempotentPut repeat,
             BiFunction<LeaseInfo, ChangeCondition, StagedChange<Written>> stage) {
@@ -183,7 +183,7 @@ public final class Gateway {
     }
 
     /** Deletes the file, and succeeds if there is none. It fails as {@link #put} does. */
-    public void delete(Caller caller, FilePath path, Token token, Preconditions conditions) {
+    public void delete(Caller caller, FilePath path, LeaseRef token, Preconditions conditions) {
         caller.require(Role.WRITE, LockName.of(path));
         ChangeCondition condition = current -> conditions.checkChange(path, current);
         try {
@@ -212,7 +212,7 @@ public final class Gateway {
      * One page of the files that start with the prefix and lie within the caller's own prefixes. With a token, the
      * lease must be live, and no older lease can change anything in its folders afterwards.
      */
-    public FileListing list(Caller caller, ListRequest request, @Nullable Token token) {
+    public FileListing list(Caller caller, ListRequest request, @Nullable LeaseRef token) {
         if (token != null) {
             checks.settleFolders(token);
         }

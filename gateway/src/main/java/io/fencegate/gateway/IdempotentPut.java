@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.Token;
+import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileInfo;
@@ -35,7 +35,7 @@ final class IdempotentPut {
     static final class AlreadyWritten extends RuntimeException {}
 
     /** The body is null for a copy, whose key then includes its source. */
-    IdempotentPut(FilePath path, Token token, String idempotencyKey, @Nullable Body original) {
+    IdempotentPut(FilePath path, LeaseRef token, String idempotencyKey, @Nullable Body original) {
         this.path = path;
         this.keyPart = Secrets.digest(idempotencyKey) + ".";
         this.receipt = keyPart + token.leaseId();

@@ -6,10 +6,10 @@ import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
-import io.fencegate.protocol.Token;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.StagedChange;
@@ -61,7 +61,7 @@ public final class Intents {
     }
 
     /** Checks the lease for the last time, and commits. After an unknown outcome or a bug, the intent stays. */
-    <T> T commit(Token token, FilePath path, StagedChange<T> staged) {
+    <T> T commit(LeaseRef token, FilePath path, StagedChange<T> staged) {
         if (path.ancestors().isEmpty()) {
             // No folder lease can cover it.
             leases.check(token, new LeaseRequests.Check(path.value(), null, null));

@@ -12,10 +12,10 @@ import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseMode;
+import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
-import io.fencegate.protocol.Token;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.StagedChange;
@@ -48,11 +48,11 @@ public final class LeaseChecks {
      * @throws RefusedException as the check or the work does, except that it is always {@code stale-token} if a newer
      *     token has touched the path
      */
-    public <T> T withFence(Token token, FilePath path, Function<Fence, T> work) {
+    public <T> T withFence(LeaseRef token, FilePath path, Function<Fence, T> work) {
         return withLease(token, path, false, lease -> work.apply(Fence.of(token, lease.owner())));
     }
 
-    <T> T withLease(Token token, FilePath path, boolean readOnly, Function<LeaseInfo, T> work) {
+    <T> T withLease(LeaseRef token, FilePath path, boolean readOnly, Function<LeaseInfo, T> work) {
         try {
             LeaseInfo lease = leases.check(token, new LeaseRequests.Check(path.value(), readOnly ? true : null, null));
             intents.settleFor(lease);
@@ -70,12 +70,12 @@ public final class LeaseChecks {
     }
 
     /** For a request that names no path. Fails unless the lease is live. */
-    void settleFolders(Token token) {
+    void settleFolders(LeaseRef token) {
         intents.settleFor(leases.check(token, new LeaseRequests.Check(null, null, null)));
     }
 
     /** A higher fence may be a fellow reader's. It cannot be a writer's while this lease is live, unless its number was never issued. */
-    void raiseForRead(Token token, LeaseInfo lease, FilePath path) {
+    void raiseForRead(LeaseRef token, LeaseInfo lease, FilePath path) {
         try {
             store.raise(path, Fence.of(token, lease.owner()));
         } catch (RefusedException stale) {
@@ -92,7 +92,7 @@ public final class LeaseChecks {
     }
 
     /** Stages a change, checks the lease a second time, and commits if it is still live. Otherwise the change is discarded. */
-    public <T> T stageAndCommit(Token token, FilePath path, Supplier<StagedChange<T>> stage) {
+    public <T> T stageAndCommit(LeaseRef token, FilePath path, Supplier<StagedChange<T>> stage) {
         for (int attempt = 1; ; attempt++) {
             StagedChange<T> staged = stage.get();
             try (staged) {
@@ -106,7 +106,7 @@ public final class LeaseChecks {
     }
 
     /** Adds a refused write to the lock service's events, if that can be reached, and gives the failure back. */
-    public ProblemException recordRefusal(ProblemException failure, Token token, FilePath path) {
+    public ProblemException recordRefusal(ProblemException failure, LeaseRef token, FilePath path) {
         if (failure instanceof RefusedException refusal
                 && refusal.is(
                         STALE_TOKEN,
@@ -126,7 +126,7 @@ public final class LeaseChecks {
         return failure;
     }
 
-    private RefusedException staleOr(RefusedException refusal, Token token, FilePath path) {
+    private RefusedException staleOr(RefusedException refusal, LeaseRef token, FilePath path) {
         try {
             store.fence(path).ifPresent(fence -> fence.admit(Fence.of(token, ""), path));
             return refusal;
@@ -136,7 +136,7 @@ public final class LeaseChecks {
     }
 
     /** A lease that is live after the fence has called it stale shows that the lock state has gone backwards. */
-    private void repairNumbers(Token token, FilePath path, long fence) {
+    private void repairNumbers(LeaseRef token, FilePath path, long fence) {
         try {
             leases.check(token, new LeaseRequests.Check(null, null, null));
             leases.repair(fence);

@@ -3,6 +3,7 @@ package io.fencegate.gateway;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Token;
 import io.fencegate.storage.IdleFence;
@@ -18,10 +19,10 @@ public interface Leases {
      * The lease, if it is live and may be used as the request says. Otherwise fails with {@code lease-ended},
      * {@code not-covered}, {@code read-only-lease} or, for a fence that was never issued, {@code stale-token}.
      */
-    LeaseInfo check(Token token, LeaseRequests.Check request);
+    LeaseInfo check(LeaseRef token, LeaseRequests.Check request);
 
     /** Checks the lease for a change of the intent's path, and records the intent, in one atomic step. Fails as {@link #check} does. */
-    void recordIntent(Token token, Intent intent);
+    void recordIntent(LeaseRef token, Intent intent);
 
     /** Forgets intents whose changes can have no further effect. There may be up to {@link Intents#BATCH}. */
     void clearIntents(List<Intent> intents);

@@ -19,8 +19,10 @@ import io.fencegate.locks.store.Replies;
 import io.fencegate.locks.store.Scan;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.Intent;
+import io.fencegate.protocol.LeaseDigest;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseMode;
+import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
@@ -129,14 +131,17 @@ public final class LockService implements AutoCloseable {
     }
 
     /**
-     * Gives the lease, and changes nothing.
+     * Gives the lease, and changes nothing. Asking by its digest needs an admin without prefixes.
      *
      * @throws RefusedException with {@code lease-ended} if it is not live, with {@code not-covered} if there is a path
      *     that it does not hold, with {@code read-only-lease} if the asker may change that path and the lease may not,
      *     and with {@code stale-token} if there is a fence whose number was never issued
      */
-    public LeaseInfo check(Caller caller, Token token, LeaseRequests.Check request) {
+    public LeaseInfo check(Caller caller, LeaseRef token, LeaseRequests.Check request) {
         caller.require(Role.READ);
+        if (token instanceof LeaseDigest) {
+            requireWholeNamespace(caller);
+        }
         LockName path = request.path() == null ? null : new LockName(request.path());
         Replies.Checked checked = store.execute(new Command.Check(token.leaseId(), token.number()));
         LeaseInfo lease = live(token, checked.lease());
@@ -169,7 +174,7 @@ public final class LockService implements AutoCloseable {
      *
      * @throws TemporaryException if the store holds its limit of intents
      */
-    public void recordIntent(Caller caller, Token token, Intent intent) {
+    public void recordIntent(Caller caller, LeaseRef token, Intent intent) {
         requireWholeNamespace(caller);
         if (intent.number() != token.number()) {
             throw BAD_REQUEST.because("An intent has the number of its token.");
@@ -208,11 +213,11 @@ public final class LockService implements AutoCloseable {
                         : Cursors.encode(rows.get(rows.size() - 1).key()));
     }
 
-    private static LeaseInfo live(Token token, @Nullable LeaseInfo lease) {
+    private static LeaseInfo live(LeaseRef token, @Nullable LeaseInfo lease) {
         if (lease == null) {
             throw ended(token.number());
         }
-        return lease.withSecret(token.secret());
+        return token instanceof Token whole ? lease.withSecret(whole.secret()) : lease;
     }
 
     /**

@@ -3,6 +3,9 @@ package io.fencegate.protocol;
 /** The HTTP headers that Fencegate defines. */
 public final class Headers {
     public static final String FENCING_TOKEN = "Fencing-Token";
+    /** In place of a token, a {@link LeaseDigest}. */
+    public static final String LEASE_DIGEST = "Fencegate-Lease-Digest";
+
     public static final String IDEMPOTENCY_KEY = "Idempotency-Key";
 
     /** The problem code of an error, for answers to HEAD, which have no body. */

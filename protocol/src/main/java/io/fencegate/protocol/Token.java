@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
  * Proof of a lease: {@code NUMBER.SECRET}. The number orders tokens and may be shown. The secret may not, so {@link
  * #toString} leaves it out.
  */
-public record Token(long number, String secret) {
+public record Token(long number, String secret) implements LeaseRef {
     private static final Pattern FORM = Pattern.compile("([1-9][0-9]{0,15})\\.([A-Za-z0-9_-]{1,128})");
 
     /**
@@ -32,7 +32,7 @@ public record Token(long number, String secret) {
         return number + "." + secret;
     }
 
-    /** Names the lease without giving the secret away. Stores keep this, never the secret. */
+    @Override
     public String leaseId() {
         return Secrets.digest(secret);
     }

@@ -8,6 +8,7 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
+import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.Token;
@@ -18,12 +19,12 @@ import java.util.concurrent.CompletableFuture;
 /** The lock service of the same process, as its gateway sees it. */
 record InProcessLeases(LockService locks) implements Leases {
     @Override
-    public LeaseInfo check(Token token, LeaseRequests.Check request) {
+    public LeaseInfo check(LeaseRef token, LeaseRequests.Check request) {
         return locks.check(Caller.ANYONE, token, request);
     }
 
     @Override
-    public void recordIntent(Token token, Intent intent) {
+    public void recordIntent(LeaseRef token, Intent intent) {
         locks.recordIntent(Caller.ANYONE, token, intent);
     }
 

@@ -23,6 +23,7 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
+import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
@@ -63,13 +64,13 @@ final class RemoteLeases implements Leases {
     }
 
     @Override
-    public LeaseInfo check(Token token, LeaseRequests.Check request) {
+    public LeaseInfo check(LeaseRef token, LeaseRequests.Check request) {
         return policy.call(
                 "Check", () -> transport.json(Call.post("leases/check", request).token(token), LeaseInfo.class));
     }
 
     @Override
-    public void recordIntent(Token token, Intent intent) {
+    public void recordIntent(LeaseRef token, Intent intent) {
         send("RecordIntent", Call.post("intents", intent).token(token));
     }
 

@@ -7,6 +7,8 @@ import io.fencegate.common.Caller;
 import io.fencegate.common.Caller.Role;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.LeaseDigest;
+import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.Token;
@@ -38,6 +40,12 @@ record ApiRequest(Exchange exchange, Caller caller) {
                     "Take a lease with POST /v1/leases and send its token in the %s header.", Headers.FENCING_TOKEN);
         }
         return Token.parse(header);
+    }
+
+    /** For the calls of the lock service that a gateway makes on behalf of S3 credentials, which hold no token. */
+    LeaseRef tokenOrDigest() {
+        String digest = exchange.header(Headers.LEASE_DIGEST);
+        return digest == null ? token() : LeaseDigest.parse(digest);
     }
 
     @Nullable

@@ -76,11 +76,11 @@ record LeaseRoutes(LockService locks) {
 
     private Reply check(ApiRequest request) {
         LeaseRequests.Check check = request.json(LeaseRequests.Check.class);
-        return Reply.json(200, locks.check(request.caller(), request.token(), check));
+        return Reply.json(200, locks.check(request.caller(), request.tokenOrDigest(), check));
     }
 
     private Reply recordIntent(ApiRequest request) {
-        locks.recordIntent(request.caller(Role.ADMIN), request.token(), request.json(Intent.class));
+        locks.recordIntent(request.caller(Role.ADMIN), request.tokenOrDigest(), request.json(Intent.class));
         return Reply.empty(204);
     }
 

@@ -21,6 +21,7 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseMode;
+import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.RefusedException;
@@ -230,7 +231,7 @@ class EditsTest {
 
     private final class PlayedLeases implements Leases {
         @Override
-        public LeaseInfo check(Token token, LeaseRequests.Check request) {
+        public LeaseInfo check(LeaseRef token, LeaseRequests.Check request) {
             onCheck.run();
             return new LeaseInfo(
                     null,
@@ -254,7 +255,7 @@ class EditsTest {
         }
 
         @Override
-        public void recordIntent(Token token, Intent intent) {
+        public void recordIntent(LeaseRef token, Intent intent) {
             throw new AssertionError("The file is in no folder");
         }
 

@@ -11,6 +11,7 @@ import io.fencegate.locks.store.Scan;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.Token;
@@ -37,13 +38,13 @@ class PortLeases<W> implements Leases {
     }
 
     @Override
-    public LeaseInfo check(Token token, LeaseRequests.Check request) {
+    public LeaseInfo check(LeaseRef token, LeaseRequests.Check request) {
         return live(store.execute(new Command.Check(token.leaseId(), token.number()))
                 .lease());
     }
 
     @Override
-    public void recordIntent(Token token, Intent intent) {
+    public void recordIntent(LeaseRef token, Intent intent) {
         live(store.execute(new Command.RecordIntent(token.leaseId(), token.number(), IntentKeys.of(intent)))
                 .lease());
     }

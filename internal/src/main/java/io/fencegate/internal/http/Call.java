@@ -1,6 +1,8 @@
 package io.fencegate.internal.http;
 
 import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.LeaseDigest;
+import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.Token;
 import io.fencegate.protocol.internal.Json;
 import java.time.Duration;
@@ -45,8 +47,10 @@ public final class Call {
         return this;
     }
 
-    public Call token(@Nullable Token token) {
-        return header(Headers.FENCING_TOKEN, token == null ? null : token.text());
+    public Call token(@Nullable LeaseRef lease) {
+        return lease instanceof LeaseDigest digest
+                ? header(Headers.LEASE_DIGEST, digest.text())
+                : header(Headers.FENCING_TOKEN, lease instanceof Token token ? token.text() : null);
     }
 
     public Call body(byte[] body) {

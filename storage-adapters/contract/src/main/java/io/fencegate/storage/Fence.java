@@ -3,8 +3,8 @@ package io.fencegate.storage;
 import static java.util.Objects.requireNonNull;
 
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.RefusedException;
-import io.fencegate.protocol.Token;
 
 /**
  * A token as a store remembers it.
@@ -22,7 +22,7 @@ public record Fence(long number, String lease, String owner) {
     }
 
     /** The fence that this token sets. The owner is only for people to read. */
-    public static Fence of(Token token, String owner) {
+    public static Fence of(LeaseRef token, String owner) {
         return new Fence(token.number(), token.leaseId(), owner);
     }
 
