@@ -12,7 +12,6 @@ import io.fencegate.common.Caller.Role;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FenceInfo;
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRef;
@@ -26,6 +25,7 @@ import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
+import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.StagedChange;
@@ -212,7 +212,7 @@ public final class Gateway {
      * One page of the files that start with the prefix and lie within the caller's own prefixes. With a token, the
      * lease must be live, and no older lease can change anything in its folders afterwards.
      */
-    public FileListing list(Caller caller, ListRequest request, @Nullable LeaseRef token) {
+    public ListPage list(Caller caller, ListRequest request, @Nullable LeaseRef token) {
         if (token != null) {
             checks.settleFolders(token);
         }

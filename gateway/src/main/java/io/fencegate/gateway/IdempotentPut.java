@@ -69,7 +69,7 @@ final class IdempotentPut {
         if (current == null || stamp == null || !receiptOf(current).startsWith(seenByLiveLease ? keyPart : receipt)) {
             return Optional.empty();
         }
-        Written first = new Written(current.etag(), stamp.created());
+        Written first = new Written(current.etag(), current.listedEtag(), stamp.created());
         if (sent == null) {
             return Optional.of(first);
         }

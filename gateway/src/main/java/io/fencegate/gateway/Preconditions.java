@@ -54,6 +54,7 @@ public record Preconditions(
     }
 
     static boolean lists(List<String> etags, @Nullable FileInfo current) {
-        return current != null && (etags.contains("*") || etags.contains(current.etag()));
+        return current != null
+                && (etags.contains("*") || etags.contains(current.etag()) || etags.contains(current.listedEtag()));
     }
 }

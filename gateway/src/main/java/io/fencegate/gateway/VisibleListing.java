@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.Caller;
 import io.fencegate.common.Cursors;
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.FileStore;
+import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.PageBuilder;
 import java.util.List;
@@ -27,11 +27,11 @@ record VisibleListing(FileStore store, ListRequest request, Caller caller) {
 
     /** A stretch of the listing, which gives a page for a cursor of the store's and a limit. */
     private interface Section {
-        FileListing page(String cursor, int limit);
+        ListPage page(String cursor, int limit);
     }
 
     /** The cursor holds the number of a section, and the store's own cursor within it. */
-    FileListing page() {
+    ListPage page() {
         Matcher position = CURSOR.matcher(request.cursor().isEmpty() ? "0 " : Cursors.decode(request.cursor()));
         if (!position.matches()) {
             throw Cursors.invalid();
@@ -41,7 +41,7 @@ record VisibleListing(FileStore store, ListRequest request, Caller caller) {
         String cursor = position.group(2);
         PageBuilder page = new PageBuilder();
         while (index < sections.size() && page.size() < request.limit()) {
-            FileListing part = sections.get(index).page(cursor, request.limit() - page.size());
+            ListPage part = sections.get(index).page(cursor, request.limit() - page.size());
             page.addAll(part);
             cursor = requireNonNullElse(part.cursor(), "");
             if (!cursor.isEmpty()) {
@@ -75,23 +75,26 @@ record VisibleListing(FileStore store, ListRequest request, Caller caller) {
     }
 
     private Section section(String entry, List<LockName> names) {
+        if (!request.wants(entry) && (request.delimited() || !entry.endsWith("/"))) {
+            return (cursor, limit) -> ListPage.EMPTY;
+        }
         if (!entry.endsWith("/")) {
-            return (cursor, limit) -> new FileListing(firstFile(names.get(0)), List.of(), List.of(), null);
+            return (cursor, limit) -> new ListPage(firstFile(names.get(0)), List.of(), List.of(), null);
         }
         return request.delimited()
                 ? (cursor, limit) ->
                         names.stream().allMatch(name -> firstFile(name).isEmpty())
-                                ? FileListing.EMPTY
-                                : new FileListing(List.of(), List.of(entry), List.of(), null)
+                                ? ListPage.EMPTY
+                                : new ListPage(List.of(), List.of(entry), List.of(), null)
                 : everythingIn(entry);
     }
 
     private Section everythingIn(String prefix) {
-        return (cursor, limit) -> store.list(new ListRequest(prefix, request.delimited(), cursor, limit));
+        return (cursor, limit) -> store.list(request.part(prefix, cursor, limit));
     }
 
-    private List<FileListing.Entry> firstFile(LockName name) {
-        FileListing page = store.list(ListRequest.firstFile(name.value()));
+    private List<ListPage.Entry> firstFile(LockName name) {
+        ListPage page = store.list(new ListRequest(name.value(), false, "", 1, "", request.withEtags()));
         while (name.isFolder() && page.files().isEmpty() && page.cursor() != null) {
             page = store.list(new ListRequest(name.value(), false, page.cursor(), Limits.PAGE_SIZE));
         }

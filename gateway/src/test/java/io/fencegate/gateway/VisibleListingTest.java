@@ -51,5 +51,14 @@ class VisibleListingTest {
 
             assertThat(String.join(" ", listed)).isEqualTo(expected);
         }
+        for (String after : List.of("a", "t/", "t/x/1", "t/x/y/", "t/z")) {
+            assertThat(ListingProperty.allPages(
+                            request -> new VisibleListing(store, request, caller).page(),
+                            new ListRequest(prefix, delimited, "", 1, after, false)))
+                    .as("after " + after)
+                    .isEqualTo(Stream.of(expected.split(" "))
+                            .filter(name -> name.compareTo(after) > 0)
+                            .toList());
+        }
     }
 }

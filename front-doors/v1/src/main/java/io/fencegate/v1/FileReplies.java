@@ -5,14 +5,17 @@ import static io.fencegate.protocol.ProblemCode.RANGE_NOT_SATISFIABLE;
 import io.fencegate.gateway.Read;
 import io.fencegate.gateway.edit.Edit;
 import io.fencegate.protocol.ContentHeader;
+import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Headers;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.ListPage;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Written;
 import io.fencegate.web.Exchange;
 import io.fencegate.web.Reply;
+import java.util.List;
 import org.eclipse.jetty.http.DateGenerator;
 import org.eclipse.jetty.http.HttpFields;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +66,13 @@ final class FileReplies {
                 ? Reply.empty(200)
                 : Reply.of(200, "application/json", edit.document().bytes());
         return withEtag(reply, edit.etag()).header(Headers.REPLAYED, edit.replayed() ? "true" : null);
+    }
+
+    static Reply of(ListPage page) {
+        List<FileListing.Entry> files = page.files().stream()
+                .map(file -> new FileListing.Entry(file.path(), file.size(), file.modified()))
+                .toList();
+        return Reply.json(200, new FileListing(files, page.folders(), page.skipped(), page.cursor()));
     }
 
     static Reply of(Written written) {

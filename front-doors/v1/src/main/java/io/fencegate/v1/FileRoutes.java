@@ -52,7 +52,7 @@ record FileRoutes(Gateway gateway, Edits edits) {
                 !query.text("delimiter").isEmpty(),
                 query.text("cursor"),
                 query.limit(Limits.PAGE_SIZE));
-        Reply page = Reply.json(200, gateway.list(request.caller(), wanted, request.optionalToken()));
+        Reply page = FileReplies.of(gateway.list(request.caller(), wanted, request.optionalToken()));
         request.exchange().memory().add(page.body().length());
         return page;
     }

@@ -3,7 +3,6 @@ package io.fencegate.server.resilience;
 import static java.util.Objects.requireNonNull;
 
 import io.fencegate.common.MemoryBudget;
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.Body;
@@ -13,6 +12,7 @@ import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.IdleFence;
+import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
@@ -143,7 +143,7 @@ public record ResilientFileStore(
     }
 
     @Override
-    public FileListing list(ListRequest request) {
+    public ListPage list(ListRequest request) {
         try (MemoryBudget.Reservation page = memory.open()) {
             listings.enter(page, MemoryBudget.PAGE_BYTES);
             try {

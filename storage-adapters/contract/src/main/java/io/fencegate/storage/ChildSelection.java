@@ -18,8 +18,8 @@ public final class ChildSelection {
         OTHER
     }
 
-    /** One entry of a folder. The size and time matter only for a file. */
-    public record Child(String name, Kind kind, long size, Instant modified) {
+    /** One entry of a folder. The size, the time and the ETag matter only for a file. */
+    public record Child(String name, Kind kind, long size, Instant modified, String listedEtag) {
         String key() {
             return kind == Kind.FOLDER ? name + "/" : name;
         }

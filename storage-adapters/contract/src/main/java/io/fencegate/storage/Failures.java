@@ -13,7 +13,7 @@ import io.fencegate.protocol.internal.Text;
 
 /** The failures that every store reports in the same words. */
 public final class Failures {
-    private static final int SEGMENT_BYTES = 255;
+    public static final int SEGMENT_BYTES = 255;
 
     private Failures() {}
 

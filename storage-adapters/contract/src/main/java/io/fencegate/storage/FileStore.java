@@ -1,7 +1,6 @@
 package io.fencegate.storage;
 
 import io.fencegate.protocol.DamagedStateException;
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.StoreRefusedException;
@@ -98,7 +97,7 @@ public interface FileStore extends AutoCloseable {
      * @throws RefusedException with {@code bad-request}, if the cursor is not one of this listing
      * @throws StoreRefusedException if a folder cannot be read
      */
-    FileListing list(ListRequest request);
+    ListPage list(ListRequest request);
 
     /**
      * Removes the fences of absent files that have no edit keys, and what dead gateways have staged. A change that was staged

@@ -1,7 +1,6 @@
 package io.fencegate.storage;
 
 import io.fencegate.common.StateFolder;
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,14 +8,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects one page of a listing, and leaves Fencegate's own state out of it. */
 public final class PageBuilder {
-    private final List<FileListing.Entry> files = new ArrayList<>();
+    private final List<ListPage.Entry> files = new ArrayList<>();
     private final List<String> folders = new ArrayList<>();
-    private final List<String> skipped = new ArrayList<>();
+    private final List<ListPage.Entry> skipped = new ArrayList<>();
 
     /** Adds a file. One whose name is no valid path is added as skipped. */
-    public void addFile(FileListing.Entry file) {
+    public void addFile(ListPage.Entry file) {
         if (FilePath.ifValid(file.path()).isEmpty()) {
-            addSkipped(file.path());
+            addSkipped(file);
         } else if (!StateFolder.holds(file.path())) {
             files.add(file);
         }
@@ -25,27 +24,28 @@ public final class PageBuilder {
     /** Adds a folder, with its final slash. One whose name is no valid path is added as skipped. */
     public void addFolder(String folder) {
         if (!isValidFolder(folder)) {
-            addSkipped(folder);
+            addSkipped(ListPage.Entry.named(folder));
         } else if (!StateFolder.holds(folder)) {
             folders.add(folder);
         }
     }
 
     /** Names something that Fencegate cannot serve, such as a link. */
-    public void addSkipped(String name) {
-        if (!StateFolder.holds(name)) {
-            skipped.add(name);
+    public void addSkipped(ListPage.Entry entry) {
+        if (!StateFolder.holds(entry.path())) {
+            skipped.add(entry);
         }
     }
 
     /** Adds the entries of a page that was built before. */
-    public void addAll(FileListing page) {
+    public void addAll(ListPage page) {
         files.addAll(page.files());
         folders.addAll(page.folders());
-        skipped.addAll(page.skipped());
+        skipped.addAll(page.unservable());
     }
 
-    static boolean isValidFolder(String folder) {
+    /** Whether the name, which has a final slash, is that of a folder that can hold files. */
+    public static boolean isValidFolder(String folder) {
         return FilePath.ifValid(folder.substring(0, folder.length() - 1)).isPresent();
     }
 
@@ -55,7 +55,7 @@ public final class PageBuilder {
     }
 
     /** The page. The cursor is null if nothing follows. */
-    public FileListing build(@Nullable String cursor) {
-        return new FileListing(List.copyOf(files), List.copyOf(folders), List.copyOf(skipped), cursor);
+    public ListPage build(@Nullable String cursor) {
+        return new ListPage(List.copyOf(files), List.copyOf(folders), List.copyOf(skipped), cursor);
     }
 }

@@ -2,7 +2,6 @@ package io.fencegate.storage;
 
 import io.fencegate.common.Cursors;
 import io.fencegate.common.StateFolder;
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.internal.Secrets;
@@ -35,8 +34,12 @@ public final class TreeListing {
     }
 
     /** A cursor is the listing's id, a line break, and the last path given. */
-    public static FileListing list(Folders folders, ListRequest request) {
-        String[] cursor = (request.cursor().isEmpty() ? Secrets.random() + "\n" : request.cursor()).split("\n", 2);
+    public static ListPage list(Folders folders, ListRequest request) {
+        if (request.startsPastTheEnd()) {
+            return ListPage.EMPTY;
+        }
+        String[] cursor = (request.cursor().isEmpty() ? Secrets.random() + "\n" + request.start() : request.cursor())
+                .split("\n", 2);
         if (cursor.length < 2 || !(cursor[1].isEmpty() || cursor[1].startsWith(request.prefix()))) {
             throw Cursors.invalid();
         }
@@ -91,10 +94,11 @@ public final class TreeListing {
         if (page.size() == request.limit()) {
             return true;
         }
+        var entry = new ListPage.Entry(path, child.size(), child.modified(), child.listedEtag());
         switch (child.kind()) {
-            case FILE -> page.addFile(new FileListing.Entry(path, child.size(), child.modified()));
+            case FILE -> page.addFile(entry);
             case FOLDER -> page.addFolder(path);
-            case OTHER -> page.addSkipped(path);
+            case OTHER -> page.addSkipped(entry);
         }
         last = path;
         return false;

@@ -13,7 +13,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.DamagedStateException;
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
@@ -366,7 +365,7 @@ public abstract class FileStoreContract {
             direct.write(name, "x");
         }
 
-        FileListing all = store.list(new ListRequest("", false, "", 9));
+        ListPage all = store.list(new ListRequest("", false, "", 9));
         assertThat(all.files())
                 .extracting(file -> file.path() + " " + file.size())
                 .containsExactly("d/file 3", "e/_fencegate/mine 1");
@@ -568,5 +567,27 @@ public abstract class FileStoreContract {
         try (FileStore other = open(kind().fresh())) {
             assertThat(other.markRoot()).isNotEqualTo(id);
         }
+    }
+
+    @Test
+    void aListingAReadAndTheWriteTellOneEtagWhichChangesWithTheBytes() {
+        direct.write("found/there", "by another tool");
+        List<String> written = Stream.of("one", "two", "six")
+                .map(text -> write(PATH, OLD, text).listedEtag())
+                .toList();
+
+        List<ListPage.Entry> listed =
+                store.list(new ListRequest("", false, "", 9, "", true)).files();
+
+        assertThat(written)
+                .doesNotHaveDuplicates()
+                .endsWith(store.stat(PATH).orElseThrow().listedEtag());
+        assertThat(listed)
+                .hasSize(2)
+                .allSatisfy(file -> assertThat(file.listedEtag())
+                        .isNotEmpty()
+                        .isEqualTo(store.stat(new FilePath(file.path()))
+                                .orElseThrow()
+                                .listedEtag()));
     }
 }

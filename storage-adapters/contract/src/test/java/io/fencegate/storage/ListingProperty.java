@@ -2,7 +2,6 @@ package io.fencegate.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.testing.DirectStore;
@@ -23,7 +22,7 @@ public final class ListingProperty {
     private ListingProperty() {}
 
     /** Fills an empty root, mostly with the store's own client, and compares. */
-    public static void check(long seed, DirectStore direct, FileStore store, Function<ListRequest, FileListing> list) {
+    public static void check(long seed, DirectStore direct, FileStore store, Function<ListRequest, ListPage> list) {
         Random random = new Random(seed);
         Fence fence = new Fence(1, "lease", "");
         Set<String> files = new TreeSet<>(Text.BYTE_ORDER);
@@ -59,20 +58,33 @@ public final class ListingProperty {
                             .as("seed %d, %s", seed, request)
                             .isEqualTo(expected);
                 }
+                List<String> starts = new ArrayList<>(List.of(
+                        "\n", "a", "a/", "a//b", "a/../b", "a/ab/zz", "_fencegate/f", "a" + "-".repeat(300), "zz"));
+                random.ints(3, 0, files.size())
+                        .mapToObj(List.copyOf(files)::get)
+                        .forEach(starts::add);
+                for (String after : starts) {
+                    ListRequest request = new ListRequest(prefix, delimited, "", 7, after, false);
+                    assertThat(allPages(list, request))
+                            .as("seed %d, %s", seed, request)
+                            .isEqualTo(expected.stream()
+                                    .filter(name -> Text.BYTE_ORDER.compare(name, after) > 0)
+                                    .toList());
+                }
             }
         }
     }
 
-    public static List<String> allPages(Function<ListRequest, FileListing> list, ListRequest first) {
+    public static List<String> allPages(Function<ListRequest, ListPage> list, ListRequest first) {
         List<String> all = new ArrayList<>();
         for (String cursor = ""; cursor != null; ) {
-            FileListing page = list.apply(new ListRequest(first.prefix(), first.delimited(), cursor, first.limit()));
+            ListPage page = list.apply(first.part(first.prefix(), cursor, first.limit()));
             List<String> entries = Stream.concat(
-                            page.files().stream().map(FileListing.Entry::path), page.folders().stream())
+                            page.files().stream().map(ListPage.Entry::path), page.folders().stream())
                     .sorted(Text.BYTE_ORDER)
                     .toList();
             assertThat(entries).hasSizeLessThanOrEqualTo(first.limit());
-            assertThat(page.files()).extracting(FileListing.Entry::path).isSortedAccordingTo(Text.BYTE_ORDER);
+            assertThat(page.files()).extracting(ListPage.Entry::path).isSortedAccordingTo(Text.BYTE_ORDER);
             all.addAll(entries);
             cursor = page.cursor();
         }

@@ -1,13 +1,13 @@
 package io.fencegate.storage.hdfs;
 
 import io.fencegate.protocol.DamagedStateException;
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.IdleFence;
+import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.TreeListing;
 import java.time.Duration;
@@ -167,9 +167,9 @@ final class FenceCollector {
     /** A hash does not give its path back. So all files are listed once: their fences get a label, and the rest have no file. */
     private void collectUnlabelled() {
         for (String cursor = ""; cursor != null && !unlabelled.isEmpty(); ) {
-            FileListing page =
+            ListPage page =
                     TreeListing.list(new PagedFolders(hdfs), new ListRequest("", false, cursor, Limits.PAGE_SIZE));
-            for (FileListing.Entry file : page.files()) {
+            for (ListPage.Entry file : page.files()) {
                 FilePath path = new FilePath(file.path());
                 if (unlabelled.remove(Claim.fenceFolder(path)) != null) {
                     hdfs.label(Claim.fenceFolder(path), Claim.Label.of(path));

@@ -147,14 +147,17 @@ record HadoopHdfs(DistributedFileSystem fs, String root, MemoryBudget memory, Du
     }
 
     @Override
-    public long create(String path, InputStream content, Protections protections, String metadata) {
+    public Node create(String path, InputStream content, Protections protections, String metadata) {
         try (MemoryBudget.Reservation buffers = stripes(protections.layout())) {
             buffers.use(
                     content instanceof ByteArrayInputStream whole
                             ? Math.min(whole.available(), PACKET_BYTES)
                             : PACKET_BYTES,
                     timeout);
-            return new ProtectedFile(fs, absolute(path), protections).write(content, metadata);
+            new ProtectedFile(fs, absolute(path), protections).write(content, metadata);
+            return node(
+                    (HdfsFileStatus) fs.getFileStatus(absolute(path)),
+                    absolute(path).getName());
         } catch (IOException e) {
             throw HdfsErrors.of(e);
         }

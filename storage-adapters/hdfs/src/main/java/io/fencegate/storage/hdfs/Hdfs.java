@@ -48,8 +48,8 @@ interface Hdfs extends AutoCloseable {
     /** Those of a file, or for a folder those that a new file in it gets. */
     Protections protections(String path, Node node);
 
-    /** Writes and closes a new file, and gives its size. Fails if the parent is missing. */
-    long create(String path, InputStream content, Protections protections, String metadata);
+    /** Writes and closes a new file, and gives it as it then is. Fails if the parent is missing. */
+    Node create(String path, InputStream content, Protections protections, String metadata);
 
     /** The same, for a small file of Fencegate's own. */
     void create(String path, byte[] content);

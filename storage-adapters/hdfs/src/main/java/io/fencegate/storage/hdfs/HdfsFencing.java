@@ -55,7 +55,8 @@ final class HdfsFencing {
 
         Stamp stamp = version.stamp(ids.get(), before == null);
         String name = "staged." + stamp.writeId();
-        long size = preparing(claim, name, () -> writeInClaim(contents, claim.child(name), before, version, stamp));
+        Hdfs.Node staged =
+                preparing(claim, name, () -> writeInClaim(contents, claim.child(name), before, version, stamp));
         return new StagedChange<>(
                 () -> {
                     if (before == null) {
@@ -68,7 +69,8 @@ final class HdfsFencing {
                                     before,
                                     failure,
                                     after -> after != null && after.info().writtenBy(stamp.writeId())));
-                    return new Written(HdfsFile.etag(stamp, size), stamp.created());
+                    return new Written(
+                            HdfsFile.etag(stamp, staged.size()), HdfsFile.listedEtag(staged), stamp.created());
                 },
                 () -> discard(claim.child(name)));
     }
@@ -83,7 +85,7 @@ final class HdfsFencing {
         }
     }
 
-    private long writeInClaim(
+    private Hdfs.Node writeInClaim(
             ClaimContents contents, String stagedPath, @Nullable HdfsFile before, NewVersion version, Stamp stamp) {
         FilePath path = contents.claim().path();
         var metadata =
@@ -97,13 +99,13 @@ final class HdfsFencing {
         FilePath like = version.protectedLike(path, before != null);
         Protections protections = protections(
                 like, like.equals(path) ? before : files.at(like).orElseThrow(() -> Failures.sourceChanged(like)));
-        long size = hdfs.create(stagedPath, version.body().open(), protections, Json.text(metadata));
+        Hdfs.Node staged = hdfs.create(stagedPath, version.body().open(), protections, Json.text(metadata));
         // A body can stream for hours.
         if (version.isSlow()
                 && !protections.equals(protections(like, files.at(like).orElse(null)))) {
             throw Failures.attributesChanged(like);
         }
-        return size;
+        return staged;
     }
 
     private Protections protections(FilePath path, @Nullable HdfsFile replaced) {

@@ -42,16 +42,21 @@ record HdfsFile(Hdfs.Node node, @Nullable Metadata metadata) {
     FileInfo info() {
 
         if (metadata == null) {
-            String etag =
-                    Secrets.digest(Long.toString(node.id()), node.modified().toString(), Long.toString(node.size()));
-            return new FileInfo(etag, node.size(), node.modified(), Attributes.NONE, null);
+            return new FileInfo(
+                    listedEtag(node), listedEtag(node), node.size(), node.modified(), Attributes.NONE, null);
         }
         return new FileInfo(
                 etag(metadata.stamp(), node.size()),
+                listedEtag(node),
                 node.size(),
                 node.modified(),
                 metadata.attributes(),
                 metadata.stamp());
+    }
+
+    /** A rename changes none of the three. */
+    static String listedEtag(Hdfs.Node node) {
+        return Secrets.digest(Long.toString(node.id()), node.modified().toString(), Long.toString(node.size()));
     }
 
     /** Includes the size, because an append that bypasses the gateway keeps the attribute. */

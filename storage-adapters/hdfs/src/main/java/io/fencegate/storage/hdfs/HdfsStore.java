@@ -7,7 +7,6 @@ import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.common.StateFolder;
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
@@ -21,6 +20,7 @@ import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.IdleFence;
+import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
@@ -182,7 +182,7 @@ public final class HdfsStore implements FileStore {
     }
 
     @Override
-    public FileListing list(ListRequest request) {
+    public ListPage list(ListRequest request) {
         return TreeListing.list(new PagedFolders(hdfs), request);
     }
 

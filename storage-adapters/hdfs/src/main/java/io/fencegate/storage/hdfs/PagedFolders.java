@@ -27,8 +27,12 @@ record PagedFolders(Hdfs hdfs) implements TreeListing.Folders {
         for (String after = ""; ; ) {
             Hdfs.Page page = hdfs.children(folder, after);
             for (Hdfs.Node node : page.nodes()) {
-                selection.offer(
-                        new Child(node.name(), node.folder() ? Kind.FOLDER : Kind.FILE, node.size(), node.modified()));
+                selection.offer(new Child(
+                        node.name(),
+                        node.folder() ? Kind.FOLDER : Kind.FILE,
+                        node.size(),
+                        node.modified(),
+                        HdfsFile.listedEtag(node)));
                 after = node.name();
             }
             // All that the NameNode has after an ASCII name follows that name in our order too.

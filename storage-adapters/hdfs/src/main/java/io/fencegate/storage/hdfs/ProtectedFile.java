@@ -20,8 +20,7 @@ import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 record ProtectedFile(DistributedFileSystem fs, Path file, Protections wanted) {
     private static final int OWNER_WRITE = 0b010_000_000;
 
-    /** Gives the file's size. */
-    long write(InputStream content, String metadata) throws IOException {
+    void write(InputStream content, String metadata) throws IOException {
         Hdfs.Layout layout = wanted.layout();
         // Setting an attribute or a policy needs write permission, which a read-only file loses only at the end.
         FsPermission writable = new FsPermission((short) (wanted.permission().toShort() | OWNER_WRITE));
@@ -36,7 +35,7 @@ record ProtectedFile(DistributedFileSystem fs, Path file, Protections wanted) {
                 ? builder.replicate().replication(layout.replication())
                 : builder.ecPolicyName(coding.getName());
         boolean policyIsSet;
-        long size;
+
         try (FSDataOutputStream out = builder.build()) {
             HdfsFileStatus actual = (HdfsFileStatus) fs.getFileStatus(file);
             requireSameEncryptionZone();
@@ -52,7 +51,7 @@ record ProtectedFile(DistributedFileSystem fs, Path file, Protections wanted) {
             }
             policyIsSet = setStoragePolicy(actual);
             setAccess(actual, writable);
-            size = content.transferTo(out);
+            content.transferTo(out);
         }
         if (policyIsSet && !wanted.ownStoragePolicy()) {
             fs.unsetStoragePolicy(file);
@@ -60,7 +59,6 @@ record ProtectedFile(DistributedFileSystem fs, Path file, Protections wanted) {
         if (!writable.equals(wanted.permission())) {
             fs.setPermission(file, wanted.permission());
         }
-        return size;
     }
 
     /** The rename would be refused too, but by then the bytes would lie on the DataNodes without the zone's key. */

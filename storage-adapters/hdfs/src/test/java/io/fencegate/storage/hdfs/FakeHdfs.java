@@ -179,7 +179,7 @@ public class FakeHdfs implements Hdfs {
     }
 
     @Override
-    public long create(String path, InputStream content, Protections protections, String metadata) {
+    public Node create(String path, InputStream content, Protections protections, String metadata) {
         long id = id(ids.get());
         String text = new String(Scratch.unchecked(content::readAllBytes), UTF_8);
         change(
@@ -194,7 +194,7 @@ public class FakeHdfs implements Hdfs {
                 inodes -> inodes.replaceAll(
                         (any, inode) -> inode.id() == id ? new Inode(id, false, text, metadata) : inode),
                 Port.FAILURE);
-        return text.length();
+        return new Inode(id, false, text, metadata).node(path);
     }
 
     @Override

@@ -8,13 +8,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fencegate.common.MemoryBudget;
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
+import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.ListingProperty;
 import io.fencegate.storage.NewVersion;
@@ -176,7 +176,7 @@ class HdfsStoreTest extends FileStoreContract {
         List<String> calls = recordCalls();
 
         assertThat(store.list(new ListRequest("", false, "id\npart-370", 2)).files())
-                .extracting(FileListing.Entry::path)
+                .extracting(ListPage.Entry::path)
                 .containsExactly("part-371", "part-372");
         assertThat(calls).as("of 60 pages").hasSize(3);
     }

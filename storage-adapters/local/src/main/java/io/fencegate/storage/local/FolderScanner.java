@@ -1,8 +1,10 @@
 package io.fencegate.storage.local;
 
+import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.ChildSelection;
 import io.fencegate.storage.ChildSelection.Child;
 import io.fencegate.storage.ChildSelection.Kind;
+import io.fencegate.storage.Failures;
 import io.fencegate.storage.TreeListing;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -38,7 +40,10 @@ record FolderScanner(FileTree files, SortedNames sortedNames) implements TreeLis
         String after = selection.after();
         for (int end = 1; end <= after.length(); end++) {
             String name = after.substring(0, end);
-            if ((end == after.length() || after.charAt(end) < '/') && !name.endsWith("/") && !name.matches("\\.\\.?")) {
+            if ((end == after.length() || after.charAt(end) < '/')
+                    && !name.endsWith("/")
+                    && !name.matches("\\.\\.?")
+                    && Text.bytes(name) <= Failures.SEGMENT_BYTES) {
                 existingChild(folder, name).ifPresent(selection::offer);
             }
         }
@@ -67,7 +72,8 @@ record FolderScanner(FileTree files, SortedNames sortedNames) implements TreeLis
                             name,
                             found.isDirectory() ? Kind.FOLDER : found.isRegularFile() ? Kind.FILE : Kind.OTHER,
                             found.size(),
-                            found.lastModifiedTime().toInstant()));
+                            found.lastModifiedTime().toInstant(),
+                            ""));
         } catch (InvalidPathException notInThisLocale) {
             return Optional.empty();
         }
@@ -75,6 +81,7 @@ record FolderScanner(FileTree files, SortedNames sortedNames) implements TreeLis
 
     /** Java reads a byte that is not UTF-8 as U+FFFD, and the name then leads nowhere. */
     private static Optional<Child> undecodable(String name) {
-        return Optional.of(new Child(name, Kind.OTHER, 0, Instant.EPOCH)).filter(child -> name.indexOf('\uFFFD') >= 0);
+        return Optional.of(new Child(name, Kind.OTHER, 0, Instant.EPOCH, ""))
+                .filter(child -> name.indexOf('\uFFFD') >= 0);
     }
 }

@@ -5,9 +5,10 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.fencegate.common.FolderLock;
 import io.fencegate.common.SpareSpace;
-import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.DamagedStateException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Attributes;
@@ -18,6 +19,7 @@ import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.IdleFence;
+import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
@@ -172,9 +174,8 @@ public final class LocalStore implements FileStore {
             throw e;
         }
         Disk.syncCommit(target, path);
-        return new Written(
-                PathRecord.describe(file, write.file()).etag(),
-                write.file().stamp().created());
+        String etag = PathRecord.describe(file, write.file()).etag();
+        return new Written(etag, etag, write.file().stamp().created());
     }
 
     @Override
@@ -299,8 +300,26 @@ public final class LocalStore implements FileStore {
     }
 
     @Override
-    public FileListing list(ListRequest request) {
-        return TreeListing.list(scanner, request);
+    public ListPage list(ListRequest request) {
+        ListPage page = TreeListing.list(scanner, request);
+        return request.withEtags()
+                ? new ListPage(
+                        page.files().stream().map(this::withEtag).toList(),
+                        page.folders(),
+                        page.unservable(),
+                        page.cursor())
+                : page;
+    }
+
+    /** Inodes are used again, and times are coarse, so only the record tells versions apart. A file that fails here fails when it is read, too. */
+    private ListPage.Entry withEtag(ListPage.Entry listed) {
+        try {
+            return stat(new FilePath(listed.path()))
+                    .map(file -> new ListPage.Entry(listed.path(), file.size(), file.modified(), file.listedEtag()))
+                    .orElse(listed);
+        } catch (RefusedException | DamagedStateException onePath) {
+            return listed;
+        }
     }
 
     @Override

@@ -69,9 +69,9 @@ record PathRecord(
         if (metadata == null || metadata.size() != file.size()) {
             String etag =
                     Secrets.digest(String.valueOf(file.fileKey()), modified.toString(), Long.toString(file.size()));
-            return new FileInfo(etag, file.size(), modified, Attributes.NONE, null);
+            return new FileInfo(etag, etag, file.size(), modified, Attributes.NONE, null);
         }
         String etag = Secrets.digest(metadata.stamp().writeId(), modified.toString());
-        return new FileInfo(etag, file.size(), modified, metadata.attributes(), metadata.stamp());
+        return new FileInfo(etag, etag, file.size(), modified, metadata.attributes(), metadata.stamp());
     }
 }

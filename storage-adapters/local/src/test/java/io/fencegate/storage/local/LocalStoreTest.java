@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.jimfs.Configuration;
 import com.google.common.jimfs.Jimfs;
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.internal.Secrets;
@@ -17,6 +16,7 @@ import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
+import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.ListingProperty;
 import io.fencegate.storage.NewVersion;
@@ -68,7 +68,7 @@ class LocalStoreTest extends FileStoreContract {
         assertRefused(BAD_PATH, () -> store.open(new FilePath("file"), Span.ALL));
         assertRefused(BAD_PATH, () -> write(new FilePath("folder/secret"), OLD, "x"));
         assertThat(store.list(new ListRequest("", false, "", 9)))
-                .isEqualTo(new FileListing(List.of(), List.of(), List.of("file", "folder"), null));
+                .isEqualTo(new ListPage(List.of(), List.of(), List.of("file", "folder"), null));
         assertThat(list("folder/")).isEmpty();
         assertThat(outside.resolve("secret")).hasContent("outside");
     }
@@ -215,7 +215,7 @@ class LocalStoreTest extends FileStoreContract {
         Files.delete(root().resolve("f1011"));
 
         assertThat(store.list(new ListRequest("", false, cursor, 2)).files())
-                .extracting(FileListing.Entry::path)
+                .extracting(ListPage.Entry::path)
                 .containsExactly("f1010", "f1012");
         assertThat(list("")).hasSize(3000).contains("f1010-new");
     }

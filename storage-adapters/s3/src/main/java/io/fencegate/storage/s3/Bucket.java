@@ -1,12 +1,12 @@
 package io.fencegate.storage.s3;
 
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.ThrottledException;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.ListPage;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.StorageRoot;
@@ -71,7 +71,7 @@ interface Bucket extends AutoCloseable {
     }
 
     /** An object or, where {@code object} is null, a common prefix. */
-    record Listed(String key, FileListing.@Nullable Entry object) {}
+    record Listed(String key, ListPage.@Nullable Entry object) {}
 
     /** Keys in byte order. There is a token if the store says that more follow. */
     record Page(List<Listed> keys, @Nullable String token) {}

@@ -55,11 +55,17 @@ final class ObjectMetadata {
         String etag = stamp == null ? Secrets.digest(modified.toString(), s3Etag) : etag(stamp, s3Etag);
         List.of(FORMAT_KEY, WRITE_ID, CREATED, RECEIPT).forEach(fields::remove);
         return new Bucket.StoredObject(
-                s3Etag, new FileInfo(etag, size, modified, new Attributes(headers, fields), stamp), protectionHeaders);
+                s3Etag,
+                new FileInfo(etag, listedEtag(s3Etag), size, modified, new Attributes(headers, fields), stamp),
+                protectionHeaders);
+    }
+
+    static String listedEtag(String s3Etag) {
+        return s3Etag.replace("\"", "");
     }
 
     /** Includes the store's ETag, because some tools keep an object's metadata when they change its bytes. */
     static String etag(Stamp stamp, String s3Etag) {
-        return Secrets.digest(stamp.writeId(), s3Etag.replace("\"", ""));
+        return Secrets.digest(stamp.writeId(), listedEtag(s3Etag));
     }
 }

@@ -132,7 +132,11 @@ final class S3Fencing {
         Bucket.Upload upload = upload(path, version, source, stamp, head);
         var write = new FenceRecord.Write(stamp.writeId(), upload, version.editKeys());
         return new StagedChange<>(
-                () -> new Written(ObjectMetadata.etag(stamp, commitWrite(path, base, write)), stamp.created()),
+                () -> {
+                    String s3Etag = commitWrite(path, base, write);
+                    return new Written(
+                            ObjectMetadata.etag(stamp, s3Etag), ObjectMetadata.listedEtag(s3Etag), stamp.created());
+                },
                 () -> discard(path, upload.id()));
     }
 

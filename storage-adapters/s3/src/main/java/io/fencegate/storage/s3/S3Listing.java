@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.Cursors;
 import io.fencegate.common.StateFolder;
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
+import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.PageBuilder;
 import java.util.List;
@@ -38,6 +38,20 @@ record S3Listing(Bucket bucket, ListRequest request) {
             return new Position(parts[0].isEmpty() ? null : parts[0], parts[2], !parts[1].isEmpty());
         }
 
+        /** Before the first page. A folder that is given as one entry, or can hold no file, is passed over whole. */
+        static Position first(ListRequest request) {
+            String start = request.start();
+            for (int slash = start.indexOf('/', request.prefix().length());
+                    slash >= 0;
+                    slash = start.indexOf('/', slash + 1)) {
+                String folder = start.substring(0, slash + 1);
+                if (request.delimited() || !PageBuilder.isValidFolder(folder) || StateFolder.holds(folder)) {
+                    return new Position(null, folder, true);
+                }
+            }
+            return new Position(null, start, false);
+        }
+
         String cursor() {
             return requireNonNullElse(token, "") + "\n" + (pastFolder ? "/" : "") + "\n" + key;
         }
@@ -54,15 +68,16 @@ record S3Listing(Bucket bucket, ListRequest request) {
         }
     }
 
-    FileListing page() {
+    ListPage page() {
         String prefix = request.prefix();
         // Stores reject some prefixes that no valid path has.
         if ((FilePath.ifValid(prefix + "x").isEmpty()
                         && FilePath.ifValid(prefix).isEmpty())
-                || StateFolder.enclosing(prefix).isPresent()) {
-            return FileListing.EMPTY;
+                || StateFolder.enclosing(prefix).isPresent()
+                || request.startsPastTheEnd()) {
+            return ListPage.EMPTY;
         }
-        Position at = request.cursor().isEmpty() ? Position.BEGINNING : Position.parse(request.cursor(), prefix);
+        Position at = request.cursor().isEmpty() ? Position.first(request) : Position.parse(request.cursor(), prefix);
         PageBuilder page = new PageBuilder();
         for (int round = 0; round < ROUNDS && page.size() < request.limit(); round++) {
             int room = request.limit() - page.size();
@@ -83,7 +98,7 @@ record S3Listing(Bucket bucket, ListRequest request) {
     }
 
     private void add(Bucket.Listed listed, PageBuilder page) {
-        FileListing.Entry object = listed.object();
+        ListPage.Entry object = listed.object();
         if (object != null) {
             // Some tools mark a folder with an empty object of its name.
             if (!object.path().endsWith("/") || object.size() > 0) {
@@ -92,7 +107,7 @@ record S3Listing(Bucket bucket, ListRequest request) {
         } else if (!listed.key().endsWith("/" + FilePath.RESERVED + "/")
                 || !new S3Listing(bucket, ListRequest.firstFile(listed.key()))
                         .page()
-                        .equals(FileListing.EMPTY)) {
+                        .equals(ListPage.EMPTY)) {
             page.addFolder(listed.key());
         }
     }

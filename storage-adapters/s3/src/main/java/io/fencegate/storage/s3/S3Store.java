@@ -2,7 +2,6 @@ package io.fencegate.storage.s3;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
@@ -13,6 +12,7 @@ import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.IdleFence;
+import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
@@ -125,7 +125,7 @@ public final class S3Store implements FileStore {
     }
 
     @Override
-    public FileListing list(ListRequest request) {
+    public ListPage list(ListRequest request) {
         return new S3Listing(bucket, request).page();
     }
 

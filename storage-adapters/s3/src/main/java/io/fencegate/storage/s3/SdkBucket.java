@@ -4,16 +4,17 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static io.fencegate.storage.s3.S3Errors.call;
 import static io.fencegate.storage.s3.S3Errors.unless;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.Backoff;
 import io.fencegate.internal.Threads;
 import io.fencegate.protocol.ContentHeader;
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.ListPage;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Stamp;
 import java.time.Duration;
@@ -268,8 +269,11 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
         // The token came from a client, so the prefix is not left to the store alone.
         Stream<Listed> objects = page.contents().stream()
                 .filter(object -> object.key().startsWith(prefix + keyPrefix))
-                .map(object -> new FileListing.Entry(
-                        object.key().substring(prefix.length()), object.size(), object.lastModified()))
+                .map(object -> new ListPage.Entry(
+                        object.key().substring(prefix.length()),
+                        object.size(),
+                        object.lastModified(),
+                        ObjectMetadata.listedEtag(requireNonNullElse(object.eTag(), ""))))
                 .map(file -> new Listed(file.path(), file));
         Stream<Listed> folders = page.commonPrefixes().stream()
                 .filter(folder -> folder.prefix().startsWith(prefix + keyPrefix))

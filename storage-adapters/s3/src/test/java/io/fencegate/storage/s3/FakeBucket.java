@@ -3,11 +3,11 @@ package io.fencegate.storage.s3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.ThrottledException;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.ListPage;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.explore.Port;
@@ -155,7 +155,7 @@ class FakeBucket implements Bucket {
                                         && key.compareTo(requireNonNullElse(start.afterKey(), "")) > 0)
                                 .sorted()
                                 .limit(limit)
-                                .map(key -> new Listed(key, new FileListing.Entry(key, 0, Instant.EPOCH)))
+                                .map(key -> new Listed(key, ListPage.Entry.named(key)))
                                 .toList(),
                         null));
     }

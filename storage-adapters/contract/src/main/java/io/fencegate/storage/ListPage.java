@@ -1,0 +1,36 @@
+package io.fencegate.storage;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One page of a listing. Each list is in the byte order of the paths. There is a cursor if more may follow.
+ *
+ * @param folders with a delimiter, the folders at that level, each with its final slash
+ * @param unservable what the store holds there but Fencegate cannot serve: links, and names that are no valid paths
+ */
+public record ListPage(
+        List<Entry> files,
+        List<String> folders,
+        List<Entry> unservable,
+        @Nullable String cursor) {
+    public static final ListPage EMPTY = new ListPage(List.of(), List.of(), List.of(), null);
+
+    /**
+     * One file, with the time of its last change by the store's clock.
+     *
+     * @param listedEtag as in {@link FileInfo}. It may be empty unless the request {@linkplain ListRequest#withEtags asked} for it.
+     */
+    public record Entry(String path, long size, Instant modified, String listedEtag) {
+        /** Something that has only a name. */
+        public static Entry named(String path) {
+            return new Entry(path, 0, Instant.EPOCH, "");
+        }
+    }
+
+    /** The names of the {@link #unservable} entries. */
+    public List<String> skipped() {
+        return unservable.stream().map(Entry::path).toList();
+    }
+}
