@@ -22,6 +22,7 @@ import io.fencegate.protocol.TemporaryException;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.CopySource;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
@@ -106,7 +107,7 @@ public final class Gateway {
             LeaseRef token,
             Body body,
             AttributeChanges changes,
-            Preconditions conditions,
+            ChangeCondition expected,
             @Nullable String idempotencyKey) {
         caller.require(Role.WRITE, LockName.of(path));
         IdempotentPut repeat = idempotencyKey == null ? null : new IdempotentPut(path, token, idempotencyKey, body);
@@ -119,7 +120,7 @@ public final class Gateway {
         return write(
                 path,
                 token,
-                conditions,
+                expected,
                 repeat,
                 (lease, condition) -> store.stageWrite(path, Fence.of(token, lease.owner()), version, condition));
     }
@@ -132,22 +133,23 @@ public final class Gateway {
      */
     public Written copy(
             Caller caller,
-            FilePath source,
+            CopySource source,
             FilePath path,
             LeaseRef token,
-            Preconditions conditions,
+            ChangeCondition expected,
             @Nullable String idempotencyKey) {
         caller.require(Role.WRITE, LockName.of(path));
-        caller.require(Role.READ, LockName.of(source));
-        if (source.equals(path)) {
+        caller.require(Role.READ, LockName.of(source.path()));
+        if (source.path().equals(path) && !source.changes().resets().contains(AttributeChanges.Reset.ATTRIBUTES)) {
             throw BAD_REQUEST.because("'%s' cannot be copied onto itself.", path);
         }
-        IdempotentPut repeat =
-                idempotencyKey == null ? null : new IdempotentPut(path, token, idempotencyKey + "\0" + source, null);
-        return write(path, token, conditions, repeat, (lease, condition) -> {
+        IdempotentPut repeat = idempotencyKey == null
+                ? null
+                : new IdempotentPut(path, token, idempotencyKey + "\0" + source.path(), null);
+        return write(path, token, expected, repeat, (lease, condition) -> {
             Fence fence = Fence.of(token, lease.owner());
-            if (lease.covers(LockName.of(source))) {
-                store.raise(source, fence);
+            if (lease.covers(LockName.of(source.path()))) {
+                store.raise(source.path(), fence);
             }
             return store.stageCopy(source, path, fence, repeat == null ? null : repeat.receipt(), condition);
         });
@@ -156,14 +158,14 @@ public final class Gateway {
     private Written write(
             FilePath path,
             LeaseRef token,
-            Preconditions conditions,
+            ChangeCondition expected,
             @Nullable IdempotentPut repeat,
             BiFunction<LeaseInfo, ChangeCondition, StagedChange<Written>> stage) {
         ChangeCondition condition = current -> {
             if (repeat != null) {
                 repeat.stopIfWritten(current);
             }
-            conditions.checkChange(path, current);
+            expected.check(current);
         };
         try {
             return checks.withLease(
@@ -183,14 +185,14 @@ public final class Gateway {
     }
 
     /** Deletes the file, and succeeds if there is none. It fails as {@link #put} does. */
-    public void delete(Caller caller, FilePath path, LeaseRef token, Preconditions conditions) {
+    public void delete(Caller caller, FilePath path, LeaseRef token, ChangeCondition expected) {
         caller.require(Role.WRITE, LockName.of(path));
-        ChangeCondition condition = current -> conditions.checkChange(path, current);
+
         try {
             checks.withFence(
                     token,
                     path,
-                    fence -> checks.stageAndCommit(token, path, () -> store.stageDelete(path, fence, condition)));
+                    fence -> checks.stageAndCommit(token, path, () -> store.stageDelete(path, fence, expected)));
         } catch (RefusedException failure) {
             throw checks.recordRefusal(failure, token, path);
         }

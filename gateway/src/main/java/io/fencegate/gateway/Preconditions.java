@@ -3,6 +3,7 @@ package io.fencegate.gateway;
 import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
 
 import io.fencegate.protocol.FilePath;
+import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.FileInfo;
 import java.time.Instant;
 import java.util.List;
@@ -30,8 +31,13 @@ public record Preconditions(
         }
     }
 
+    /** These conditions, for a change of that file. */
+    public ChangeCondition on(FilePath path) {
+        return current -> checkChange(path, current);
+    }
+
     /** Whether a read is answered with 304. */
-    boolean notModified(FilePath path, FileInfo current) {
+    public boolean notModified(FilePath path, FileInfo current) {
         checkExpected(path, current);
         return ifNoneMatch != null
                 ? lists(ifNoneMatch, current)

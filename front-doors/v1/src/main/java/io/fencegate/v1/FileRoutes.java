@@ -18,6 +18,7 @@ import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
 import io.fencegate.storage.AttributeChanges;
+import io.fencegate.storage.CopySource;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.Written;
 import io.fencegate.web.Reply;
@@ -70,13 +71,14 @@ record FileRoutes(Gateway gateway, Edits edits) {
 
     private Reply put(ApiRequest request) {
         FileHeaders headers = new FileHeaders(request.exchange());
+        FilePath path = file(request, FILES, Role.WRITE);
         Written written = gateway.put(
                 request.caller(),
-                file(request, FILES, Role.WRITE),
+                path,
                 request.token(),
                 headers.body(),
                 headers.attributeChanges(),
-                headers.conditions(),
+                headers.conditions().on(path),
                 headers.idempotencyKey());
         return FileReplies.of(written);
     }
@@ -93,12 +95,21 @@ record FileRoutes(Gateway gateway, Edits edits) {
                     "A copy has its source's bytes and attributes, so it takes no body and no attributes of its own.");
         }
         return FileReplies.of(gateway.copy(
-                request.caller(), source, path, request.token(), headers.conditions(), headers.idempotencyKey()));
+                request.caller(),
+                CopySource.of(source),
+                path,
+                request.token(),
+                headers.conditions().on(path),
+                headers.idempotencyKey()));
     }
 
     private Reply delete(ApiRequest request) {
         FilePath path = file(request, FILES, Role.WRITE);
-        gateway.delete(request.caller(), path, request.token(), new FileHeaders(request.exchange()).conditions());
+        gateway.delete(
+                request.caller(),
+                path,
+                request.token(),
+                new FileHeaders(request.exchange()).conditions().on(path));
         return Reply.empty(204);
     }
 

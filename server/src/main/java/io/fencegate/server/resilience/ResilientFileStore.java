@@ -7,6 +7,7 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.CopySource;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
@@ -105,7 +106,7 @@ public record ResilientFileStore(
 
     @Override
     public StagedChange<Written> stageCopy(
-            FilePath source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
+            CopySource source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
         // It lasts as long as a download, and takes the place and the buffers of one.
         QueuedBulkhead transfers = requireNonNull(downloads);
         try (MemoryBudget.Reservation buffers = memory.open()) {

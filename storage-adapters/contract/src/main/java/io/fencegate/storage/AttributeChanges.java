@@ -7,10 +7,30 @@ import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.RefusedException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 
-/** The {@link Attributes} that a change sets. An empty value removes one, and those that are not named stay. */
-public record AttributeChanges(Map<ContentHeader, String> headers, Map<String, String> metadata) {
+/**
+ * The {@link Attributes} that a change sets. An empty value removes one, and those that are not named stay.
+ *
+ * @param resets what the new version does not take over from the old one
+ */
+public record AttributeChanges(Map<ContentHeader, String> headers, Map<String, String> metadata, Set<Reset> resets) {
     public static final AttributeChanges NONE = new AttributeChanges(Map.of(), Map.of());
+
+    /** Something that a write keeps, unless it is told not to. None of them weakens encryption or access. */
+    public enum Reset {
+        /** All headers and metadata. An empty value of metadata is then stored like any other. */
+        ATTRIBUTES,
+        /** The grants of an ACL on S3. */
+        GRANTS,
+        /** The storage class on S3. */
+        STORAGE_CLASS
+    }
+
+    /** Changes that reset nothing. */
+    public AttributeChanges(Map<ContentHeader, String> headers, Map<String, String> metadata) {
+        this(headers, metadata, Set.of());
+    }
 
     /**
      * The attributes of the file's next version.
@@ -18,7 +38,9 @@ public record AttributeChanges(Map<ContentHeader, String> headers, Map<String, S
      * @throws RefusedException with {@code too-large}, if this adds metadata past the limit
      */
     public Attributes applyTo(Attributes old) {
-        Attributes next = new Attributes(merged(old.headers(), headers), merged(old.metadata(), metadata));
+        Attributes next = resets.contains(Reset.ATTRIBUTES)
+                ? new Attributes(merged(Map.of(), headers), metadata)
+                : new Attributes(merged(old.headers(), headers), merged(old.metadata(), metadata));
         boolean pastLimit =
                 size(next) > Limits.METADATA_BYTES || next.metadata().size() > Limits.METADATA_ENTRIES;
         if (pastLimit
@@ -31,9 +53,9 @@ public record AttributeChanges(Map<ContentHeader, String> headers, Map<String, S
         return next;
     }
 
-    /** These changes, and then the later ones. */
+    /** These changes, and then the later ones. These must reset nothing. */
     public AttributeChanges then(AttributeChanges later) {
-        return new AttributeChanges(overlaid(headers, later.headers), overlaid(metadata, later.metadata));
+        return new AttributeChanges(overlaid(headers, later.headers), overlaid(metadata, later.metadata), later.resets);
     }
 
     /** These changes, and then this one. */

@@ -71,7 +71,7 @@ public interface FileStore extends AutoCloseable {
      * @throws RefusedException also with {@code not-found}, if there is no source
      */
     StagedChange<Written> stageCopy(
-            FilePath source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition);
+            CopySource source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition);
 
     /**
      * Raises the fence, checks the condition, and prepares to remove the file. The commit says whether there was one.

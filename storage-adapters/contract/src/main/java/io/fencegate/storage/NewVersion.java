@@ -18,10 +18,11 @@ public record NewVersion(
         return new NewVersion(new Body.Bytes(bytes), AttributeChanges.NONE, null, List.of());
     }
 
-    /** The bytes and attributes of a file that the store has opened. */
-    public static NewVersion copyOf(FilePath source, OpenFile file, @Nullable String receipt) {
+    /** The bytes and attributes of a file that the store has opened. Fails as the source's condition does. */
+    public static NewVersion copyOf(CopySource source, OpenFile file, @Nullable String receipt) {
+        source.condition().check(file.info());
         return new NewVersion(
-                new Body.Copy(source, file.info(), file.content()), AttributeChanges.NONE, receipt, List.of());
+                new Body.Copy(source.path(), file.info(), file.content()), source.changes(), receipt, List.of());
     }
 
     /** The attributes of this version, if it replaces that file or, for null, none. */
@@ -37,7 +38,8 @@ public record NewVersion(
 
     /** Whether its bytes can take so long to arrive that the protections must be read again before the commit. */
     public boolean isSlow() {
-        return body instanceof Body.Streamed || (body instanceof Body.Copy && body.length() > Limits.SMALL_BODY_BYTES);
+        return body instanceof Body.Streamed
+                || (!(body instanceof Body.Bytes) && body.length() > Limits.SMALL_BODY_BYTES);
     }
 
     /** The stamp to commit with this version. */

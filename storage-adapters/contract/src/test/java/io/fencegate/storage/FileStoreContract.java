@@ -532,15 +532,16 @@ public abstract class FileStoreContract {
         Object before = protections();
         Optional<String> text = direct.text(PATH.value());
 
-        store.stageCopy(PATH, spare, OLD, null, ChangeCondition.NONE).commit();
+        store.stageCopy(CopySource.of(PATH), spare, OLD, null, ChangeCondition.NONE)
+                .commit();
         stageAndCommit(() -> store.stageDelete(PATH, OLD, ChangeCondition.NONE));
-        stageAndCommit(() -> store.stageCopy(spare, PATH, OLD, null, ChangeCondition.NONE));
+        stageAndCommit(() -> store.stageCopy(CopySource.of(spare), PATH, OLD, null, ChangeCondition.NONE));
         assertThat(direct.text(PATH.value())).isEqualTo(text);
         assertThat(protections()).isEqualTo(before);
 
         tighten();
         Object own = protections();
-        stageAndCommit(() -> store.stageCopy(spare, PATH, OLD, null, ChangeCondition.NONE));
+        stageAndCommit(() -> store.stageCopy(CopySource.of(spare), PATH, OLD, null, ChangeCondition.NONE));
         assertThat(protections()).isEqualTo(own).isNotEqualTo(before);
     }
 

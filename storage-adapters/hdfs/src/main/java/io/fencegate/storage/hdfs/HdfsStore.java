@@ -14,6 +14,7 @@ import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.CopySource;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
@@ -159,8 +160,8 @@ public final class HdfsStore implements FileStore {
 
     @Override
     public StagedChange<Written> stageCopy(
-            FilePath source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
-        try (OpenFile file = open(source, Span.ALL).orElseThrow(() -> Failures.notFound(source))) {
+            CopySource source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
+        try (OpenFile file = open(source.path(), Span.ALL).orElseThrow(() -> Failures.notFound(source.path()))) {
             return stageWrite(path, fence, NewVersion.copyOf(source, file, receipt), condition);
         }
     }

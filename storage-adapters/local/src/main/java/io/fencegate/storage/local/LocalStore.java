@@ -13,6 +13,7 @@ import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.CopySource;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
@@ -180,13 +181,13 @@ public final class LocalStore implements FileStore {
 
     @Override
     public StagedChange<Written> stageCopy(
-            FilePath source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
-        try (OpenFile file = open(source, Span.ALL).orElseThrow(() -> Failures.notFound(source))) {
+            CopySource source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
+        try (OpenFile file = open(source.path(), Span.ALL).orElseThrow(() -> Failures.notFound(source.path()))) {
             StagedChange<Written> staged = stageWrite(path, fence, NewVersion.copyOf(source, file, receipt), condition);
             try {
                 // The protections were read by name, so they may be another file's.
-                if (!stat(source).equals(Optional.of(file.info()))) {
-                    throw Failures.sourceChanged(source);
+                if (!stat(source.path()).equals(Optional.of(file.info()))) {
+                    throw Failures.sourceChanged(source.path());
                 }
                 return staged;
             } catch (RuntimeException e) {

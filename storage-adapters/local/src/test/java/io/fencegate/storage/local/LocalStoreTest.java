@@ -14,6 +14,7 @@ import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.CopySource;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.ListPage;
@@ -234,7 +235,8 @@ class LocalStoreTest extends FileStoreContract {
         ChangeCondition deletingTheSource =
                 none -> store.stageDelete(PATH, OLD, ChangeCondition.NONE).commit();
 
-        assertThatThrownBy(() -> store.stageCopy(PATH, new FilePath("copy"), OLD, null, deletingTheSource))
+        assertThatThrownBy(
+                        () -> store.stageCopy(CopySource.of(PATH), new FilePath("copy"), OLD, null, deletingTheSource))
                 .hasMessageContaining("changed while it was copied");
     }
 

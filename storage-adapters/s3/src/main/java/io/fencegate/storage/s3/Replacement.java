@@ -9,6 +9,7 @@ import io.fencegate.storage.NewVersion;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The attributes and protections that a write gives its object: those of the old object, where it sets none. */
@@ -35,12 +36,14 @@ record Replacement(Attributes attributes, Map<String, String> protections) {
                     version.attributesAfter(null),
                     source == null
                             ? Map.of()
-                            : bucket.protections(sourceKey, withoutObjectLock(source), head.storeTime()));
+                            : kept(
+                                    bucket.protections(sourceKey, withoutObjectLock(source), head.storeTime()),
+                                    version));
         }
         Attributes before = old.info().attributes();
         Attributes after = source != null
-                ? source.info().attributes()
-                : OUTDATED.then(version.changes()).applyTo(before);
+                ? version.attributesAfter(null)
+                : version.changes().applyTo(OUTDATED.applyTo(before));
         Map<String, String> brought =
                 source != null ? after.metadata() : version.changes().metadata();
         for (String key : CLIENT_SIDE_KEYS) {
@@ -50,7 +53,17 @@ record Replacement(Attributes attributes, Map<String, String> protections) {
                         path, key);
             }
         }
-        return new Replacement(after, bucket.protections(path.value(), old, head.storeTime()));
+        return new Replacement(after, kept(bucket.protections(path.value(), old, head.storeTime()), version));
+    }
+
+    private static Map<String, String> kept(Map<String, String> protections, NewVersion version) {
+        Set<AttributeChanges.Reset> resets = version.changes().resets();
+        Map<String, String> kept = new HashMap<>(protections);
+        kept.keySet()
+                .removeIf(name -> (name.startsWith("x-amz-grant-") && resets.contains(AttributeChanges.Reset.GRANTS))
+                        || (name.equals("x-amz-storage-class")
+                                && resets.contains(AttributeChanges.Reset.STORAGE_CLASS)));
+        return kept;
     }
 
     /** A retention or a hold is on one version of one object. On a copy, nobody might be able to take it off again. */

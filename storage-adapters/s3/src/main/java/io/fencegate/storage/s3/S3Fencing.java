@@ -14,6 +14,7 @@ import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.ThrottledException;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.CopySource;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.NewVersion;
@@ -110,9 +111,10 @@ final class S3Fencing {
     }
 
     StagedChange<Written> stageCopy(
-            FilePath source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
-        StoredObject object =
-                Optional.ofNullable(bucket.head(source.value()).object()).orElseThrow(() -> Failures.notFound(source));
+            CopySource source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
+        StoredObject object = Optional.ofNullable(
+                        bucket.head(source.path().value()).object())
+                .orElseThrow(() -> Failures.notFound(source.path()));
         NewVersion version =
                 NewVersion.copyOf(source, new OpenFile(object.info(), InputStream.nullInputStream()), receipt);
         return stage(path, raise(path, fence), version, object, condition);

@@ -7,6 +7,7 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.CopySource;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
@@ -104,8 +105,8 @@ public final class S3Store implements FileStore {
 
     @Override
     public StagedChange<Written> stageCopy(
-            FilePath source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
-        keyRules.requireValid(source);
+            CopySource source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
+        keyRules.requireValid(source.path());
         keyRules.requireValid(path);
         root.requireChangeable(path);
         return fencing.stageCopy(source, path, fence, receipt, condition);
