@@ -203,8 +203,8 @@ class EditsTest {
                 () -> gateway.fence(outsider, PATH),
                 () -> gateway.read(outsider, new Read.Request(PATH, false, Preconditions.NONE, null), token)));
         for (Caller caller : List.of(reader, outsider)) {
-            calls.add(() -> gateway.put(caller, PATH, token, body, AttributeChanges.NONE, Preconditions.NONE, null));
-            calls.add(() -> gateway.delete(caller, PATH, token, Preconditions.NONE));
+            calls.add(() -> gateway.put(caller, PATH, token, body, AttributeChanges.NONE, ChangeCondition.NONE, null));
+            calls.add(() -> gateway.delete(caller, PATH, token, ChangeCondition.NONE));
             calls.add(() -> edits.submit(
                             new Edit(
                                     caller,

@@ -19,10 +19,12 @@ import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.StagedChange;
+import io.fencegate.storage.UploadArea;
 import io.fencegate.storage.Written;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
@@ -98,23 +100,27 @@ public record ResilientFileStore(
 
     @Override
     public StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
-        ResiliencePolicy.Call call = version.body() instanceof Body.Streamed
-                ? policy.beginTransfer("upload", this::ping)
-                : policy.begin("write");
-        return asOneCall(call, () -> store.stageWrite(path, fence, version, condition));
+        Supplier<StagedChange<Written>> stage = () -> store.stageWrite(path, fence, version, condition);
+        return version.body() instanceof Body.Parts ? copying(stage) : asOneCall(beginWrite(version.body()), stage);
+    }
+
+    ResiliencePolicy.Call beginWrite(Body body) {
+        return body instanceof Body.Streamed ? policy.beginTransfer("upload", this::ping) : policy.begin("write");
     }
 
     @Override
     public StagedChange<Written> stageCopy(
             CopySource source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
-        // It lasts as long as a download, and takes the place and the buffers of one.
+        return copying(() -> store.stageCopy(source, path, fence, receipt, condition));
+    }
+
+    /** A copy lasts as long as a download, and takes the place and the buffers of one. */
+    private StagedChange<Written> copying(Supplier<StagedChange<Written>> stage) {
         QueuedBulkhead transfers = requireNonNull(downloads);
         try (MemoryBudget.Reservation buffers = memory.open()) {
             transfers.enter(buffers, DOWNLOAD_BUFFER_BYTES);
             try {
-                return asOneCall(
-                        policy.beginTransfer("copy", this::ping),
-                        () -> store.stageCopy(source, path, fence, receipt, condition));
+                return asOneCall(policy.beginTransfer("copy", this::ping), stage);
             } finally {
                 transfers.leave();
             }
@@ -145,14 +151,28 @@ public record ResilientFileStore(
 
     @Override
     public ListPage list(ListRequest request) {
+        return listing(() -> store.list(request));
+    }
+
+    <T> T listing(Supplier<T> list) {
         try (MemoryBudget.Reservation page = memory.open()) {
             listings.enter(page, MemoryBudget.PAGE_BYTES);
             try {
-                return policy.call("list", () -> store.list(request));
+                return policy.call("list", list);
             } finally {
                 listings.leave();
             }
         }
+    }
+
+    @Override
+    public Map<String, String> tags(FilePath path) {
+        return policy.call("stat", () -> store.tags(path));
+    }
+
+    @Override
+    public UploadArea uploadArea() {
+        return new ResilientUploadArea(store.uploadArea(), this);
     }
 
     @Override
@@ -170,7 +190,7 @@ public record ResilientFileStore(
         run("ping", store::ping);
     }
 
-    private void run(String operation, Runnable call) {
+    void run(String operation, Runnable call) {
         policy.call(operation, () -> {
             call.run();
             return true;

@@ -6,6 +6,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.List;
 
 /** The bytes of a write, or of an answer. */
 public sealed interface Body {
@@ -40,6 +41,14 @@ public sealed interface Body {
 
     /** Bytes that are still arriving, and can be read once. */
     record Streamed(InputStream open, long length) implements Body {}
+
+    /** Items of one upload in the store's {@link UploadArea}, in order. The store may join them itself, or read the stream once. */
+    record Parts(String upload, List<UploadArea.Item> items, InputStream open) implements Body {
+        @Override
+        public long length() {
+            return items.stream().mapToLong(UploadArea.Item::size).sum();
+        }
+    }
 
     /** One version of another file of the same store, which can be read once. Only a store makes these, for itself. */
     record Copy(FilePath source, FileInfo info, InputStream open) implements Body {

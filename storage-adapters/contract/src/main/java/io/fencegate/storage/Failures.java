@@ -73,6 +73,11 @@ public final class Failures {
         return NOT_FOUND.because("There is no file '%s'.", path);
     }
 
+    /** A part of an upload was removed while the upload was completed. */
+    public static ProblemException partGone(FilePath path) {
+        return NOT_FOUND.because("The upload of '%s' was aborted or completed meanwhile. Nothing was written.", path);
+    }
+
     /** The source of a copy was replaced or deleted while it was read. */
     public static ProblemException sourceChanged(FilePath source) {
         return WRITE_CONFLICT.because("'%s' changed while it was copied. Nothing was written.", source);

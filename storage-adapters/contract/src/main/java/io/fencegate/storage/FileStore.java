@@ -6,6 +6,7 @@ import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.TemporaryException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -98,6 +99,12 @@ public interface FileStore extends AutoCloseable {
      * @throws StoreRefusedException if a folder cannot be read
      */
     ListPage list(ListRequest request);
+
+    /** The file's tags on S3. Other stores have none, and neither has an absent file. */
+    Map<String, String> tags(FilePath path);
+
+    /** Where the parts of multipart uploads wait. */
+    UploadArea uploadArea();
 
     /**
      * Removes the fences of absent files that have no edit keys, and what dead gateways have staged. A change that was staged

@@ -2,6 +2,7 @@ package io.fencegate.storage;
 
 import io.fencegate.common.StoreSettings;
 import io.fencegate.protocol.SetupException;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.function.Consumer;
 
@@ -17,6 +18,15 @@ public interface FileStoreProvider {
      * @throws SetupException if the location is malformed, or the store cannot be reached or fails a check
      */
     FileStore open(StoreSettings settings, Consumer<String> passed);
+
+    /**
+     * Where the store's own S3 clients find the root's files, if it has such clients.
+     *
+     * @throws SetupException if the location is malformed
+     */
+    default Optional<BucketPrefix> bucketPrefix(String location) {
+        return Optional.empty();
+    }
 
     /**
      * Connects to a copy of the files. The result is fit only for reads without a token.

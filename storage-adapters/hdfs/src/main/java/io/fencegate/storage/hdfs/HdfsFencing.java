@@ -108,7 +108,7 @@ final class HdfsFencing {
         return staged;
     }
 
-    private Protections protections(FilePath path, @Nullable HdfsFile replaced) {
+    Protections protections(FilePath path, @Nullable HdfsFile replaced) {
         return replaced == null ? folders.protectionsOfNewFile(path) : hdfs.protections(path.value(), replaced.node());
     }
 

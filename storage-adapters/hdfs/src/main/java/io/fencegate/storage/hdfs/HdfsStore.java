@@ -29,10 +29,12 @@ import io.fencegate.storage.Span;
 import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.StorageRoot;
 import io.fencegate.storage.TreeListing;
+import io.fencegate.storage.UploadArea;
 import io.fencegate.storage.Written;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -185,6 +187,19 @@ public final class HdfsStore implements FileStore {
     @Override
     public ListPage list(ListRequest request) {
         return TreeListing.list(new PagedFolders(hdfs), request);
+    }
+
+    @Override
+    public Map<String, String> tags(FilePath path) {
+        return Map.of();
+    }
+
+    @Override
+    public UploadArea uploadArea() {
+        return new HdfsUploadArea(hdfs, target -> {
+            root.requireChangeable(valid(target));
+            return fencing.protections(target, files.at(target).orElse(null));
+        });
     }
 
     @Override

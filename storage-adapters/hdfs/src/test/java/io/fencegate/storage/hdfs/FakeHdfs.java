@@ -22,7 +22,18 @@ import java.util.stream.Stream;
 
 /** Sends each call through a {@link Port} to a NameNode that is an immutable value. Tests override methods to weaken it. */
 public class FakeHdfs implements Hdfs {
-    record Inode(long id, boolean folder, String content, String metadata) {}
+    record Inode(long id, boolean folder, String content, String metadata) {
+        Node named(String path) {
+            return new Node(
+                    path.substring(path.lastIndexOf('/') + 1),
+                    id,
+                    folder,
+                    content.length(),
+                    Instant.EPOCH,
+                    new Access((short) 0, "", "", false, false),
+                    null);
+        }
+    }
 
     public record Tree(Map<String, Inode> inodes, Map<String, String> deletedBy) {
         static final Tree EMPTY = new Tree(Map.of(), Map.of());
@@ -58,15 +69,7 @@ public class FakeHdfs implements Hdfs {
         }
 
         Node node(String path) {
-            Inode inode = inodes.get(path);
-            return new Node(
-                    path.substring(path.lastIndexOf('/') + 1),
-                    inode.id(),
-                    inode.folder(),
-                    inode.content().length(),
-                    Instant.EPOCH,
-                    new Access((short) 0, "", "", false, false),
-                    null);
+            return inodes.get(path).named(path);
         }
     }
 
@@ -194,7 +197,7 @@ public class FakeHdfs implements Hdfs {
                 inodes -> inodes.replaceAll(
                         (any, inode) -> inode.id() == id ? new Inode(id, false, text, metadata) : inode),
                 Port.FAILURE);
-        return new Inode(id, false, text, metadata).node(path);
+        return new Inode(id, false, text, metadata).named(path);
     }
 
     @Override

@@ -37,7 +37,7 @@ class HdfsEveryStepTest extends EveryStepContract<Tree> {
         return new HdfsStore(
                 new FakeHdfs(port, ids) {
                     @Override
-                    public long create(String path, InputStream content, Protections like, String metadata) {
+                    public Node create(String path, InputStream content, Protections like, String metadata) {
                         return super.create(outside.apply(path), content, like, metadata);
                     }
 

@@ -25,6 +25,10 @@ final class LocalRoot {
         this.folder = folder.toFile().getCanonicalFile().toPath();
     }
 
+    Path folder() {
+        return folder;
+    }
+
     void requireUsable() {
         root.requireUsable(StorageRoot.Layout.FOLDER, folder.getNameCount());
     }

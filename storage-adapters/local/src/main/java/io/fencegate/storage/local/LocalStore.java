@@ -28,6 +28,7 @@ import io.fencegate.storage.Span;
 import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.TreeListing;
+import io.fencegate.storage.UploadArea;
 import io.fencegate.storage.Written;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -37,6 +38,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -321,6 +323,16 @@ public final class LocalStore implements FileStore {
         } catch (RefusedException | DamagedStateException onePath) {
             return listed;
         }
+    }
+
+    @Override
+    public Map<String, String> tags(FilePath path) {
+        return Map.of();
+    }
+
+    @Override
+    public UploadArea uploadArea() {
+        return new LocalUploadArea(root.folder().resolve(UploadArea.FOLDER), this::requireChangeable);
     }
 
     @Override

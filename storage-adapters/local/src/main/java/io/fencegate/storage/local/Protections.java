@@ -61,6 +61,13 @@ record Protections(
         }
     }
 
+    /** Leaves the folder to its owner, whatever ACL it has inherited. */
+    static void closeToOthers(Path folder) throws IOException {
+        if (isUnix(folder) && (number(folder, "mode") & 0077) != 0) {
+            Files.setAttribute(folder, "unix:mode", 0700);
+        }
+    }
+
     private static @Nullable ByteBuffer defaultAcl(Path folder) throws IOException {
         return ExtendedAttributes.read(folder, Pattern.compile(DEFAULT_ACL)).get(DEFAULT_ACL);
     }

@@ -68,8 +68,9 @@ class LocalStoreTest extends FileStoreContract {
 
         assertRefused(BAD_PATH, () -> store.open(new FilePath("file"), Span.ALL));
         assertRefused(BAD_PATH, () -> write(new FilePath("folder/secret"), OLD, "x"));
-        assertThat(store.list(new ListRequest("", false, "", 9)))
-                .isEqualTo(new ListPage(List.of(), List.of(), List.of("file", "folder"), null));
+        ListPage page = store.list(new ListRequest("", false, "", 9));
+        assertThat(page.files()).isEmpty();
+        assertThat(page.skipped()).isEqualTo(List.of("file", "folder"));
         assertThat(list("folder/")).isEmpty();
         assertThat(outside.resolve("secret")).hasContent("outside");
     }

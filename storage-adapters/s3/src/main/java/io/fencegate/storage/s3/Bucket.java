@@ -44,6 +44,9 @@ interface Bucket extends AutoCloseable {
     record Upload(
             String id, List<String> partEtags, @Nullable String condition) {}
 
+    /** An object to copy. It needs no ETag if it never changes. */
+    record Source(String key, long size, @Nullable String s3Etag) {}
+
     /** The answer to a CompleteMultipartUpload. */
     sealed interface Completion {
         record Done(String s3Etag) implements Completion {}
@@ -93,8 +96,16 @@ interface Bucket extends AutoCloseable {
     /** Sends the whole body and gives the parts' ETags. */
     List<String> uploadParts(String key, String uploadId, Body body);
 
-    /** Has the store copy this very object into the upload, and gives the parts' ETags. Empty if it is no longer there. */
-    Optional<List<String>> copyParts(String key, String uploadId, String sourceKey, StoredObject source);
+    /** Has the store copy these very objects into the upload, and gives the parts' ETags. Empty if one is no longer there. */
+    Optional<List<String>> copyParts(String key, String uploadId, List<Source> sources);
+
+    /** Writes an object of Fencegate's own in one request, with these further headers. */
+    void putWhole(String key, Part content, Map<String, String> headers);
+
+    /** Deletes all objects of Fencegate's own below the prefix, with their versions if it can. */
+    void purge(String prefix);
+
+    Map<String, String> tags(String key);
 
     Completion complete(String key, Upload upload);
 

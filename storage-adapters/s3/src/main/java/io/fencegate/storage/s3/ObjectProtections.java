@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import software.amazon.awssdk.http.SdkHttpResponse;
 import software.amazon.awssdk.services.s3.model.DefaultRetention;
@@ -21,7 +22,6 @@ import software.amazon.awssdk.services.s3.model.Grant;
 import software.amazon.awssdk.services.s3.model.ObjectLockConfiguration;
 import software.amazon.awssdk.services.s3.model.ObjectLockRule;
 import software.amazon.awssdk.services.s3.model.Permission;
-import software.amazon.awssdk.services.s3.model.Tag;
 
 /**
  * Reads what S3 itself knows of an object: encryption, storage class, tags, ACL and Object Lock. The request that
@@ -71,17 +71,31 @@ record ObjectProtections(S3Clients clients, String bucket) {
         return headers;
     }
 
-    private void addTags(String key, Map<String, String> headers) {
-        List<Tag> tags = lookUp(
+    /** Those of the headers that choose the encryption. */
+    static Map<String, String> encryption(Map<String, String> shown) {
+        Map<String, String> headers = new HashMap<>(shown);
+        headers.keySet().removeIf(name -> !name.startsWith("x-amz-server-side-encryption"));
+        return headers;
+    }
+
+    Map<String, String> tags(String key) {
+        Map<String, String> tags = new TreeMap<>();
+        lookUp(
                         "s3:GetObjectTagging",
                         () -> clients.retrying()
                                 .getObjectTagging(get -> get.bucket(bucket).key(key))
                                 .tagSet())
-                .orElse(List.of());
-        tags.stream()
-                .map(tag -> Urls.encode(tag.key()) + "=" + Urls.encode(requireNonNullElse(tag.value(), "")))
-                .sorted()
-                .forEach(pair -> headers.merge("x-amz-tagging", pair, (first, next) -> first + "&" + next));
+                .orElse(List.of())
+                .forEach(tag -> tags.put(tag.key(), requireNonNullElse(tag.value(), "")));
+        return tags;
+    }
+
+    private void addTags(String key, Map<String, String> headers) {
+        tags(key)
+                .forEach((name, value) -> headers.merge(
+                        "x-amz-tagging",
+                        Urls.encode(name) + "=" + Urls.encode(value),
+                        (first, next) -> first + "&" + next));
     }
 
     /** The default ACL is not sent, because a bucket with ACLs turned off refuses any. */

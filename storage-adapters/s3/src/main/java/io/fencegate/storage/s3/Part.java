@@ -1,10 +1,14 @@
 package io.fencegate.storage.s3;
 
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.fencegate.internal.BulkInputStream;
+import io.fencegate.protocol.ContentHeader;
+import io.fencegate.protocol.internal.Text;
+import io.fencegate.storage.Body;
 import io.fencegate.storage.Span;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
@@ -19,6 +23,7 @@ import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.checksums.DefaultChecksumAlgorithm;
 import software.amazon.awssdk.checksums.SdkChecksum;
+import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.ContentStreamProvider;
 import software.amazon.awssdk.utils.IoUtils;
 import software.amazon.awssdk.utils.Md5Utils;
@@ -44,7 +49,26 @@ record Part(
      * Reads {@code limit} bytes, or what is left, into a temporary file, so that uploads cost no heap. The file has no
      * name once it is open, so a crash leaves none behind.
      */
-    static Part spool(InputStream body, long limit) throws IOException {
+    static Part spool(InputStream body, long limit) {
+        try {
+            return spooled(body, limit);
+        } catch (IOException e) {
+            throw UNAVAILABLE
+                    .because("Cannot spool the upload to the temporary folder: %s", Text.rootMessage(e))
+                    .causedBy(e);
+        }
+    }
+
+    /** All of the body as one part. */
+    static Part whole(Body body) {
+        return body instanceof Body.Bytes bytes ? of(bytes.bytes()) : spool(body.open(), Long.MAX_VALUE);
+    }
+
+    RequestBody requestBody() {
+        return RequestBody.fromContentProvider(content, size, ContentHeader.DEFAULT_TYPE);
+    }
+
+    private static Part spooled(InputStream body, long limit) throws IOException {
         FileChannel file = FileChannel.open(Files.createTempFile("fencegate-part", null), READ, WRITE, DELETE_ON_CLOSE);
         try {
             SdkChecksum md5 = SdkChecksum.forAlgorithm(DefaultChecksumAlgorithm.MD5);

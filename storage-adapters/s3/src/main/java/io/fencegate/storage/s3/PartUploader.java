@@ -1,15 +1,12 @@
 package io.fencegate.storage.s3;
 
 import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
-import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
 import io.fencegate.internal.Parallel;
 import io.fencegate.internal.Threads;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.Span;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +16,6 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /** Cuts a body into parts and sends a few at a time, while the next one arrives. */
@@ -37,6 +33,11 @@ final class PartUploader implements AutoCloseable {
     interface Sender {
         /** Gives the part's ETag. */
         String send(int number, Part part);
+    }
+
+    interface Copier {
+        /** Gives the part's ETag, or nothing if the source has gone. */
+        Optional<String> copy(int number, Bucket.Source source, Span span);
     }
 
     /** Bounded by {@link #IN_FLIGHT} times the number of uploads, which the server limits. */
@@ -73,10 +74,6 @@ final class PartUploader implements AutoCloseable {
                 sent.add(CompletableFuture.supplyAsync(() -> sender.send(number, part), senders)
                         .whenComplete((etag, failure) -> part.close()));
             }
-        } catch (IOException e) {
-            throw UNAVAILABLE
-                    .because("Cannot spool the upload to the temporary folder: %s", Text.rootMessage(e))
-                    .causedBy(e);
         } catch (CompletionException e) {
             throw e.getCause() instanceof ProblemException problem ? problem : e;
         } finally {
@@ -85,21 +82,32 @@ final class PartUploader implements AutoCloseable {
         }
     }
 
-    /** Has each span of an object copied, a few at a time. Empty if one of them gives nothing. */
-    Optional<List<String>> copy(long size, BiFunction<Integer, Span, Optional<String>> copier) {
-        long partSize = Math.max(COPIED_PART_BYTES, size / MAX_PARTS + 1);
-        int count = (int) ((size + partSize - 1) / partSize);
+    /** Has the sources copied in order, a few spans at a time. Empty if one of them gives nothing. */
+    Optional<List<String>> copy(List<Bucket.Source> sources, Copier copier) {
+        record Piece(Bucket.Source source, Span span) {}
+        long total = sources.stream().mapToLong(Bucket.Source::size).sum();
+        long pieceSize = Math.max(COPIED_PART_BYTES, total / Math.max(1, MAX_PARTS - sources.size()) + 1);
+        List<Piece> pieces = new ArrayList<>();
+        for (Bucket.Source source : sources) {
+            // Equal pieces, because only the last one of an upload may be small.
+            long count = (source.size() + pieceSize - 1) / pieceSize;
+            for (long i = 0; i < count; i++) {
+                long offset = source.size() * i / count;
+                pieces.add(new Piece(source, new Span(offset, source.size() * (i + 1) / count - offset)));
+            }
+        }
         Map<Integer, Optional<String>> etags = new ConcurrentSkipListMap<>();
         Parallel.forEach(
-                IntStream.range(0, count)
+                IntStream.range(0, pieces.size())
                         .takeWhile(i -> !etags.containsValue(Optional.<String>empty()))
                         .iterator(),
-                Math.min(count, IN_FLIGHT),
+                Math.min(pieces.size(), IN_FLIGHT),
                 RuntimeException.class,
                 i -> etags.put(
-                        i, copier.apply(i + 1, new Span(i * partSize, Math.min(partSize, size - i * partSize)))));
+                        i,
+                        copier.copy(i + 1, pieces.get(i).source(), pieces.get(i).span())));
         return Optional.of(etags.values().stream().flatMap(Optional::stream).toList())
-                .filter(all -> all.size() == count);
+                .filter(all -> all.size() == pieces.size());
     }
 
     @Override

@@ -21,6 +21,7 @@ import software.amazon.awssdk.regions.providers.AwsProfileRegionProvider;
 import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
 import software.amazon.awssdk.regions.providers.SystemSettingsRegionProvider;
 import software.amazon.awssdk.retries.api.RetryStrategy;
+import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
@@ -36,7 +37,7 @@ final class S3Clients implements AutoCloseable {
     }
 
     private final S3Location location;
-    private final S3Credentials credentials = new S3Credentials();
+    private final CredentialsChain credentials = new CredentialsChain();
     private final SdkHttpClient pooled;
     private final SdkHttpClient unpooled;
 
@@ -110,6 +111,8 @@ final class S3Clients implements AutoCloseable {
                 .region(region)
                 .endpointOverride(location.endpoint())
                 .credentialsProvider(credentials::resolve)
+                // Older stores want Content-MD5 where a request needs a checksum.
+                .addPlugin(LegacyMd5Plugin.create())
                 .httpClient(pooled)
                 // Other stores reject the SDK's newer checksums. Content-MD5 protects what is uploaded.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)

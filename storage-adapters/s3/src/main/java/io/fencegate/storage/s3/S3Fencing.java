@@ -148,10 +148,7 @@ final class S3Fencing {
         Replacement replacement = Replacement.of(path, head, version, source, bucket);
         String uploadId = bucket.createUpload(path.value(), replacement, stamp);
         try {
-            List<String> parts = source != null && version.body() instanceof Body.Copy copy
-                    ? bucket.copyParts(path.value(), uploadId, copy.source().value(), source)
-                            .orElseThrow(() -> Failures.sourceChanged(copy.source()))
-                    : bucket.uploadParts(path.value(), uploadId, version.body());
+            List<String> parts = fill(path, uploadId, version.body(), source);
             if (version.isSlow()) {
                 requireStillValid(path, version, source, head, replacement);
             }
@@ -163,6 +160,24 @@ final class S3Fencing {
             discard(path, uploadId);
             throw e;
         }
+    }
+
+    /** Bytes that are in the store already stay there. */
+    private List<String> fill(FilePath path, String uploadId, Body body, @Nullable StoredObject source) {
+        if (source != null && body instanceof Body.Copy copy) {
+            return bucket.copyParts(
+                            path.value(),
+                            uploadId,
+                            List.of(new Bucket.Source(copy.source().value(), copy.length(), source.s3Etag())))
+                    .orElseThrow(() -> Failures.sourceChanged(copy.source()));
+        }
+        if (body instanceof Body.Parts parts) {
+            List<Bucket.Source> items = parts.items().stream()
+                    .map(item -> new Bucket.Source(S3UploadArea.key(parts.upload(), item.name()), item.size(), null))
+                    .toList();
+            return bucket.copyParts(path.value(), uploadId, items).orElseThrow(() -> Failures.partGone(path));
+        }
+        return bucket.uploadParts(path.value(), uploadId, body);
     }
 
     /** A body can stream for hours, so what was looked up before it is looked up again. */

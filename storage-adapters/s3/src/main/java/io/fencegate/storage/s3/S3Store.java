@@ -20,8 +20,10 @@ import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.StorageRoot;
+import io.fencegate.storage.UploadArea;
 import io.fencegate.storage.Written;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -128,6 +130,20 @@ public final class S3Store implements FileStore {
     @Override
     public ListPage list(ListRequest request) {
         return new S3Listing(bucket, request).page();
+    }
+
+    @Override
+    public Map<String, String> tags(FilePath path) {
+        keyRules.requireValid(path);
+        return bucket.tags(path.value());
+    }
+
+    @Override
+    public UploadArea uploadArea() {
+        return new S3UploadArea(bucket, target -> {
+            keyRules.requireValid(target);
+            root.requireChangeable(target);
+        });
     }
 
     /** Records are never removed: MinIO accepts If-Match on a missing key, so a late swap would win. */

@@ -172,25 +172,26 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
                     .uploadId(uploadId)
                     .partNumber(number)
                     .contentMD5(part.md5());
-            var content = RequestBody.fromContentProvider(part.content(), part.size(), ContentHeader.DEFAULT_TYPE);
-            return call(() -> clients.retrying().uploadPart(upload, content)).eTag();
+
+            return call(() -> clients.retrying().uploadPart(upload, part.requestBody()))
+                    .eTag();
         });
     }
 
     @Override
-    public Optional<List<String>> copyParts(String key, String uploadId, String sourceKey, StoredObject source) {
-        if (source.info().size() == 0) {
+    public Optional<List<String>> copyParts(String key, String uploadId, List<Source> sources) {
+        if (sources.stream().allMatch(source -> source.size() == 0)) {
             return Optional.of(uploadParts(key, uploadId, new Body.Bytes(new byte[0])));
         }
-        return parts.copy(source.info().size(), (number, span) -> {
+        return parts.copy(sources, (number, source, span) -> {
             Consumer<UploadPartCopyRequest.Builder> copy = to -> to.destinationBucket(name)
                     .destinationKey(prefix + key)
                     .uploadId(uploadId)
                     .partNumber(number)
                     .sourceBucket(name)
-                    .sourceKey(prefix + sourceKey)
+                    .sourceKey(prefix + source.key())
                     .copySourceIfMatch(source.s3Etag())
-                    .copySourceRange(span.length() == source.info().size() ? null : range(span));
+                    .copySourceRange(span.length() == source.size() ? null : range(span));
             return unless(
                     CONDITION_FAILED,
                     () -> clients.retrying()
@@ -198,6 +199,27 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
                             .copyPartResult()
                             .eTag());
         });
+    }
+
+    @Override
+    public void putWhole(String key, Part content, Map<String, String> headers) {
+        call(() -> clients.retrying()
+                .putObject(
+                        put -> put.bucket(name)
+                                .key(prefix + key)
+                                .contentMD5(content.md5())
+                                .overrideConfiguration(request -> headers.forEach(request::putHeader)),
+                        content.requestBody()));
+    }
+
+    @Override
+    public void purge(String keyPrefix) {
+        new Purge(clients.retrying(), name, prefix + keyPrefix).run();
+    }
+
+    @Override
+    public Map<String, String> tags(String key) {
+        return new ObjectProtections(clients, name).tags(prefix + key);
     }
 
     private static String range(Span span) {

@@ -103,8 +103,23 @@ class FakeBucket implements Bucket {
     }
 
     @Override
-    public Optional<List<String>> copyParts(String key, String uploadId, String sourceKey, StoredObject source) {
+    public Optional<List<String>> copyParts(String key, String uploadId, List<Source> sources) {
         throw new AssertionError("A copy commits as any write does, and is tested on MinIO");
+    }
+
+    @Override
+    public void putWhole(String key, Part content, Map<String, String> headers) {
+        throw new AssertionError("Parts need no fence, and are tested on MinIO");
+    }
+
+    @Override
+    public void purge(String prefix) {
+        throw new AssertionError("Parts need no fence, and are tested on MinIO");
+    }
+
+    @Override
+    public Map<String, String> tags(String key) {
+        return Map.of();
     }
 
     @Override

@@ -11,7 +11,7 @@ import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.core.exception.SdkException;
 
 /** The SDK's usual sources of credentials, with a failure that says which of them went wrong. */
-final class S3Credentials implements AutoCloseable {
+final class CredentialsChain implements AutoCloseable {
     /** The SDK lists every source with its complaint. A source that was simply not set up says one of these. */
     private static final Pattern NOT_SET_UP = Pattern.compile(
             "(?s).*(Access key must be specified|environment variable \\w+ or the \\w+ ?property|contained no credentials for profile 'default'|Cannot fetch credentials from container|IMDS credentials have been disabled).*");
