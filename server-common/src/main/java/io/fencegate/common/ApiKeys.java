@@ -1,5 +1,6 @@
 package io.fencegate.common;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.LockName;
@@ -8,25 +9,36 @@ import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.internal.Json;
 import io.fencegate.protocol.internal.Secrets;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The auth file: API keys as hashes, each with a role and prefixes. Its format is in {@code docs/formats.md}. */
 public final class ApiKeys {
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
+    private static final int MIN_SECRET_CHARS = 32;
 
-    record AuthFile(@Nullable Integer format, @Nullable List<Entry> keys) {}
+    record AuthFile(
+            @Nullable Integer format,
+            @Nullable String s3Secret,
+            @Nullable List<Entry> keys) {
+        List<Entry> entries() {
+            return requireNonNullElse(keys, List.of());
+        }
+    }
 
     record Entry(
             @Nullable String name,
@@ -36,11 +48,18 @@ public final class ApiKeys {
 
     private final Map<String, Caller> byHash = new HashMap<>();
 
-    private ApiKeys(List<Entry> entries, Path file) {
-        Set<String> names = new HashSet<>();
-        for (Entry entry : entries) {
+    private final Map<String, String> hashesByName = new HashMap<>();
+    private final @Nullable String s3Secret;
+
+    private ApiKeys(AuthFile content, Path file) {
+        s3Secret = content.s3Secret();
+        if (s3Secret != null && s3Secret.length() < MIN_SECRET_CHARS) {
+            throw new SetupException(
+                    "The s3Secret in " + file + " needs " + MIN_SECRET_CHARS + " or more random characters.");
+        }
+        for (Entry entry : content.entries()) {
             String name = entry == null ? null : entry.name();
-            if (name == null || !name.matches("[\\w.@-]{1,64}") || !names.add(name)) {
+            if (name == null || !name.matches("[\\w.@-]{1,64}") || hashesByName.containsKey(name)) {
                 throw new SetupException(
                         "Each key in " + file + " needs a name of its own, of up to 64 letters, digits and . @ - _");
             }
@@ -49,6 +68,7 @@ public final class ApiKeys {
                 throw new SetupException(
                         "The key '" + name + "' in " + file + " needs a sha256 of its own, of 64 hex digits.");
             }
+            hashesByName.put(name, hash);
         }
     }
 
@@ -78,39 +98,76 @@ public final class ApiKeys {
 
     /** Reads the file, or throws a {@link SetupException} that names the mistake in it. */
     public static ApiKeys load(Path file) {
-        return new ApiKeys(entries(file), file);
+        return new ApiKeys(read(file), file);
     }
 
-    private static List<Entry> entries(Path file) {
+    private static AuthFile read(Path file) {
         try {
             AuthFile content = Json.readStrictly(Files.readAllBytes(file), AuthFile.class);
             StoredJson.requireFormat(requireNonNullElse(content.format(), FORMAT), FORMAT, "it");
-            return requireNonNullElse(content.keys(), List.of());
+            return content;
         } catch (IOException | ProblemException e) {
             throw new SetupException("Cannot use the auth file " + file, e);
         }
     }
 
-    /** Makes a key, adds its hash to the file, which is created if need be, and returns the key. */
+    /**
+     * Makes a key, adds its hash to the file, and returns the key. A new file can be read only by its owner. A file gains an
+     * S3 secret unless everyone can read it.
+     */
     public static String create(Path file, String name, String role, List<String> prefixes) {
         // 256 random bits cannot be guessed from their hash, so the hash needs no salt and may be fast.
         String key = "fg_" + Secrets.random() + Secrets.random();
-        List<Entry> entries = new ArrayList<>(Files.exists(file) ? entries(file) : List.of());
+        AuthFile old = Files.exists(file) ? read(file) : new AuthFile(null, null, null);
+        List<Entry> entries = new ArrayList<>(old.entries());
         entries.add(new Entry(name, role, prefixes.isEmpty() ? null : prefixes, Secrets.sha256Hex(key)));
-        var unused = new ApiKeys(entries, file);
-        String lines = entries.stream().map(Json::text).collect(Collectors.joining(",\n  "));
+        var unused = new ApiKeys(new AuthFile(FORMAT, old.s3Secret(), entries), file);
         try {
-            Path draft = Files.writeString(
-                    file.resolveSibling(file.getFileName() + ".new"),
-                    "{\"format\": " + FORMAT + ", \"keys\": [\n  " + lines + "\n]}\n");
-            if (Files.exists(file)) {
-                Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(file));
-            }
+            Path draft = file.resolveSibling(file.getFileName() + ".new");
+            Files.deleteIfExists(draft);
+            Files.createFile(draft, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+            PosixFileAttributes access =
+                    Files.readAttributes(Files.exists(file) ? file : draft, PosixFileAttributes.class);
+            boolean addSecret =
+                    old.s3Secret() == null && !access.permissions().contains(PosixFilePermission.OTHERS_READ);
+            Files.writeString(draft, text(addSecret ? Secrets.random() + Secrets.random() : old.s3Secret(), entries));
+            PosixFileAttributeView view = Files.getFileAttributeView(draft, PosixFileAttributeView.class);
+            view.setPermissions(access.permissions());
+            keepOwners(view, access);
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
             throw new SetupException("Cannot write the auth file " + file, e);
         }
         return key;
+    }
+
+    /** A server that runs as another user may read the file through them. */
+    private static void keepOwners(PosixFileAttributeView draft, PosixFileAttributes access) throws IOException {
+        try {
+            draft.setGroup(access.group());
+            draft.setOwner(access.owner());
+        } catch (FileSystemException onlyRootMay) {
+            // The file then belongs to whoever has added the key.
+        }
+    }
+
+    /** One line for each key. */
+    private static String text(@Nullable String s3Secret, List<Entry> entries) {
+        return "{\"format\": " + (s3Secret == null ? "1" : FORMAT + ", \"s3Secret\": " + Json.text(s3Secret))
+                + ", \"keys\": [\n  " + entries.stream().map(Json::text).collect(Collectors.joining(",\n  "))
+                + "\n]}\n";
+    }
+
+    Optional<String> s3Secret() {
+        return Optional.ofNullable(s3Secret);
+    }
+
+    Optional<Caller> named(String name) {
+        return Optional.ofNullable(hashesByName.get(name)).map(byHash::get);
+    }
+
+    String hashOf(Caller caller) {
+        return requireNonNull(hashesByName.get(caller.name()));
     }
 
     /** The caller whose key this is. */

@@ -43,6 +43,14 @@ public record Caller(String name, Role role, List<LockName> prefixes) {
         return prefixes.isEmpty() || prefixes.stream().anyMatch(prefix -> prefix.covers(new LockName(lockName)));
     }
 
+    /** Whether the caller may see anything that starts with this text, or one of its own names leads there. */
+    public boolean reaches(String start) {
+        return prefixes.isEmpty()
+                || prefixes.stream()
+                        .anyMatch(own -> own.value().startsWith(start)
+                                || start.startsWith(own.isFolder() ? own.value() : own + "/"));
+    }
+
     /** The lease without its token, and with only the names that the caller may see. */
     public LeaseInfo visible(LeaseInfo lease) {
         return lease.withNames(visible(lease.names()));

@@ -5,31 +5,37 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.internal.Urls;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The parameters of a URL. An unknown or repeated one is an error, so that a typo never widens a request. */
 public final class Query {
-    private final Map<String, String> values = new HashMap<>();
+    private final Map<String, String> values;
 
     public Query(@Nullable String query, String... known) {
-        for (String pair : requireNonNullElse(query, "").split("&", -1)) {
-            if (pair.isEmpty()) {
-                continue;
-            }
-            String[] parts = pair.split("=", 2);
-            String name = Urls.decode(parts[0]);
+        values = parse(requireNonNullElse(query, ""));
+        for (String name : values.keySet()) {
             if (!List.of(known).contains(name)) {
                 throw BAD_REQUEST.because(
                         "Unknown query parameter '%s'. This request takes %s. Write a ? in a path as %%3F.",
                         name, known.length == 0 ? "none" : String.join(", ", known));
             }
-            if (values.put(name, parts.length == 1 ? "" : Urls.decode(parts[1])) != null) {
+        }
+    }
+
+    /** All parameters, decoded and in their order. Fails with {@code bad-request} if one is given twice. */
+    public static Map<String, String> parse(String query) {
+        Map<String, String> values = new LinkedHashMap<>();
+        for (String pair : query.split("&", -1)) {
+            String[] parts = pair.split("=", 2);
+            String name = Urls.decode(parts[0]);
+            if (!pair.isEmpty() && values.put(name, parts.length == 1 ? "" : Urls.decode(parts[1])) != null) {
                 throw BAD_REQUEST.because("The query parameter '%s' is given twice.", name);
             }
         }
+        return values;
     }
 
     public boolean has(String name) {

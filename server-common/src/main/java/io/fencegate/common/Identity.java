@@ -1,0 +1,12 @@
+package io.fencegate.common;
+
+import io.fencegate.protocol.LeaseDigest;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whom S3 credentials stand for.
+ *
+ * @param lease null for key credentials
+ */
+public record Identity(
+        String accessKeyId, Caller caller, @Nullable LeaseDigest lease) {}
