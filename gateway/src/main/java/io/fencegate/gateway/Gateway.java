@@ -32,6 +32,7 @@ import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.Written;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -208,6 +209,23 @@ public final class Gateway {
         return store.fence(path)
                 .map(fence -> new FenceInfo(fence.number(), fence.owner()))
                 .orElseThrow(() -> NOT_FOUND.because("No token has touched '%s'.", path));
+    }
+
+    /** The result of the write that had this Idempotency-Key, if that made the file's present version. */
+    public Optional<Written> writtenWith(Caller caller, FilePath path, String idempotencyKey) {
+        caller.require(Role.WRITE, LockName.of(path));
+        return store.stat(path).flatMap(file -> IdempotentPut.answerIn(file, IdempotentPut.keyPart(idempotencyKey)));
+    }
+
+    /** The file's tags on S3. Other stores have none, and neither has an absent file. */
+    public Map<String, String> tags(Caller caller, FilePath path) {
+        caller.require(Role.READ, LockName.of(path));
+        return store.tags(path);
+    }
+
+    /** Fails unless the lease is live. Afterwards no older lease can change anything in its folders. */
+    public LeaseInfo settleFolders(LeaseRef token) {
+        return checks.settleFolders(token);
     }
 
     /**

@@ -34,15 +34,28 @@ final class IdempotentPut {
     /** Ends a write that turns out to have been made already. */
     static final class AlreadyWritten extends RuntimeException {}
 
-    /** The body is null for a copy, whose key then includes its source. */
+    /** The body is null for a copy. The key of a copy includes its source, and that of a completed upload its parts. */
     IdempotentPut(FilePath path, LeaseRef token, String idempotencyKey, @Nullable Body original) {
         this.path = path;
-        this.keyPart = Secrets.digest(idempotencyKey) + ".";
+        this.keyPart = keyPart(idempotencyKey);
         this.receipt = keyPart + token.leaseId();
-        this.sent = original == null ? null : new CheckedInputStream(original.open(), new CRC32C());
+        this.sent = original == null || original instanceof Body.Parts
+                ? null
+                : new CheckedInputStream(original.open(), new CRC32C());
         this.body = sent != null && original instanceof Body.Streamed streamed
                 ? new Body.Streamed(sent, streamed.length())
                 : original;
+    }
+
+    static String keyPart(String idempotencyKey) {
+        return Secrets.digest(idempotencyKey) + ".";
+    }
+
+    /** The answer to the write that made this version, if its receipt starts so. */
+    static Optional<Written> answerIn(FileInfo file, String receiptStart) {
+        return Optional.ofNullable(file.stamp())
+                .filter(stamp -> receiptOf(file).startsWith(receiptStart))
+                .map(stamp -> new Written(file.etag(), file.listedEtag(), stamp.created()));
     }
 
     String receipt() {
@@ -64,17 +77,14 @@ final class IdempotentPut {
 
     /** After a refusal: the first answer, if this is a repeat. The token that wrote may ask even after its lease. */
     Optional<Written> firstAnswer(FileStore store) {
-        FileInfo current = store.stat(path).orElse(null);
-        Stamp stamp = current == null ? null : current.stamp();
-        if (current == null || stamp == null || !receiptOf(current).startsWith(seenByLiveLease ? keyPart : receipt)) {
-            return Optional.empty();
-        }
-        Written first = new Written(current.etag(), current.listedEtag(), stamp.created());
-        if (sent == null) {
-            return Optional.of(first);
+        Written first = store.stat(path)
+                .flatMap(current -> answerIn(current, seenByLiveLease ? keyPart : receipt))
+                .orElse(null);
+        if (first == null || sent == null) {
+            return Optional.ofNullable(first);
         }
         try (OpenFile stored = store.open(path, Span.ALL).orElse(null)) {
-            if (stored == null || !stored.info().etag().equals(current.etag())) {
+            if (stored == null || !stored.info().etag().equals(first.etag())) {
                 return Optional.empty();
             }
             // Answering 200 to other bytes would drop them in silence.

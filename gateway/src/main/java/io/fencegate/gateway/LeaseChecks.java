@@ -70,8 +70,10 @@ public final class LeaseChecks {
     }
 
     /** For a request that names no path. Fails unless the lease is live. */
-    void settleFolders(LeaseRef token) {
-        intents.settleFor(leases.check(token, new LeaseRequests.Check(null, null, null)));
+    LeaseInfo settleFolders(LeaseRef token) {
+        LeaseInfo lease = leases.check(token, new LeaseRequests.Check(null, null, null));
+        intents.settleFor(lease);
+        return lease;
     }
 
     /** A higher fence may be a fellow reader's. It cannot be a writer's while this lease is live, unless its number was never issued. */

@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,11 +41,11 @@ public final class OwnLease {
     }
 
     /** Runs the work with the lease's token, renews the lease meanwhile, and releases it whatever the work does. */
-    public void use(ScheduledExecutorService renewals, Consumer<Token> work) {
+    public <T> T use(ScheduledExecutorService renewals, Function<Token, T> work) {
         Future<?> renewal =
                 renewals.scheduleWithFixedDelay(() -> orLetExpire(leases::renew), TTL_MS / 3, TTL_MS / 3, MILLISECONDS);
         try {
-            work.accept(token);
+            return work.apply(token);
         } finally {
             renewal.cancel(false);
             orLetExpire(leases::release);

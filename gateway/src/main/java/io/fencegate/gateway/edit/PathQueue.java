@@ -115,7 +115,10 @@ final class PathQueue {
         List<QueuedEdit> batch = take(queued -> Objects.equals(queued.edit.token(), brought), BATCH);
         try {
             if (own != null) {
-                own.use(services.renewals(), token -> write(batch, token, true));
+                own.use(services.renewals(), token -> {
+                    write(batch, token, true);
+                    return true;
+                });
             } else {
                 write(batch, requireNonNull(brought), false);
             }

@@ -1,0 +1,201 @@
+package io.fencegate.gateway;
+
+import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
+import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
+import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
+import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+
+import io.fencegate.common.Caller;
+import io.fencegate.common.Caller.Role;
+import io.fencegate.common.Identity;
+import io.fencegate.internal.Threads;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.LeaseInfo;
+import io.fencegate.protocol.LeaseMode;
+import io.fencegate.protocol.LeaseRef;
+import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
+import io.fencegate.storage.AttributeChanges;
+import io.fencegate.storage.Body;
+import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.CopySource;
+import io.fencegate.storage.ListPage;
+import io.fencegate.storage.ListRequest;
+import io.fencegate.storage.Written;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@link Gateway} for callers that cannot send a token, and show S3 credentials. Those of a lease stand in for its
+ * token, and can only read outside its names. With those of a key, each change takes its path's lease for itself.
+ *
+ * <p>Each method fails as those of the gateway do, and with {@code lease-ended} once the credentials' lease is over.
+ */
+public final class CredentialGateway implements AutoCloseable {
+    /** How many changes may wait for a lease at once. Each holds its request's thread. */
+    public static final int WAITING_THREADS = 128;
+
+    private static final Duration WAIT = Duration.ofSeconds(10);
+
+    private final Gateway gateway;
+    private final Leases leases;
+    private final LeaseChecks checks;
+    private final Semaphore waiting = new Semaphore(WAITING_THREADS);
+    private final ScheduledExecutorService renewals = Threads.scheduler("s3-renewal", 4);
+
+    /** All three must be those of one gateway. */
+    public CredentialGateway(Gateway gateway, Leases leases, LeaseChecks checks) {
+        this.gateway = gateway;
+        this.leases = leases;
+        this.checks = checks;
+    }
+
+    /** For a request that touches no file. */
+    public void requireLive(Identity who) {
+        if (who.lease() != null) {
+            gateway.settleFolders(who.lease());
+        }
+    }
+
+    /** Fails unless the credentials may change every one of the paths just now. It changes nothing, and takes no lease. */
+    public void requireChangeable(Identity who, List<FilePath> paths) {
+        paths.forEach(path -> who.caller().require(Role.WRITE, LockName.of(path)));
+        LeaseRef lease = who.lease();
+        if (lease == null || paths.isEmpty()) {
+            requireLive(who);
+            return;
+        }
+        LeaseInfo held = check(lease, paths.get(0));
+        paths.stream()
+                .filter(path -> !held.covers(LockName.of(path)))
+                .findFirst()
+                .ifPresent(outside -> check(lease, outside));
+    }
+
+    private LeaseInfo check(LeaseRef lease, FilePath path) {
+        try {
+            return checks.withLease(lease, path, false, held -> held);
+        } catch (RefusedException refusal) {
+            throw checks.recordRefusal(refusal, lease, path);
+        }
+    }
+
+    /**
+     * As {@link #requireChangeable}, for the marker of a folder, which is no file. Tools also mark the folders above their own,
+     * so those count as theirs.
+     */
+    public void requireMarkable(Identity who, LockName folder) {
+        who.caller().require(Role.WRITE);
+        List<String> own = who.caller().visible(List.of(folder.value()));
+        LeaseInfo lease = who.lease() == null ? null : gateway.settleFolders(who.lease());
+        if (own.isEmpty()
+                || (lease != null
+                        && (lease.mode() != LeaseMode.EXCLUSIVE
+                                || lease.names().stream().map(LockName::new).noneMatch(folder::conflictsWith)))) {
+            throw FORBIDDEN.because("These credentials can change nothing in '%s'.", folder);
+        }
+    }
+
+    /** As {@link Gateway#read}. It is fenced if the lease holds the path. */
+    public Read read(Identity who, Read.Request request) {
+        try {
+            return gateway.read(who.caller(), request, who.lease());
+        } catch (RefusedException refusal) {
+            // Only a live lease is refused in these words.
+            if (!refusal.is(NOT_COVERED)) {
+                throw refusal;
+            }
+            return gateway.read(who.caller(), request, null);
+        }
+    }
+
+    /** As {@link Gateway#tags}, but fails with {@code not-found} if there is no file. */
+    public Map<String, String> tags(Identity who, FilePath path) {
+        read(who, new Read.Request(path, false, Preconditions.NONE, null));
+        return gateway.tags(who.caller(), path);
+    }
+
+    /** As {@link Gateway#list}. */
+    public ListPage list(Identity who, ListRequest request) {
+        return gateway.list(who.caller(), request, who.lease());
+    }
+
+    /** As {@link Gateway#put}. The Idempotency-Key counts only for these credentials. */
+    public Written put(
+            Identity who,
+            FilePath path,
+            Body body,
+            AttributeChanges changes,
+            ChangeCondition expected,
+            @Nullable String idempotencyKey) {
+        String key = idempotencyKey == null ? null : own(who, idempotencyKey);
+        return changing(who, path, lease -> gateway.put(who.caller(), path, lease, body, changes, expected, key));
+    }
+
+    /** As {@link Gateway#writtenWith}. It answers after the lease has ended, too. */
+    public Optional<Written> writtenWith(Identity who, FilePath path, String idempotencyKey) {
+        return gateway.writtenWith(who.caller(), path, own(who, idempotencyKey));
+    }
+
+    private static String own(Identity who, String idempotencyKey) {
+        return who.accessKeyId() + "\0" + idempotencyKey;
+    }
+
+    /** As {@link Gateway#copy}. */
+    public Written copy(Identity who, CopySource source, FilePath path, ChangeCondition expected) {
+        return changing(who, path, lease -> gateway.copy(who.caller(), source, path, lease, expected, null));
+    }
+
+    /** As {@link Gateway#delete}. */
+    public void delete(Identity who, FilePath path, ChangeCondition expected) {
+        changing(who, path, lease -> {
+            gateway.delete(who.caller(), path, lease, expected);
+            return true;
+        });
+    }
+
+    private <T> T changing(Identity who, FilePath path, Function<LeaseRef, T> change) {
+        if (who.lease() != null) {
+            return change.apply(who.lease());
+        }
+        who.caller().require(Role.WRITE, LockName.of(path));
+        try {
+            return acquire(who.caller(), path).use(renewals, change::apply);
+        } catch (RefusedException refusal) {
+            // The caller never knew of this lease, and the next one may last.
+            throw refusal.is(STALE_TOKEN, LEASE_ENDED)
+                    ? UNAVAILABLE
+                            .because("The gateway lost its lease on '%s'. Nothing was written. Try again.", path)
+                            .causedBy(refusal)
+                    : refusal;
+        }
+    }
+
+    private OwnLease acquire(Caller caller, FilePath path) {
+        if (!waiting.tryAcquire()) {
+            throw UNAVAILABLE.because("Too many changes are waiting for their leases. Nothing was written. Try again.");
+        }
+        try {
+            return OwnLease.acquire(leases, path, caller.name(), WAIT.toMillis())
+                    .join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof ProblemException problem ? problem : e;
+        } finally {
+            waiting.release();
+        }
+    }
+
+    @Override
+    public void close() {
+        renewals.shutdownNow();
+    }
+}
