@@ -23,5 +23,9 @@
       <!-- Not managed in the parent, so that the check on Spring Boot 3.5 gets Boot's Jetty, as its users do. -->
       <version>12.1.15</version>
     </dependency>
+    <dependency>
+      <groupId>io.fencegate</groupId>
+      <artifactId>fencegate-gateway</artifactId>
+    </dependency>
   </dependencies>
 </project>

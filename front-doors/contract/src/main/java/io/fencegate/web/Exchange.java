@@ -5,6 +5,7 @@ import io.fencegate.common.Query;
 import io.fencegate.storage.Body;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Consumer;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.util.BufferUtil;
@@ -16,9 +17,16 @@ import org.jspecify.annotations.Nullable;
  * @param body a small one has usually arrived already. A stream fails with {@code bad-request} if it does not arrive whole.
  * @param responseHeaders sent with the answer, also if that is an error
  * @param memory lasts until the answer has been sent
+ * @param ifSlow takes the status, the headers and the first bytes of the answer to come, whose body must allow spaces after
+ *     those bytes. If the route then takes long, they are sent ahead, and a space now and then, so that the client keeps
+ *     waiting. A failure after that breaks the connection.
  */
 public record Exchange(
-        Request request, Body body, HttpFields.Mutable responseHeaders, MemoryBudget.Reservation memory) {
+        Request request,
+        Body body,
+        HttpFields.Mutable responseHeaders,
+        MemoryBudget.Reservation memory,
+        Consumer<Reply> ifSlow) {
     /** The header's values joined by commas, or null if there are none. */
     public @Nullable String header(String name) {
         List<String> values = request.getHeaders().getValuesList(name);

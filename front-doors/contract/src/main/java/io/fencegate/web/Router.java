@@ -54,6 +54,11 @@ public final class Router<R> {
                 });
     }
 
+    /** Whether any route has the request's path. */
+    public boolean knows(Request request) {
+        return !matching(String.valueOf(request.getHttpURI().getPath())).isEmpty();
+    }
+
     private Map<String, Route> matching(String path) {
         for (Map.Entry<String, Map<String, Route>> entry : byPatternAndMethod.entrySet()) {
             String pattern = entry.getKey();

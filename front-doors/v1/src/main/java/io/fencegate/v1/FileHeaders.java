@@ -1,9 +1,7 @@
 package io.fencegate.v1;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
-import static java.util.Objects.requireNonNullElse;
 
-import io.fencegate.gateway.ByteRange;
 import io.fencegate.gateway.ExpectedDigest;
 import io.fencegate.gateway.Preconditions;
 import io.fencegate.protocol.ContentHeader;
@@ -11,23 +9,17 @@ import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Limits;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
+import io.fencegate.web.ConditionHeaders;
 import io.fencegate.web.Exchange;
-import java.math.BigInteger;
-import java.time.Instant;
+import io.fencegate.web.StorableHeaders;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the headers of a request for a file. */
 record FileHeaders(Exchange exchange) {
-    private static final Pattern RANGE = Pattern.compile("(?i)bytes=\\s*([0-9]*)-([0-9]*)");
 
     @Nullable
     String idempotencyKey() {
@@ -39,29 +31,7 @@ record FileHeaders(Exchange exchange) {
     }
 
     Preconditions conditions() {
-        return new Preconditions(
-                etags("If-Match", false),
-                etags("If-None-Match", true),
-                date("If-Unmodified-Since"),
-                date("If-Modified-Since"));
-    }
-
-    /** Null for anything but a single valid range: RFC 9110 lets a server answer those with the whole file. */
-    @Nullable
-    ByteRange range() {
-        Matcher parts = RANGE.matcher(requireNonNullElse(exchange.header("Range"), ""));
-        if (!parts.matches() || (parts.group(1) + parts.group(2)).isEmpty()) {
-            return null;
-        }
-        long first = number(parts.group(1), -1);
-        long last = number(parts.group(2), Long.MAX_VALUE);
-        return first <= last ? new ByteRange(first, last, etags("If-Range", false)) : null;
-    }
-
-    private static long number(String digits, long ifEmpty) {
-        return digits.isEmpty()
-                ? ifEmpty
-                : new BigInteger(digits).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
+        return new ConditionHeaders(exchange).conditions("");
     }
 
     AttributeChanges attributeChanges() {
@@ -79,20 +49,12 @@ record FileHeaders(Exchange exchange) {
         Map<String, String> metadata = new HashMap<>();
         for (String name : exchange.request().getHeaders().getFieldNamesCollection()) {
             if (name.regionMatches(true, 0, Headers.META_PREFIX, 0, Headers.META_PREFIX.length())) {
-                metadata.put(metadataName(name), storable(name).orElseThrow());
+                metadata.put(
+                        StorableHeaders.metadataName(Headers.META_PREFIX, name),
+                        storable(name).orElseThrow());
             }
         }
         return new AttributeChanges(headers, metadata);
-    }
-
-    private static String metadataName(String header) {
-        String name = header.substring(Headers.META_PREFIX.length()).toLowerCase(Locale.ROOT);
-        if (name.isEmpty() || name.length() > Limits.METADATA_NAME_CHARS || name.startsWith("fencegate-")) {
-            throw BAD_REQUEST.because(
-                    "The name after %s has 1 to %d characters, and does not start with 'fencegate-'.",
-                    Headers.META_PREFIX, Limits.METADATA_NAME_CHARS);
-        }
-        return name;
     }
 
     /** The body, which fails with {@code bad-digest} if the request has a digest that it does not match. */
@@ -109,32 +71,7 @@ record FileHeaders(Exchange exchange) {
         return body;
     }
 
-    /** The quotes are optional, because shells eat them. A weak ETag keeps its prefix, and so matches nothing, unless {@code weakToo}. */
-    private @Nullable List<String> etags(String name, boolean weakToo) {
-        String value = exchange.header(name);
-        return value == null
-                ? null
-                : Stream.of((weakToo ? value.replace("W/\"", "") : value).split(",", -1))
-                        .map(etag -> etag.strip().replace("\"", ""))
-                        .toList();
-    }
-
     private Optional<String> storable(String name) {
-        String value = exchange.header(name);
-        if (value != null
-                && (value.length() > Limits.HEADER_VALUE_CHARS || !value.chars().allMatch(c -> c >= ' ' && c <= '~'))) {
-            throw BAD_REQUEST.because(
-                    "%s may have at most %d characters, all printable ASCII.", name, Limits.HEADER_VALUE_CHARS);
-        }
-        return Optional.ofNullable(value);
-    }
-
-    private @Nullable Instant date(String name) {
-        try {
-            long millis = exchange.request().getHeaders().getDateField(name);
-            return millis < 0 ? null : Instant.ofEpochMilli(millis);
-        } catch (IllegalArgumentException ignoredAsRfc9110Says) {
-            return null;
-        }
+        return Optional.ofNullable(exchange.header(name)).map(value -> StorableHeaders.value(name, value));
     }
 }

@@ -21,6 +21,7 @@ import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.CopySource;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.Written;
+import io.fencegate.web.ConditionHeaders;
 import io.fencegate.web.Reply;
 import io.fencegate.web.Router;
 import java.util.List;
@@ -65,7 +66,7 @@ record FileRoutes(Gateway gateway, Edits edits) {
                 file(request, FILES, Role.READ),
                 withContent,
                 headers.conditions(),
-                withContent ? headers.range() : null);
+                withContent ? new ConditionHeaders(request.exchange()).range() : null);
         return FileReplies.of(gateway.read(request.caller(), read, request.optionalToken()), request.exchange());
     }
 

@@ -70,17 +70,20 @@ public final class Dispatcher extends Handler.Abstract {
 
         MinimumDataRate client = new MinimumDataRate(request, original, clientTimeout);
         Callback done = Callback.from(() -> client.discardRestOfBody(callback), callback::failed);
+        EarlyReply early = new EarlyReply(client.response(), clientTimeout.dividedBy(6));
         var unused = CompletableFuture.completedFuture(route)
-                .thenCompose(known -> serve(route, client.request(), original.getHeaders()))
-                .thenAccept(reply -> ReplySender.send(reply, client.response(), done))
+                .thenCompose(known -> serve(route, client.request(), original.getHeaders(), early))
+                .thenAccept(reply -> early.finish(reply, done))
                 .exceptionally(thrown -> {
+                    early.stop();
                     fail(client.response(), route, thrown, done);
                     return null;
                 });
         return true;
     }
 
-    private CompletableFuture<Reply> serve(Route route, Request request, HttpFields.Mutable responseHeaders) {
+    private CompletableFuture<Reply> serve(
+            Route route, Request request, HttpFields.Mutable responseHeaders, EarlyReply early) {
         if (draining) {
             responseHeaders.put("Connection", "close");
             if (route.kind() != Route.Kind.ESSENTIAL) {
@@ -88,7 +91,7 @@ public final class Dispatcher extends Handler.Abstract {
                         "This instance is stopping. Nothing was written. Ask again; another one will answer.");
             }
         }
-        return bodies.admit(request, responseHeaders, exchange -> {
+        return bodies.admit(request, responseHeaders, early::offer, exchange -> {
             if (keyless != null) {
                 keyless.check(exchange);
             }
@@ -101,7 +104,7 @@ public final class Dispatcher extends Handler.Abstract {
         try {
             ProblemException problem = failures.report(request, route, thrown);
             if (response.isCommitted()) {
-                // Part of a file has gone out. Only a broken connection tells the client that it is not whole.
+                // Part of the answer has gone out. Only a broken connection tells the client that it is not whole.
                 done.failed(new EofException(problem));
             } else {
                 ReplySender.send(doorOf(request).render(request, problem), response, done);

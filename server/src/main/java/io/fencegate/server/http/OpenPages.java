@@ -75,6 +75,11 @@ public final class OpenPages implements FrontDoor {
         return ProblemReplies.of(request, problem);
     }
 
+    /** Whether there is a page at the request's path. */
+    public boolean hasPageFor(Request request) {
+        return router.knows(request);
+    }
+
     /** Each route as a method and a path pattern. */
     public Stream<String> routeNames() {
         return router.names();

@@ -15,6 +15,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpFields;
@@ -46,13 +47,16 @@ public final class RequestBodies {
 
     /** Runs the action once the body has arrived or may stream. Fails with {@code unavailable} if there is no room. */
     CompletableFuture<Reply> admit(
-            Request request, HttpFields.Mutable responseHeaders, Function<Exchange, CompletableFuture<Reply>> action) {
+            Request request,
+            HttpFields.Mutable responseHeaders,
+            Consumer<Reply> ifSlow,
+            Function<Exchange, CompletableFuture<Reply>> action) {
         MemoryBudget.Reservation heap = reservationFor(request);
         if (memory.isOverdrawn()) {
             responseHeaders.put("Connection", "close");
         }
         Function<Body, CompletableFuture<Reply>> run =
-                body -> action.apply(new Exchange(request, body, responseHeaders, heap));
+                body -> action.apply(new Exchange(request, body, responseHeaders, heap, ifSlow));
         long length = request.getLength();
         if (!hasBody(request)) {
             return run.apply(new Body.Bytes(new byte[0]));
