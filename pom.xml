@@ -137,6 +137,11 @@
       </dependency>
       <dependency>
         <groupId>io.fencegate</groupId>
+        <artifactId>fencegate-front-door-s3</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.fencegate</groupId>
         <artifactId>fencegate-test-support</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -16,5 +16,6 @@
   <modules>
     <module>contract</module>
     <module>v1</module>
+    <module>s3</module>
   </modules>
 </project>

@@ -50,6 +50,10 @@
       <artifactId>fencegate-storage-local</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>io.fencegate</groupId>
+      <artifactId>fencegate-front-door-s3</artifactId>
+    </dependency>
   </dependencies>
 
   <profiles>

@@ -122,12 +122,28 @@ final class ServerOptions {
                                 + DEFAULT)
         Duration keepFences;
 
+        @Option(
+                names = "--keep-uploads",
+                paramLabel = "TIME",
+                defaultValue = "7d",
+                description = "How long a multipart upload may be idle before its parts are cleared." + DEFAULT)
+        Duration keepUploads;
+
+        @Option(
+                names = "--s3-bucket",
+                paramLabel = "NAME",
+                description = "The bucket that S3 clients see in a folder or on HDFS. Default: fencegate.")
+        @Nullable
+        String s3Bucket;
+
         void applyTo(Settings settings, Storage storage, S3Endpoint endpoint) {
             settings.storage(storage.location)
                     .replica(replica, replicaEndpoint != null ? replicaEndpoint : endpoint.url)
                     .storageLimits(new CallLimits(storage.timeout, concurrency, queue))
                     .transfers(transfers)
-                    .keepFences(keepFences);
+                    .keepFences(keepFences)
+                    .keepUploads(keepUploads)
+                    .s3Bucket(s3Bucket);
         }
     }
 

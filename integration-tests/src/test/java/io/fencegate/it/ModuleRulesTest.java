@@ -26,7 +26,7 @@ class ModuleRulesTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             internal..      |                                          |
-            client          | internal.http                            |
+            client          | internal.http                            | software.amazon
             spring          | client                                   | org.springframework org.aopalliance org.objectweb.asm
             common          |                                          | com.fasterxml
             storage         | common                                   |
@@ -36,9 +36,10 @@ class ModuleRulesTest {
             storage.azure   | common                                   | com.azure
             locks..         | common                                   | redis.clients org.sqlite
             gateway..       | common storage                           | com.fasterxml
-            web             | common storage                           | org.eclipse.jetty
+            web             | common storage gateway                   | org.eclipse.jetty
+            s3              | common storage web gateway..             | org.eclipse.jetty
             v1              | common storage web gateway.. locks       | org.eclipse.jetty
-            server..        | common storage web gateway.. locks.. v1 internal.http | org.eclipse.jetty io.micrometer io.github.resilience4j org.bouncycastle
+            server..        | common storage web gateway.. locks.. v1 s3 internal.http | org.eclipse.jetty io.micrometer io.github.resilience4j org.bouncycastle
             """)
     void aPackageUsesOnlyWhatIsListed(String name, String ours, String libraries) {
         Stream<String> allowed = Stream.concat(
@@ -65,7 +66,7 @@ class ModuleRulesTest {
                 .resideInAPackage("io.fencegate.protocol..")
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage("io.fencegate.protocol..", "java..", "org.jspecify..", "com.fasterxml..")
+                .resideInAnyPackage("io.fencegate.protocol..", "java..", "javax.crypto..", "org.jspecify..", "com.fasterxml..")
                 .check(CODE);
         noClasses()
                 .that()
@@ -92,10 +93,10 @@ class ModuleRulesTest {
     void aFrontDoorReachesTheStoresOnlyThroughTheRules() {
         noClasses()
                 .that()
-                .resideInAnyPackage("io.fencegate.web", "io.fencegate.v1")
+                .resideInAnyPackage("io.fencegate.web", "io.fencegate.v1", "io.fencegate.s3")
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching(".*\\.(FileStore|LeaseStore|Leases|LeaseChecks)")
+                .haveNameMatching(".*\\.(FileStore|UploadArea|LeaseStore|Leases|LeaseChecks)")
                 .check(CODE);
     }
 

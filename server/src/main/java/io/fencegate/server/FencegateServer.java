@@ -2,12 +2,15 @@ package io.fencegate.server;
 
 import io.fencegate.common.ApiKeys;
 import io.fencegate.common.MemoryBudget;
+import io.fencegate.common.S3Keys;
 import io.fencegate.common.StoreSettings;
+import io.fencegate.gateway.CredentialGateway;
 import io.fencegate.gateway.Gateway;
 import io.fencegate.gateway.Intents;
 import io.fencegate.gateway.LeaseChecks;
 import io.fencegate.gateway.Leases;
 import io.fencegate.gateway.edit.Edits;
+import io.fencegate.gateway.multipart.MultipartUploads;
 import io.fencegate.internal.Threads;
 import io.fencegate.locks.LockService;
 import io.fencegate.locks.store.Command;
@@ -16,6 +19,7 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.s3.S3Door;
 import io.fencegate.server.http.Health;
 import io.fencegate.server.http.LoopbackOnly;
 import io.fencegate.server.http.OpenPages;
@@ -25,14 +29,15 @@ import io.fencegate.server.resilience.QueuedBulkhead;
 import io.fencegate.server.resilience.ResiliencePolicy;
 import io.fencegate.server.resilience.ResilientFileStore;
 import io.fencegate.server.resilience.ResilientLeaseStore;
+import io.fencegate.storage.BucketPrefix;
 import io.fencegate.storage.FileStore;
 import io.fencegate.v1.V1Door;
+import io.fencegate.web.FrontDoor;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -52,15 +57,13 @@ import org.slf4j.LoggerFactory;
 public final class FencegateServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(FencegateServer.class);
 
-    /** Soon enough that a gateway which is restarted every day still gets to it. */
-    private static final Duration FIRST_COLLECTION = Duration.ofMinutes(10);
-
     private final Settings settings;
     private final MemoryBudget memory = MemoryBudget.ofHeap();
     private final Metrics metrics = new Metrics(memory);
     private final Health health = new Health();
     private final OpenPages pages = new OpenPages(health, metrics);
     private final V1Door api;
+    private final List<FrontDoor> doors;
     private final List<Runnable> onDrain = new ArrayList<>();
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -71,14 +74,16 @@ public final class FencegateServer implements AutoCloseable {
 
         // First, so that a mistake in the settings is reported before any store is touched.
         LoopbackOnly keyless = settings.authFile == null ? new LoopbackOnly(settings.host) : null;
-        api = new V1Door(settings.authFile == null ? null : ApiKeys.load(settings.authFile));
+        ApiKeys keys = settings.authFile == null ? null : ApiKeys.load(settings.authFile);
+        api = new V1Door(keys);
+        doors = new ArrayList<>(List.of(api, pages));
         try {
             Leases leases = settings.locks != null ? startLockService(settings.locks) : connectToLockService();
 
             if (settings.storage != null) {
-                startGateway(settings.storage, leases);
+                startGateway(settings.storage, leases, new S3Keys(keys));
             }
-            web = new WebServer(settings, keyless, metrics, memory, List.of(api, pages));
+            web = new WebServer(settings, keyless, metrics, memory, doors);
         } catch (RuntimeException e) {
             closeParts();
             throw e;
@@ -127,7 +132,8 @@ public final class FencegateServer implements AutoCloseable {
         return leases;
     }
 
-    private void startGateway(String location, Leases leases) {
+    private void startGateway(String location, Leases leases, S3Keys s3Keys) {
+        BucketPrefix place = Stores.bucketPrefix(location, settings.s3Bucket);
         Duration timeout = settings.storageLimits.timeout();
         QueuedBulkhead downloads = new QueuedBulkhead("downloads", settings.transferLimits(), metrics.registry());
         QueuedBulkhead listings = new QueuedBulkhead("listings", settings.listingLimits(memory), metrics.registry());
@@ -150,12 +156,8 @@ public final class FencegateServer implements AutoCloseable {
         Intents intents = new Intents(store, leases, root, Secrets::random, housekeeping::execute);
         housekeeping.repeat(
                 "settle the intents of ended leases", settings.settleEvery, settings.settleEvery, intents::settleAll);
-        Duration pause = settings.keepFences.dividedBy(7);
-        housekeeping.repeat(
-                "collect fences",
-                Collections.min(List.of(pause, FIRST_COLLECTION)),
-                pause,
-                () -> store.collect(settings.keepFences, leases::isUnused));
+        housekeeping.sweep(
+                "collect fences", settings.keepFences, () -> store.collect(settings.keepFences, leases::isUnused));
         LeaseChecks checks = new LeaseChecks(store, leases, intents);
         Edits edits = new Edits(
                 store.withoutDownloadLimit(),
@@ -167,7 +169,15 @@ public final class FencegateServer implements AutoCloseable {
                 metrics::editBatch);
         parts.push(edits);
         health.watch("storage", store.health());
-        api.serve(new Gateway(store, replica, checks), edits);
+        Gateway gateway = new Gateway(store, replica, checks);
+        api.serve(gateway, edits, s3Keys, place);
+
+        CredentialGateway forS3 = new CredentialGateway(gateway, leases, checks);
+        parts.push(forS3);
+        MultipartUploads uploads = new MultipartUploads(store.uploadArea(), forS3);
+        housekeeping.sweep(
+                "clear abandoned uploads", settings.keepUploads, () -> uploads.clearAbandoned(settings.keepUploads));
+        doors.add(0, new S3Door(s3Keys, place, forS3, uploads, pages::hasPageFor));
     }
 
     /** A replica that is down must not keep the gateway from starting. One that is set up wrongly would never help. */

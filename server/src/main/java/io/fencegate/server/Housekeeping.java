@@ -6,6 +6,8 @@ import io.fencegate.internal.Threads;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.internal.Text;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,11 +17,20 @@ final class Housekeeping implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Housekeeping.class);
     private static final Duration LAST_WORK = Duration.ofSeconds(2);
 
+    /** Soon enough that a gateway which is restarted every day still gets to it. */
+    private static final Duration FIRST_SWEEP = Duration.ofMinutes(10);
+
     /** One thread for each periodic task, and one that clears intents. */
-    private final ScheduledThreadPoolExecutor threads = Threads.scheduler("housekeeping", 3);
+    private final ScheduledThreadPoolExecutor threads = Threads.scheduler("housekeeping", 4);
 
     void execute(Runnable task) {
         threads.execute(task);
+    }
+
+    /** Repeats a task that removes what has been idle for this long, seven times in that time. */
+    void sweep(String what, Duration idle, Runnable task) {
+        Duration pause = idle.dividedBy(7);
+        repeat(what, Collections.min(List.of(pause, FIRST_SWEEP)), pause, task);
     }
 
     /** A run that fails is tried again after the same pause. */

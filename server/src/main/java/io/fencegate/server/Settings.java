@@ -75,6 +75,11 @@ public final class Settings {
     Duration clientTimeout = Duration.ofSeconds(30);
     Duration idleTimeout = Duration.ofMinutes(11);
     Duration keepFences = Duration.ofDays(7);
+    Duration keepUploads = Duration.ofDays(7);
+
+    @Nullable
+    String s3Bucket;
+
     Duration settleEvery = Duration.ofSeconds(30);
     Duration shutdownDelay = Duration.ZERO;
     Duration drainTimeout = Duration.ofSeconds(25);
@@ -174,6 +179,25 @@ public final class Settings {
             throw new SetupException("--keep-fences must be a second or more.");
         }
         keepFences = time;
+        return this;
+    }
+
+    /** How long a multipart upload may be given nothing before its parts are cleared. */
+    public Settings keepUploads(Duration time) {
+        if (time.toSeconds() < 1) {
+            throw new SetupException("--keep-uploads must be a second or more.");
+        }
+        keepUploads = time;
+        return this;
+    }
+
+    /** The name under which the S3 endpoint serves a local folder or HDFS. Null stands for {@code fencegate}. */
+    public Settings s3Bucket(@Nullable String name) {
+        if (name != null && !name.matches("[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]")) {
+            throw new SetupException(
+                    "--s3-bucket takes 3 to 63 lower-case letters, digits, dots and dashes, but is '" + name + "'.");
+        }
+        s3Bucket = name;
         return this;
     }
 

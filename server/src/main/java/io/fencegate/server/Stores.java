@@ -1,5 +1,7 @@
 package io.fencegate.server;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fencegate.common.Blob;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.common.StateFolder;
@@ -11,6 +13,7 @@ import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.table.LocalLeaseStore;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.storage.BucketPrefix;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreProvider;
 import java.io.IOException;
@@ -45,6 +48,18 @@ public final class Stores {
 
     static FileStore files(StoreSettings store, Consumer<String> passed) {
         return fileProvider("--storage", store.location()).open(store, passed);
+    }
+
+    /** On S3, direct readers and clients of the S3 endpoint must use the same names, because tables record them. */
+    static BucketPrefix bucketPrefix(String location, @Nullable String chosen) {
+        BucketPrefix place = fileProvider("--storage", location)
+                .bucketPrefix(location)
+                .orElse(new BucketPrefix(requireNonNullElse(chosen, "fencegate"), ""));
+        if (chosen != null && !chosen.equals(place.bucket())) {
+            throw new SetupException(
+                    "On S3 storage the bucket keeps its own name, " + place.bucket() + ". Leave --s3-bucket out.");
+        }
+        return place;
     }
 
     static FileStore replica(StoreSettings store) {

@@ -1,6 +1,7 @@
 package io.fencegate.server;
 
 import io.fencegate.common.MemoryBudget;
+import io.fencegate.gateway.CredentialGateway;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.server.http.ConnectionMemory;
 import io.fencegate.server.http.Dispatcher;
@@ -68,6 +69,7 @@ final class WebServer {
                         + settings.lockLimits.threads()
                         + 2 * settings.transferLimits().threads()
                         + settings.listingLimits(memory).threads()
+                        + CredentialGateway.WAITING_THREADS
                         + SPARE_THREADS,
                 8);
         threads.setName("fencegate-http");

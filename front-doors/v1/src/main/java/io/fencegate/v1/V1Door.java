@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.ApiKeys;
 import io.fencegate.common.Caller;
+import io.fencegate.common.S3Keys;
 import io.fencegate.gateway.Gateway;
 import io.fencegate.gateway.edit.Edits;
 import io.fencegate.locks.LockService;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.storage.BucketPrefix;
 import io.fencegate.web.Exchange;
 import io.fencegate.web.FrontDoor;
 import io.fencegate.web.Reply;
@@ -39,9 +41,10 @@ public final class V1Door implements FrontDoor {
         new LeaseRoutes(locks).addTo(router);
     }
 
-    /** Adds {@code /v1/files} and {@code /v1/fences}. */
-    public void serve(Gateway gateway, Edits edits) {
+    /** Adds {@code /v1/files}, {@code /v1/fences} and {@code /v1/s3-credentials}. */
+    public void serve(Gateway gateway, Edits edits, S3Keys s3Keys, BucketPrefix place) {
         new FileRoutes(gateway, edits).addTo(router);
+        new S3CredentialsRoute(gateway, s3Keys, place).addTo(router);
     }
 
     private Caller authenticate(Exchange exchange) {

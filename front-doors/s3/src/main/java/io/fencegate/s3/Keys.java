@@ -1,0 +1,93 @@
+package io.fencegate.s3;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fencegate.common.Caller;
+import io.fencegate.common.StateFolder;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.internal.Text;
+import io.fencegate.protocol.internal.Urls;
+import io.fencegate.storage.BucketPrefix;
+import java.util.Optional;
+
+/** Turns S3's keys into paths. */
+record Keys(BucketPrefix place) {
+    void requireOwn(String bucket) {
+        if (!bucket.equals(place.bucket())) {
+            throw S3Error.NO_SUCH_BUCKET.because(
+                    "This gateway serves one bucket, '%s', and in path style only.", place.bucket());
+        }
+    }
+
+    String keyOf(String path) {
+        return place.prefix() + path;
+    }
+
+    /** Fails for a key outside the storage root, or one that is no valid path. */
+    FilePath pathOf(String key) {
+        if (Text.bytes(key) > Limits.PATH_BYTES) {
+            throw S3Error.KEY_TOO_LONG_ERROR.because("A key may have at most %d bytes.", Limits.PATH_BYTES);
+        }
+        if (!key.startsWith(place.prefix())) {
+            throw outside(key);
+        }
+        String path = key.substring(place.prefix().length());
+        if (StateFolder.holds(path)) {
+            throw S3Error.ACCESS_DENIED.because("%s/ is reserved for Fencegate's own state.", FilePath.RESERVED);
+        }
+        return new FilePath(path);
+    }
+
+    ProblemException outside(String key) {
+        return S3Error.ACCESS_DENIED.because(
+                "'%s' is outside of '%s', which is all that this gateway serves.", key, place.prefix());
+    }
+
+    /** The folder that a key with a final slash marks. Empty for the storage root and the folders above it. */
+    Optional<LockName> folderOf(String key) {
+        return place.prefix().startsWith(key)
+                ? Optional.empty()
+                : Optional.of(new LockName(pathOf(key.substring(0, key.length() - 1)) + "/"));
+    }
+
+    /**
+     * Whether the key names a folder to this caller, and so no file: it ends in a slash, or leads to what the caller may see
+     * without being a part of it. Tools look at such keys before they use a folder.
+     */
+    boolean isFolder(String key, Caller caller) {
+        if (key.endsWith("/") || place.prefix().startsWith(key + "/")) {
+            return true;
+        }
+        String path = pathOf(key).value();
+        return !caller.sees(path)
+                && caller.prefixes().stream().anyMatch(own -> own.value().startsWith(path + "/"));
+    }
+
+    /** Reads {@code x-amz-copy-source}. */
+    FilePath sourceOf(String header) {
+        if (header.contains("?")) {
+            throw S3Error.NOT_IMPLEMENTED.because(
+                    "Fencegate does not copy from a version. Write a ? in a key as %%3F.");
+        }
+        // Each character of a header stands for one byte.
+        String[] bucketAndKey = Urls.decode(new String(header.getBytes(ISO_8859_1), UTF_8))
+                .replaceFirst("^/", "")
+                .split("/", 2);
+        if (bucketAndKey.length < 2) {
+            throw S3Error.INVALID_ARGUMENT.because("x-amz-copy-source has the form BUCKET/KEY.");
+        }
+        requireOwn(bucketAndKey[0]);
+        if (bucketAndKey[1].endsWith("/")) {
+            throw noFile(bucketAndKey[1]);
+        }
+        return pathOf(bucketAndKey[1]);
+    }
+
+    static ProblemException noFile(String folder) {
+        return S3Error.NO_SUCH_KEY.because("'%s' names a folder, and there is no such file.", folder);
+    }
+}

@@ -1,0 +1,127 @@
+package io.fencegate.s3;
+
+import io.fencegate.common.Identity;
+import io.fencegate.common.S3Keys;
+import io.fencegate.gateway.CredentialGateway;
+import io.fencegate.gateway.multipart.MultipartUploads;
+import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.storage.BucketPrefix;
+import io.fencegate.web.Exchange;
+import io.fencegate.web.FrontDoor;
+import io.fencegate.web.Reply;
+import io.fencegate.web.Route;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import org.eclipse.jetty.server.Request;
+
+/** The front door for S3 clients. It shares its port with the others, and knows its requests by their signatures. */
+public final class S3Door implements FrontDoor {
+    private final S3Keys credentials;
+    private final Keys keys;
+    private final Predicate<Request> servedElsewhere;
+    private final BucketRoutes buckets;
+    private final ListRoutes listings;
+    private final ObjectRoutes objects;
+    private final DeleteRoutes deletes;
+    private final MultipartRoutes multipart;
+    private final UploadListRoutes uploadLists;
+
+    /**
+     * Serves the gateway's files as one bucket.
+     *
+     * @param servedElsewhere whether an unsigned request is for a page of another door, although it starts with the bucket's name
+     */
+    public S3Door(
+            S3Keys credentials,
+            BucketPrefix place,
+            CredentialGateway gateway,
+            MultipartUploads uploads,
+            Predicate<Request> servedElsewhere) {
+        this.credentials = credentials;
+        this.keys = new Keys(place);
+        this.servedElsewhere = servedElsewhere;
+        buckets = new BucketRoutes(gateway);
+        listings = new ListRoutes(gateway);
+        objects = new ObjectRoutes(gateway);
+        deletes = new DeleteRoutes(gateway);
+        multipart = new MultipartRoutes(gateway, uploads);
+        uploadLists = new UploadListRoutes(uploads, multipart, listings);
+    }
+
+    /** An unsigned request for the bucket is claimed too, so that it is refused in S3's words. */
+    @Override
+    public boolean claims(Request request) {
+        return Authorization.isPresent(request)
+                || ((request.getHttpURI().getPath() + "/")
+                                .startsWith("/" + keys.place().bucket() + "/")
+                        && !servedElsewhere.test(request));
+    }
+
+    @Override
+    public Route route(Request request) {
+        try {
+            Message signed = Message.of(request);
+            Message message = signed.withHeadersFromQuery(Authorization.PARAMETERS);
+            Optional<Operation> operation = Operation.of(message);
+            return new Route(
+                    "S3 " + operation.map(Operation::title).orElse("none"),
+                    operation.map(Operation::kind).orElse(Route.Kind.ORDINARY),
+                    exchange -> CompletableFuture.completedFuture(
+                            serve(authenticate(exchange, signed, message), operation)));
+        } catch (ProblemException badUrl) {
+            return new Route("S3 none", Route.Kind.ORDINARY, exchange -> CompletableFuture.failedFuture(badUrl));
+        }
+    }
+
+    private S3Request authenticate(Exchange exchange, Message signed, Message message) {
+        Authorization authorization = Authorization.of(signed, Instant.now());
+        Identity who = credentials.identify(authorization.accessKeyId());
+        SignatureV4 signer = SignatureV4.verify(signed, authorization, credentials.secretOf(who));
+        return new S3Request(exchange, message, who, signer, authorization.isPresigned(), keys);
+    }
+
+    private Reply serve(S3Request request, Optional<Operation> wanted) {
+        Message message = request.message();
+        if (!message.path().equals("/")) {
+            keys.requireOwn(message.bucket());
+        }
+        Operation operation = wanted.orElseThrow(() -> S3Error.NOT_IMPLEMENTED.because(
+                "Fencegate does not support this kind of %s. Nothing was changed.", message.method()));
+        operation.requireUnderstood(message);
+        if (message.header(Headers.FENCING_TOKEN.toLowerCase(Locale.ROOT)).isPresent()) {
+            throw S3Error.INVALID_REQUEST.because(
+                    "An S3 request is fenced by the credentials of its lease, not by a %s.", Headers.FENCING_TOKEN);
+        }
+        return switch (operation) {
+            case LIST_BUCKETS -> buckets.list(request);
+            case GET_BUCKET_LOCATION -> buckets.location(request);
+            case HEAD_BUCKET -> buckets.head(request);
+            case CREATE_BUCKET -> buckets.create(request);
+            case LIST_OBJECTS -> listings.version1(request);
+            case LIST_OBJECTS_V2 -> listings.version2(request);
+            case GET_OBJECT -> objects.read(request, true);
+            case HEAD_OBJECT -> objects.read(request, false);
+            case GET_OBJECT_TAGGING -> objects.tags(request);
+            case PUT_OBJECT -> objects.put(request);
+            case COPY_OBJECT -> objects.copy(request);
+            case DELETE_OBJECT -> deletes.one(request);
+            case DELETE_OBJECTS -> deletes.many(request);
+            case CREATE_MULTIPART_UPLOAD -> multipart.create(request);
+            case UPLOAD_PART -> multipart.uploadPart(request);
+            case UPLOAD_PART_COPY -> multipart.copyPart(request);
+            case COMPLETE_MULTIPART_UPLOAD -> multipart.complete(request);
+            case ABORT_MULTIPART_UPLOAD -> multipart.abort(request);
+            case LIST_PARTS -> uploadLists.parts(request);
+            case LIST_MULTIPART_UPLOADS -> uploadLists.uploads(request);
+        };
+    }
+
+    @Override
+    public Reply render(Request request, ProblemException problem) {
+        return S3Error.render(problem);
+    }
+}
