@@ -17,6 +17,11 @@
       <groupId>io.fencegate</groupId>
       <artifactId>fencegate-internal</artifactId>
     </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <profiles>

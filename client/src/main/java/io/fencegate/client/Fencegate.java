@@ -6,6 +6,7 @@ import io.fencegate.internal.http.Failure;
 import io.fencegate.internal.http.Transport;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.S3Credentials;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.Token;
 import java.net.InetAddress;
@@ -136,6 +137,16 @@ public final class Fencegate extends Editor implements AutoCloseable {
     /** As {@link #listPages}, but one level only: what lies below a further slash is given as a folder. */
     public Stream<FileListing> listFolder(String prefix) {
         return files.pages(prefix, true, UnaryOperator.identity());
+    }
+
+    /**
+     * Credentials with which any S3 client works as this client's API key. Each change takes its file's lease for itself, so
+     * it respects every lock. They cannot fence a caller who pauses: for that, use {@link Lease#s3Credentials}.
+     *
+     * @throws UnavailableException if no gateway could answer
+     */
+    public S3Credentials s3Credentials() {
+        return files.s3Credentials();
     }
 
     /** Gives the operator's view of leases, fences and events. */

@@ -7,11 +7,15 @@ import io.fencegate.internal.http.Transport;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.S3Credentials;
 import io.fencegate.protocol.Token;
+import io.fencegate.protocol.internal.Json;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.protocol.internal.Urls;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;
@@ -61,6 +65,13 @@ record FileCalls(Session session, @Nullable Token token) {
                         Optional::isPresent,
                         last -> last.map(FileListing::cursor).map(page))
                 .map(Optional::orElseThrow);
+    }
+
+    /** The endpoint is the URL that this client has used, because a gateway behind a proxy cannot know its own. */
+    S3Credentials s3Credentials() {
+        HttpResponse<byte[]> answer = session.transport.send(new Call("POST", "s3-credentials").token(token));
+        return Json.read(answer.body(), S3Credentials.class)
+                .withEndpoint(URI.create(answer.uri().toString().replaceFirst("/v1/s3-credentials$", "")));
     }
 
     FileListing page(String target) {

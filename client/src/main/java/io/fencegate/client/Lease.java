@@ -6,6 +6,7 @@ import io.fencegate.internal.http.Call;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
+import io.fencegate.protocol.S3Credentials;
 import io.fencegate.protocol.Token;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -165,6 +166,16 @@ public final class Lease extends Editor implements AutoCloseable {
     /** As {@link Fencegate#listFolder}, and fenced as {@link #list} is. */
     public Stream<FileListing> listFolder(String prefix) {
         return files.pages(prefix, true, page -> () -> whileHeld(page));
+    }
+
+    /**
+     * Credentials with which any S3 client works under this lease. They end with it, and can only read outside its names.
+     *
+     * @throws LeaseLostException if the lease is over
+     * @throws UnavailableException if no gateway could answer
+     */
+    public S3Credentials s3Credentials() {
+        return whileHeld(files::s3Credentials);
     }
 
     /** No path starts with a slash, so this listing costs the store nothing. */
