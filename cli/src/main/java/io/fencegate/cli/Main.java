@@ -16,6 +16,7 @@ import io.fencegate.cli.client.OperatorCommands;
 import io.fencegate.cli.client.PutCommand;
 import io.fencegate.cli.client.RemoveCommand;
 import io.fencegate.cli.client.RunCommand;
+import io.fencegate.cli.client.S3CredentialsCommand;
 import io.fencegate.cli.demo.DemoCommand;
 import io.fencegate.cli.terminal.Durations;
 import io.fencegate.cli.terminal.Messages;
@@ -49,6 +50,7 @@ public final class Main {
             ServerCommands.LockService.class,
             ServerCommands.Gateway.class,
             RunCommand.class,
+            S3CredentialsCommand.class,
             GetCommand.class,
             PutCommand.class,
             RemoveCommand.class,

@@ -3,6 +3,7 @@ package io.fencegate.cli.client;
 import static java.util.Objects.requireNonNull;
 
 import io.fencegate.client.Fencegate;
+import io.fencegate.protocol.S3Credentials;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -58,6 +59,10 @@ final class Connection {
                 caFile == null ? "" : caFile.toAbsolutePath().toString());
         settings.putIfAbsent("FENCEGATE_URL", "http://127.0.0.1:7400");
         return settings;
+    }
+
+    S3Environment s3Environment(S3Credentials credentials) {
+        return new S3Environment(credentials, asEnvironment().get("FENCEGATE_CA_FILE"));
     }
 
     Fencegate open() {

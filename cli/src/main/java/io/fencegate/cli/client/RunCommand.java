@@ -30,6 +30,12 @@ public final class RunCommand extends ClientCommand {
             description = "A name to hold; a folder ends in /. Repeatable.")
     List<String> names;
 
+    @Option(
+            names = "--s3",
+            description =
+                    "Also give the command S3 credentials that end with the lease, in place of any other AWS identity and endpoint.")
+    boolean s3;
+
     @Option(names = "--shared", description = "Hold the names together with other shared leases, to read only.")
     boolean shared;
 
@@ -102,6 +108,9 @@ public final class RunCommand extends ClientCommand {
             job.environment().putAll(CallersLeases.environmentFor(lease));
             Job.Result result = null;
             try {
+                if (s3) {
+                    connection.s3Environment(lease.s3Credentials()).applyTo(job.environment());
+                }
                 result = Job.run(job, lease, grace, leaveRunning);
             } finally {
                 if (result == null || !result.succeeded()) {

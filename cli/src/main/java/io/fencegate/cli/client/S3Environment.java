@@ -1,0 +1,59 @@
+package io.fencegate.cli.client;
+
+import io.fencegate.protocol.S3Credentials;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The variables that send S3 tools to Fencegate, and nowhere else.
+ *
+ * @param caFile what the tools should trust, if not their own certificates
+ */
+record S3Environment(S3Credentials credentials, @Nullable String caFile) {
+    /** Whatever could name another identity or endpoint. */
+    private static final Pattern FOREIGN = Pattern.compile(
+            "(AWS|AMAZON|DUCKDB_S3|FSSPEC_S3)_\\w*|S3_ENDPOINT\\w*"
+                    + "|RCLONE_(S3|CONFIG_\\w+)_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|PROFILE|SHARED_CREDENTIALS_FILE|ROLE_\\w+)");
+
+    /** Those of them that only tune a client. */
+    private static final Pattern TUNING =
+            Pattern.compile("AWS_(CA_BUNDLE|MAX_ATTEMPTS|RETRY_MODE|PAGER|DEFAULT_OUTPUT|CLI_\\w+|\\w+_CHECKSUM_\\w+)");
+
+    static boolean isForeign(String name) {
+        return FOREIGN.matcher(name).matches() && !TUNING.matcher(name).matches();
+    }
+
+    void applyTo(Map<String, String> environment) {
+        environment.keySet().removeIf(S3Environment::isForeign);
+        environment.putAll(variables());
+    }
+
+    Map<String, String> variables() {
+        Map<String, String> all = new TreeMap<>();
+        BiConsumer<String, String> set =
+                (names, value) -> Stream.of(names.split(" ", -1)).forEach(name -> all.put(name, value));
+        boolean tls = "https".equals(credentials.endpoint().getScheme());
+        set.accept("AWS_ACCESS_KEY_ID RCLONE_S3_ACCESS_KEY_ID", credentials.accessKeyId());
+        set.accept("AWS_SECRET_ACCESS_KEY RCLONE_S3_SECRET_ACCESS_KEY", credentials.secretAccessKey());
+        set.accept("AWS_REGION AWS_DEFAULT_REGION", credentials.region());
+        set.accept(
+                "AWS_ENDPOINT_URL AWS_ENDPOINT_URL_S3 S3_ENDPOINT_URL RCLONE_S3_ENDPOINT",
+                credentials.endpoint().toString());
+        // A profile or a role would let a tool that is told to use it write straight to the store.
+        set.accept("AWS_CONFIG_FILE AWS_SHARED_CREDENTIALS_FILE BOTO_CONFIG", "/dev/null");
+        set.accept("AWS_EC2_METADATA_DISABLED RCLONE_S3_ENV_AUTH", "true");
+        set.accept("AWS_ALLOW_HTTP", Boolean.toString(!tls));
+        set.accept("RCLONE_S3_PROVIDER", "Other");
+        set.accept("DUCKDB_S3_ENDPOINT", credentials.endpoint().getRawAuthority());
+        set.accept("DUCKDB_S3_USE_SSL", Boolean.toString(tls));
+        set.accept("FENCEGATE_S3_BUCKET", credentials.bucket());
+        if (tls && caFile != null) {
+            set.accept("AWS_CA_BUNDLE", caFile);
+        }
+        return all;
+    }
+}
