@@ -66,7 +66,8 @@ class ModuleRulesTest {
                 .resideInAPackage("io.fencegate.protocol..")
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage("io.fencegate.protocol..", "java..", "javax.crypto..", "org.jspecify..", "com.fasterxml..")
+                .resideInAnyPackage(
+                        "io.fencegate.protocol..", "java..", "javax.crypto..", "org.jspecify..", "com.fasterxml..")
                 .check(CODE);
         noClasses()
                 .that()

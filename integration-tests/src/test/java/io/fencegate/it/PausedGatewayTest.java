@@ -6,10 +6,12 @@ import static org.awaitility.Awaitility.await;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.DirectStore;
+import io.fencegate.testing.Door;
 import io.fencegate.testing.FaultProxy;
 import io.fencegate.testing.Minio;
 import io.fencegate.testing.Program;
 import io.fencegate.testing.RawHttp;
+import io.fencegate.testing.S3Api;
 import io.fencegate.testing.Scratch;
 import java.io.IOException;
 import java.net.URI;
@@ -20,6 +22,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -50,7 +54,13 @@ class PausedGatewayTest {
         CREATE,
         OVERWRITE,
         DELETE,
-        APPEND
+        APPEND,
+        COMPLETE_UPLOAD
+    }
+
+    /** What B does while one of A's requests is held. It gives the check to make once that request has been let through. */
+    private interface Successor {
+        Consumer<Api.Answer> act(String token);
     }
 
     @BeforeParameterizedClassInvocation
@@ -76,18 +86,54 @@ class PausedGatewayTest {
         proxy.close();
     }
 
-    private static CompletableFuture<Api.Answer> clientAStarts(Change change, String path, String token) {
+    /** Gets everything ready but the one request that makes the change. */
+    private static Supplier<CompletableFuture<Api.Answer>> clientAPrepares(
+            Door door, Change change, String path, String token) {
+        Api gateway = clientAsGateway.api();
         if (change == Change.APPEND) {
-            return clientAsGateway.api().start("POST", Api.file(path) + "?append", "A's", Api.TOKEN, token);
+            return () -> gateway.start("POST", Api.file(path) + "?append", "A's", Api.TOKEN, token);
         }
-        return clientAsGateway
-                .api()
-                .start(
-                        change == Change.DELETE ? "DELETE" : "PUT",
-                        Api.file(path),
-                        change == Change.DELETE ? "" : "A's",
-                        Api.TOKEN,
-                        token);
+        if (change == Change.COMPLETE_UPLOAD) {
+            S3Api s3 = S3Api.of(gateway, Api.TOKEN, token);
+            String upload = s3.begin(path);
+            return s3.complete(upload, s3.part(upload, 1, "A's"))::start;
+        }
+        Door.Holder files = door.open(gateway, token);
+        return () -> change == Change.DELETE ? files.start("DELETE", path, "") : files.start("PUT", path, "A's");
+    }
+
+    /** Makes the change again and again, in a new folder, and holds one storage request after the other. */
+    private static void holdingEachRequest(
+            Door door, Change change, boolean lockFolder, Function<String, Successor> atPath) {
+        Set<String> problems = new HashSet<>();
+        for (int position = 0; ; position++) {
+            String folder = lockFolder ? Scratch.unique("table") + "/" : "";
+            String path = folder + Scratch.unique("file");
+            String name = lockFolder ? folder : path;
+            store.write(change == Change.CREATE ? path + "-other" : path, "original");
+            String clientA = locks.api().lock(name);
+            var request = clientAPrepares(door, change, path, clientA);
+            FaultProxy.Hold hold = proxy.holdNumber(position);
+            CompletableFuture<Api.Answer> clientAsAnswer = request.get();
+            CompletableFuture.anyOf(hold.caught(), clientAsAnswer).join();
+            if (!hold.caught().isDone()) {
+                hold.deliver();
+                assertThat(clientAsAnswer.join().status()).isBetween(200, 204);
+                assertThat(position).as("storage requests").isGreaterThanOrEqualTo(5);
+                assertThat(problems).contains(door == Door.V1 ? "409 stale-token" : "403 stale-token");
+                return;
+            }
+            locks.api().revoke(clientA);
+            Consumer<Api.Answer> check = atPath.apply(path).act(locks.api().lock(name));
+            hold.deliver();
+            Api.Answer answer = clientAsAnswer.join();
+            try {
+                check.accept(answer);
+            } catch (AssertionError e) {
+                throw new AssertionError("Request " + position + " was held, and A was told " + answer.outcome(), e);
+            }
+            problems.add(answer.status() + " " + answer.header("Fencegate-Problem"));
+        }
     }
 
     private static Optional<String> clientBReads(String path, String token) {
@@ -98,84 +144,41 @@ class PausedGatewayTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"CREATE,false", "CREATE,true", "OVERWRITE,false", "OVERWRITE,true", "DELETE,true"})
-    void whicheverRequestIsHeldNothingChangesBehindTheSuccessor(Change change, boolean clientBWrites) {
-        Set<String> outcomes = new HashSet<>();
-        for (int position = 0; ; position++) {
-            String path = Scratch.unique("file");
-            Optional<String> before = change == Change.CREATE ? Optional.empty() : Optional.of("original");
-            before.ifPresent(text -> store.write(path, text));
-            String clientA = locks.api().lock(path);
-            FaultProxy.Hold hold = proxy.holdNumber(position);
-            CompletableFuture<Api.Answer> clientAsAnswer = clientAStarts(change, path, clientA);
-            CompletableFuture.anyOf(hold.caught(), clientAsAnswer).join();
-            if (!hold.caught().isDone()) {
-                hold.deliver();
-                assertThat(clientAsAnswer.join().status()).isBetween(200, 204);
-                assertThat(position).as("storage requests").isGreaterThanOrEqualTo(5);
-                assertThat(outcomes).contains("409 stale-token");
-                return;
-            }
-
-            locks.api().revoke(clientA);
-            String clientB = locks.api().lock(path);
+    @CsvSource({"V1,CREATE,false", "S3,CREATE,true", "S3,OVERWRITE,false", "V1,OVERWRITE,true", "V1,DELETE,true"})
+    void whicheverRequestIsHeldNothingChangesBehindTheSuccessor(Door door, Change change, boolean clientBWrites) {
+        Optional<String> before = change == Change.CREATE ? Optional.empty() : Optional.of("original");
+        Optional<String> clientAs = change == Change.DELETE ? Optional.empty() : Optional.of("A's");
+        holdingEachRequest(door, change, false, path -> clientB -> {
             Optional<String> clientBSaw = clientBReads(path, clientB);
-            // The same bytes again bring the store's ETag back, which is the hardest case for a condition.
-            Optional<String> clientBLeft = clientBWrites ? Optional.of("original") : clientBSaw;
             if (clientBWrites) {
+                // The same bytes again bring the store's ETag back, which is the hardest case for a condition.
                 assertThat(clientBsGateway.api().put(path, clientB, "original").status())
                         .isBetween(200, 201);
             }
-            hold.deliver();
-
-            String outcome = clientAsAnswer.join().outcome();
-            String story = "request " + position + " held, A told " + outcome;
-            assertThat(store.text(path)).as(story).isEqualTo(clientBLeft);
-            if (!outcome.equals("504 outcome-unknown")) {
-                Optional<String> clientAs = change == Change.DELETE ? Optional.empty() : Optional.of("A's");
-                assertThat(clientBSaw).as(story).isEqualTo(outcome.startsWith("2") ? clientAs : before);
-            }
-            outcomes.add(outcome);
-        }
+            return answer -> {
+                assertThat(store.text(path)).isEqualTo(clientBWrites ? Optional.of("original") : clientBSaw);
+                if (answer.status() != 504) {
+                    assertThat(clientBSaw).isEqualTo(answer.status() < 300 ? clientAs : before);
+                }
+            };
+        });
     }
 
     @ParameterizedTest
-    @EnumSource(Change.class)
-    void norBehindASuccessorThatOnlyListsTheFolder(Change change) {
-        Set<String> outcomes = new HashSet<>();
-        for (int position = 0; ; position++) {
-            String folder = Scratch.unique("table") + "/";
-            String path = folder + "part";
-            store.write(change == Change.CREATE ? folder + "other" : path, "original");
-            String clientA = locks.api().lock(folder);
-            FaultProxy.Hold hold = proxy.holdNumber(position);
-            CompletableFuture<Api.Answer> clientAsAnswer = clientAStarts(change, path, clientA);
-            CompletableFuture.anyOf(hold.caught(), clientAsAnswer).join();
-            if (!hold.caught().isDone()) {
-                hold.deliver();
-                assertThat(clientAsAnswer.join().status()).isBetween(200, 204);
-                assertThat(position).as("storage requests").isGreaterThanOrEqualTo(5);
-                assertThat(outcomes).anyMatch(outcome -> outcome.startsWith("409"));
-                return;
-            }
-            locks.api().revoke(clientA);
-            String clientB = locks.api().lock(folder);
-            Supplier<String> listing = () -> clientBsGateway
-                    .api()
-                    .get("/v1/files?prefix=" + folder, Api.TOKEN, clientB)
+    @CsvSource({"V1,CREATE", "V1,OVERWRITE", "V1,DELETE", "V1,APPEND", "S3,DELETE", "S3,COMPLETE_UPLOAD"})
+    void norBehindASuccessorThatOnlyListsTheFolder(Door door, Change change) {
+        holdingEachRequest(door, change, true, path -> clientB -> {
+            Door.Holder files = door.open(clientBsGateway.api(), clientB);
+            Supplier<String> listing = () -> files.list(path.substring(0, path.indexOf('/') + 1))
                     .expect(200)
                     .text();
             String listed = listing.get();
             Optional<String> direct = store.text(path);
-
-            hold.deliver();
-
-            String outcome = clientAsAnswer.join().outcome();
-            String story = "request " + position + " held, A told " + outcome;
-            assertThat(store.text(path)).as(story).isEqualTo(direct);
-            assertThat(listing.get()).as(story).isEqualTo(listed);
-            outcomes.add(outcome);
-        }
+            return answer -> {
+                assertThat(store.text(path)).isEqualTo(direct);
+                assertThat(listing.get()).isEqualTo(listed);
+            };
+        });
     }
 
     @Test
@@ -184,7 +187,8 @@ class PausedGatewayTest {
         store.write(path, "original");
         String clientA = locks.api().lock(path, 3000);
         FaultProxy.Hold commit = proxy.hold(request -> request.matches("(?s)POST [^ ]*uploadId.*|.*rename2.*staged.*"));
-        CompletableFuture<Api.Answer> clientAsAnswer = clientAStarts(Change.OVERWRITE, path, clientA);
+        CompletableFuture<Api.Answer> clientAsAnswer =
+                clientAPrepares(Door.V1, Change.OVERWRITE, path, clientA).get();
         assertThat(commit.caught()).succeedsWithin(Duration.ofSeconds(30));
         assertThat(staged(path)).hasSize(1);
 

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 
 /** Plain HTTP calls to a Fencegate, with no retries and none of the product's own code. */
 public record Api(URI base) {
@@ -47,10 +48,22 @@ public record Api(URI base) {
             return response.headers().firstValue(name).orElse("");
         }
 
-        /** The status and, for a problem, its code: {@code "200"} or {@code "409 stale-token"}. */
+        /** The status and, for a problem, its code: {@code "200"}, {@code "409 stale-token"} or {@code "404 NoSuchKey"}. */
         public String outcome() {
+            if (!header("x-amz-error-code").isEmpty()) {
+                return status() + " " + header("x-amz-error-code");
+            }
             boolean problem = header("Content-Type").equals("application/problem+json") && response.body().length > 0;
             return status() + (problem ? " " + json().get("code").asText() : "");
+        }
+
+        /** The texts of the XML elements with this name, as they were sent. */
+        public List<String> elements(String name) {
+            return Pattern.compile("<" + name + ">([^<]*)<")
+                    .matcher(text())
+                    .results()
+                    .map(found -> found.group(1))
+                    .toList();
         }
 
         public Answer expect(int status) {

@@ -43,6 +43,11 @@ public final class RawHttp implements AutoCloseable {
         return this;
     }
 
+    /** Closes this side of the connection, and leaves the other open for the answer. */
+    public void stopSending() throws IOException {
+        socket.shutdownOutput();
+    }
+
     public InputStream input() throws IOException {
         return socket.getInputStream();
     }

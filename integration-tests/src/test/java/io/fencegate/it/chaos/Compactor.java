@@ -2,6 +2,7 @@ package io.fencegate.it.chaos;
 
 import io.fencegate.internal.Threads;
 import io.fencegate.testing.Api;
+import io.fencegate.testing.Door;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -11,7 +12,7 @@ import java.util.stream.Stream;
  * Rewrites a table under a folder lease: it lists, writes new parts, switches the manifest, and deletes the old parts. It
  * logs {@code listed} and {@code compacted}, and {@code broken} for what it finds wrong while its lease is live.
  */
-record Compactor(Api locks, Api gateway, Consumer<String> log) {
+record Compactor(Api locks, Api gateway, Door door, Consumer<String> log) {
     static final String TABLE = "table/";
     private static final String MANIFEST = TABLE + "manifest";
 
@@ -23,44 +24,41 @@ record Compactor(Api locks, Api gateway, Consumer<String> log) {
         }
         String token = lease.json().get("token").asText();
         try {
-            List<String> old = inspect(token);
+            Door.Holder files = door.open(gateway, token);
+            List<String> old = inspect(token, files);
             List<String> parts = Stream.of("a", "b")
                     .map(part -> TABLE + Api.number(token) + part)
                     .toList();
             for (String part : parts) {
-                succeed(token, gateway.put(part, token, part));
+                succeed(token, files.send("PUT", part, part));
             }
-            succeed(token, gateway.put(MANIFEST, token, String.join("\n", parts)));
+            succeed(token, files.send("PUT", MANIFEST, String.join("\n", parts)));
             old.stream()
                     .filter(path -> !path.equals(MANIFEST))
-                    .forEach(part -> succeed(token, gateway.delete(part, token)));
+                    .forEach(part -> succeed(token, files.send("DELETE", part, "")));
             log.accept("compacted");
         } finally {
             locks.release(token);
         }
     }
 
-    private List<String> inspect(String token) {
-        Api.Answer first = list(token);
+    private List<String> inspect(String token, Door.Holder files) {
+        Api.Answer first = succeed(token, files.list(TABLE));
         log.accept("listed");
         Threads.sleep(Duration.ofMillis(200));
-        String second = list(token).text();
+        String second = succeed(token, files.list(TABLE)).text();
         if (!second.equals(first.text())) {
             log.accept("broken: the listing changed from " + first.text() + " to " + second);
         }
-        List<String> paths = first.json().findValuesAsText("path");
+        List<String> paths = files.pathsIn(first);
         if (paths.contains(MANIFEST)) {
-            succeed(token, gateway.read(MANIFEST, token))
+            succeed(token, files.send("GET", MANIFEST, ""))
                     .text()
                     .lines()
                     .filter(part -> !paths.contains(part))
                     .forEach(part -> log.accept("broken: the manifest names the missing " + part));
         }
         return paths;
-    }
-
-    private Api.Answer list(String token) {
-        return succeed(token, gateway.get("/v1/files?prefix=" + TABLE, Api.TOKEN, token));
     }
 
     /** The renewal shows that the lease was live throughout the request. */

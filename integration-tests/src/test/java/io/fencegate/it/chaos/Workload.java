@@ -3,6 +3,7 @@ package io.fencegate.it.chaos;
 import io.fencegate.internal.Threads;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.DirectStore;
+import io.fencegate.testing.Door;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -15,7 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Adds unique items to shared files under short leases, and logs what it was told as {@code OUTCOME FILE ITEM}.
+ * Adds unique items to shared files under short leases, through both front doors, and logs what it was told as {@code OUTCOME FILE ITEM}.
  *
  * @param control if not null, the store to read and write directly, under the same locks
  */
@@ -42,7 +43,7 @@ record Workload(List<Api> lockServices, List<Api> gateways, DirectStore control,
     private void compactForever(Random random) {
         while (true) {
             try {
-                new Compactor(any(lockServices, random), any(gateways, random), log).compact();
+                new Compactor(any(lockServices, random), any(gateways, random), anyDoor(random), log).compact();
             } catch (RuntimeException failed) {
                 Threads.sleep(Duration.ofMillis(20));
             }
@@ -78,6 +79,10 @@ record Workload(List<Api> lockServices, List<Api> gateways, DirectStore control,
         return apis.get(random.nextInt(apis.size()));
     }
 
+    private static Door anyDoor(Random random) {
+        return random.nextBoolean() ? Door.V1 : Door.S3;
+    }
+
     /** The write has no If-Match: only the fence protects it. */
     private void update(String file, String item, Random random) {
         Api locks = any(lockServices, random);
@@ -88,8 +93,9 @@ record Workload(List<Api> lockServices, List<Api> gateways, DirectStore control,
         }
         String token = lease.json().get("token").asText();
         try {
+            Door.Holder files = control != null ? null : anyDoor(random).open(gateway, token);
             Optional<List<String>> items =
-                    Ledger.read(control != null ? control.text(file).orElse("") : textOf(gateway.read(file, token)));
+                    Ledger.read(control != null ? control.text(file).orElse("") : textOf(files.send("GET", file, "")));
             if (items.isEmpty()) {
                 log.accept("torn " + file + " " + item);
                 return;
@@ -101,7 +107,7 @@ record Workload(List<Api> lockServices, List<Api> gateways, DirectStore control,
             if (control != null) {
                 control.write(file, next);
             }
-            log.accept((control != null ? "acknowledged" : outcomeOf(gateway.put(file, token, next))) + " " + file + " "
+            log.accept((control != null ? "acknowledged" : outcomeOf(files.send("PUT", file, next))) + " " + file + " "
                     + item);
         } finally {
             locks.release(token);

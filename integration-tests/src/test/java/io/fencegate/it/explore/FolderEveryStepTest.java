@@ -10,7 +10,7 @@ import io.fencegate.locks.store.IntentKeys;
 import io.fencegate.locks.table.Snapshot;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.Intent;
-import io.fencegate.protocol.Token;
+import io.fencegate.protocol.LeaseRef;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.explore.Explorer;
@@ -156,7 +156,7 @@ class FolderEveryStepTest {
                         .weakened(
                                 port -> new PortLeases<>(port) {
                                     @Override
-                                    public void recordIntent(Token token, Intent intent) {
+                                    public void recordIntent(LeaseRef token, Intent intent) {
                                         check(token, null);
                                     }
                                 },
@@ -173,7 +173,7 @@ class FolderEveryStepTest {
                         .weakened(
                                 port -> new PortLeases<>(port) {
                                     @Override
-                                    public void recordIntent(Token token, Intent intent) {
+                                    public void recordIntent(LeaseRef token, Intent intent) {
                                         check(token, null);
                                         port.send(new Port.Call<>(
                                                 "records the intent",

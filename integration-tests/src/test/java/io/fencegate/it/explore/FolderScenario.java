@@ -166,7 +166,7 @@ record FolderScenario<W>(
             switch (op) {
                 case REPLACE -> write(PATHS.get(0), List.of());
                 case CREATE -> write(PATHS.get(1), List.of("key"));
-                case DELETE -> gateway.delete(Caller.ANYONE, PATHS.get(0), token, Preconditions.NONE);
+                case DELETE -> gateway.delete(Caller.ANYONE, PATHS.get(0), token, ChangeCondition.NONE);
                 // No path has this prefix, so the answer follows the settling at once.
                 case LIST -> gateway.list(Caller.ANYONE, ListRequest.firstFile("/"), token);
                 case READ -> read(gateway);

@@ -26,10 +26,12 @@ final class ExpiringDelete {
 
     static Bucket.Deletion send(
             S3Clients clients, String bucket, String key, String etag, Instant signedAt, Duration validFor) {
-        URI url = URI.create(clients.once()
+        // The SDK makes no URL for a key that is all spaces.
+        String longer = clients.once()
                 .utilities()
-                .getUrl(object -> object.bucket(bucket).key(key))
-                .toString());
+                .getUrl(object -> object.bucket(bucket).key(key + "x"))
+                .toString();
+        URI url = URI.create(longer.substring(0, longer.length() - 1));
         SdkHttpRequest signed = AwsV4HttpSigner.create()
                 .sign(sign -> sign.identity(clients.credentials())
                         .request(SdkHttpRequest.builder()

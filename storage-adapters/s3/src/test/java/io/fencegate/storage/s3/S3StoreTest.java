@@ -199,4 +199,18 @@ class S3StoreTest extends FileStoreContract {
                 parts.length < 2 ? "" : Base64.getEncoder().encodeToString(token.getBytes(UTF_8)) + "\n" + parts[1];
         return new ListRequest(request.prefix(), request.delimited(), cursor, request.limit());
     }
+
+    @Test
+    void aKeyThatIsAllSpacesCanBeDeleted() {
+        FilePath blank = new FilePath(" ");
+        try (FileStore whole = S3Store.open(
+                new S3Location(Minio.newBucket(), "", Minio.endpoint()), Duration.ofSeconds(10), check -> {})) {
+            whole.stageWrite(blank, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE)
+                    .commit();
+
+            assertThat(whole.stageDelete(blank, OLD, ChangeCondition.NONE).commit())
+                    .isTrue();
+            assertThat(whole.stat(blank)).isEmpty();
+        }
+    }
 }

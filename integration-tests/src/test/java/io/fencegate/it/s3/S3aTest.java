@@ -1,0 +1,81 @@
+package io.fencegate.it.s3;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fencegate.client.Fencegate;
+import io.fencegate.client.Lease;
+import io.fencegate.protocol.S3Credentials;
+import io.fencegate.testing.DirectStore;
+import io.fencegate.testing.Scratch;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.file.AccessDeniedException;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Hadoop's S3A, set up from a lease's credentials and nothing else. */
+@Tag("slow")
+class S3aTest {
+    private static FileSystem open(S3Credentials credentials) throws IOException {
+        Configuration configuration = new Configuration();
+        credentials.hadoopConfiguration().forEach(configuration::set);
+        configuration.set("fs.s3a.multipart.size", "5M");
+        configuration.set("fs.s3a.multipart.threshold", "5M");
+        configuration.set("fs.s3a.buffer.dir", Scratch.folder().toString());
+        return FileSystem.get(URI.create("s3a://" + credentials.bucket()), configuration);
+    }
+
+    @ParameterizedTest
+    @EnumSource(DirectStore.Kind.class)
+    void aJobWritesRenamesAndDeletesUntilItsLeaseEnds(DirectStore.Kind kind) throws IOException {
+        byte[] bytes = S3Rig.random(11 << 20);
+        try (S3Rig rig = new S3Rig(kind);
+                Fencegate team = Fencegate.builder(List.of(rig.server.uri()))
+                        .apiKey(rig.team)
+                        .build()) {
+            Lease lease = team.lock("team/a/").acquire();
+            S3Credentials credentials = lease.s3Credentials();
+            Path table = new Path("/" + credentials.prefix() + "team/a");
+            try (FileSystem fs = open(credentials)) {
+                fs.mkdirs(new Path(table, "_temporary/0"));
+                try (OutputStream out = fs.create(new Path(table, "_temporary/0/day=1/part-0"), false)) {
+                    out.write(bytes);
+                }
+                fs.create(new Path(table, "_temporary/0/empty")).close();
+                assertThat(fs.rename(new Path(table, "_temporary/0/day=1"), new Path(table, "day=1")))
+                        .isTrue();
+                assertThat(fs.delete(new Path(table, "_temporary"), true)).isTrue();
+
+                assertThat(rig.store.read("team/a/day=1/part-0").orElseThrow()).isEqualTo(bytes);
+                assertThat(fs.listStatus(table))
+                        .extracting(status -> status.getPath().getName())
+                        .containsExactly("day=1");
+                try (FSDataInputStream in = fs.open(new Path(table, "day=1/part-0"))) {
+                    in.seek(7 << 20);
+                    assertThat(in.readAllBytes()).isEqualTo(Arrays.copyOfRange(bytes, 7 << 20, bytes.length));
+                }
+                OutputStream late = fs.create(new Path(table, "day=1/part-0"));
+
+                rig.revoke(lease);
+
+                assertThatThrownBy(late::close)
+                        .isInstanceOf(AccessDeniedException.class)
+                        .hasMessageContaining("Take a new lease");
+                assertThatThrownBy(() -> fs.delete(table, true)).isInstanceOf(AccessDeniedException.class);
+            }
+            try (FileSystem next = open(team.lock("team/a/").acquire().s3Credentials())) {
+                assertThat(next.getFileStatus(new Path(table, "day=1/part-0")).getLen())
+                        .isEqualTo(bytes.length);
+            }
+        }
+    }
+}
