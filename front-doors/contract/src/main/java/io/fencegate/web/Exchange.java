@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param body a small one has usually arrived already. A stream fails with {@code bad-request} if it does not arrive whole.
  * @param responseHeaders sent with the answer, also if that is an error
  * @param memory lasts until the answer has been sent
- * @param ifSlow takes the status, the headers and the first bytes of the answer to come, whose body must allow spaces after
- *     those bytes. If the route then takes long, they are sent ahead, and a space now and then, so that the client keeps
- *     waiting. A failure after that breaks the connection.
+ * @param ifSlow takes the status, the headers and the first bytes of the answer to come. If the route then takes long,
+ *     they are sent ahead, and a space now and then, so that the client keeps waiting. The answer, and any error that the
+ *     door renders, must start with those bytes and allow spaces after them.
  */
 public record Exchange(
         Request request,

@@ -36,7 +36,7 @@ final class XmlWriter {
         return new XmlWriter("Error", "");
     }
 
-    /** What every successful answer starts with. */
+    /** What every answer starts with. */
     static Reply beginning() {
         return Reply.of(200, MEDIA_TYPE, DECLARATION.getBytes(UTF_8));
     }

@@ -2,7 +2,6 @@ package io.fencegate.it.s3;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.fencegate.client.AwsSdk;
@@ -152,10 +151,10 @@ class UploadAreaTest {
         }
     }
 
-    /** The client timeout is 1.2 s, so the answer starts after a fifth of a second. */
+    /** The client timeout is 1.2 s, so the answer starts after half of that. */
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aLongCompletionKeepsItsClientWaitingAndAFailureNeverLooksLikeAnAnswer(boolean succeeds)
+    void aLongCompletionKeepsItsClientWaitingAndEndsInItsResultOrItsError(boolean succeeds)
             throws IOException, InterruptedException {
         try (S3Rig rig = new S3Rig(
                 DirectStore.Kind.LOCAL.fresh(), settings -> settings.clientTimeout(Duration.ofMillis(1200)))) {
@@ -167,19 +166,18 @@ class UploadAreaTest {
                     .version(HttpClient.Version.HTTP_1_1)
                     .build()
                     .send(complete.request().build(), HttpResponse.BodyHandlers.ofInputStream());
-            String start = new String(answer.body().readNBytes(42), UTF_8);
+            String start = new String(answer.body().readNBytes(40), UTF_8);
             if (!succeeds) {
                 holder.write("f", "holder's".getBytes(UTF_8));
             }
             holder.release();
 
             assertThat(answer.statusCode() + " " + start).matches("200 <\\?xml[^>]*>\n +");
-            if (succeeds) {
-                assertThat(new String(answer.body().readAllBytes(), UTF_8).strip())
-                        .matches("<CompleteMultipartUploadResult.*</CompleteMultipartUploadResult>");
-            } else {
-                assertThatThrownBy(answer.body()::readAllBytes).isInstanceOf(IOException.class);
-            }
+            assertThat(new String(answer.body().readAllBytes(), UTF_8).strip())
+                    .matches(
+                            succeeds
+                                    ? "<CompleteMultipartUploadResult.*</CompleteMultipartUploadResult>"
+                                    : "<Error><Code>PreconditionFailed<.*</Error>");
             assertThat(rig.store.text("f")).contains(succeeds ? "joined" : "holder's");
         }
     }

@@ -70,13 +70,12 @@ public final class Dispatcher extends Handler.Abstract {
 
         MinimumDataRate client = new MinimumDataRate(request, original, clientTimeout);
         Callback done = Callback.from(() -> client.discardRestOfBody(callback), callback::failed);
-        EarlyReply early = new EarlyReply(client.response(), clientTimeout.dividedBy(6));
+        EarlyReply early = new EarlyReply(client.response(), clientTimeout.dividedBy(2));
         var unused = CompletableFuture.completedFuture(route)
                 .thenCompose(known -> serve(route, client.request(), original.getHeaders(), early))
                 .thenAccept(reply -> early.finish(reply, done))
                 .exceptionally(thrown -> {
-                    early.stop();
-                    fail(client.response(), route, thrown, done);
+                    fail(client.response(), early, route, thrown, done);
                     return null;
                 });
         return true;
@@ -99,15 +98,15 @@ public final class Dispatcher extends Handler.Abstract {
         });
     }
 
-    private void fail(Response response, Route route, Throwable thrown, Callback done) {
+    private void fail(Response response, EarlyReply early, Route route, Throwable thrown, Callback done) {
         Request request = response.getRequest();
         try {
             ProblemException problem = failures.report(request, route, thrown);
-            if (response.isCommitted()) {
-                // Part of the answer has gone out. Only a broken connection tells the client that it is not whole.
+            if (!early.stop() && response.isCommitted()) {
+                // Part of a file has gone out. Only a broken connection tells the client that it is not whole.
                 done.failed(new EofException(problem));
             } else {
-                ReplySender.send(doorOf(request).render(request, problem), response, done);
+                early.finish(doorOf(request).render(request, problem), done);
             }
         } catch (RuntimeException | Error e) {
             done.failed(e);
@@ -121,6 +120,7 @@ public final class Dispatcher extends Handler.Abstract {
                     request.getAttribute(ErrorHandler.ERROR_EXCEPTION) instanceof Throwable thrown ? thrown : null;
             fail(
                     response,
+                    new EarlyReply(response, clientTimeout),
                     doorOf(request).route(request),
                     FailureReporter.rejected(request, response.getStatus(), cause),
                     callback);

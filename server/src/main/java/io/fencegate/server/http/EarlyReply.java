@@ -47,18 +47,18 @@ final class EarlyReply {
         var unused = done.thenRun(() -> offer(start));
     }
 
-    /** Sends nothing further. */
-    synchronized void stop() {
+    /** Sends nothing further ahead, and says whether anything has gone. */
+    synchronized boolean stop() {
         stopped = true;
         if (next != null) {
             next.cancel();
         }
+        return sentAhead >= 0;
     }
 
     /** Sends the answer, or as much of it as has not gone ahead. */
     void finish(Reply reply, Callback done) {
-        stop();
-        if (sentAhead < 0) {
+        if (!stop()) {
             ReplySender.send(reply, response, done);
             return;
         }
