@@ -67,14 +67,14 @@ record Keys(BucketPrefix place) {
                 && caller.prefixes().stream().anyMatch(own -> own.value().startsWith(path + "/"));
     }
 
-    /** Reads {@code x-amz-copy-source}. */
+    /** Reads {@code x-amz-copy-source}, in which a plus is a space. */
     FilePath sourceOf(String header) {
         if (header.contains("?")) {
             throw S3Error.NOT_IMPLEMENTED.because(
                     "Fencegate does not copy from a version. Write a ? in a key as %%3F.");
         }
         // Each character of a header stands for one byte.
-        String[] bucketAndKey = Urls.decode(new String(header.getBytes(ISO_8859_1), UTF_8))
+        String[] bucketAndKey = Urls.decode(new String(header.getBytes(ISO_8859_1), UTF_8).replace("+", "%20"))
                 .replaceFirst("^/", "")
                 .split("/", 2);
         if (bucketAndKey.length < 2) {

@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -250,5 +251,16 @@ class BadInputTest {
         assertRefused("400 InvalidRequest", s3.presign("PUT", "f?x-amz-meta-a=1%0D%0AInjected:%201", Instant.now()));
         assertRefused("501 NotImplemented", s3.copy("f?versionId=1", "g"));
         assertThat(s3.get("%3Cb%3E%26").elements("Message")).containsExactly("There is no file '&lt;b&gt;&amp;'.");
+    }
+
+    @Test
+    void aPlusInASourceIsASpace() {
+        Stream.of("a b", "a+b").forEach(name -> rig.store.write(name, name));
+
+        s3.copy("a+b", "space").send().expect(200);
+        s3.copy("a%2Bb", "plus").send().expect(200);
+
+        assertThat(Stream.of("space", "plus").map(copy -> rig.store.text(copy).orElseThrow()))
+                .containsExactly("a b", "a+b");
     }
 }
