@@ -158,7 +158,8 @@ public final class ApiKeys {
                 + "\n]}\n";
     }
 
-    Optional<String> s3Secret() {
+    /** What S3 credentials are derived from. */
+    public Optional<String> s3Secret() {
         return Optional.ofNullable(s3Secret);
     }
 

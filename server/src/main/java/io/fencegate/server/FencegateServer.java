@@ -81,6 +81,11 @@ public final class FencegateServer implements AutoCloseable {
             Leases leases = settings.locks != null ? startLockService(settings.locks) : connectToLockService();
 
             if (settings.storage != null) {
+                if (keys != null && keys.s3Secret().isEmpty()) {
+                    LOG.warn(
+                            "{} has no s3Secret, so S3 credentials work only at this gateway and until it stops.",
+                            settings.authFile);
+                }
                 startGateway(settings.storage, leases, new S3Keys(keys));
             }
             web = new WebServer(settings, keyless, metrics, memory, doors);
@@ -169,10 +174,10 @@ public final class FencegateServer implements AutoCloseable {
                 metrics::editBatch);
         parts.push(edits);
         health.watch("storage", store.health());
-        Gateway gateway = new Gateway(store, replica, checks);
-        api.serve(gateway, edits, s3Keys, place);
+        api.serve(new Gateway(store, replica, checks), edits, s3Keys, place);
 
-        CredentialGateway forS3 = new CredentialGateway(gateway, leases, checks);
+        // An S3 client could not tell an outdated answer of the replica from a true one.
+        CredentialGateway forS3 = new CredentialGateway(new Gateway(store, null, checks), leases, checks);
         parts.push(forS3);
         MultipartUploads uploads = new MultipartUploads(store.uploadArea(), forS3);
         housekeeping.sweep(
