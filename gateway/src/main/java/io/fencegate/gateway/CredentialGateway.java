@@ -105,6 +105,15 @@ public final class CredentialGateway implements AutoCloseable {
         }
     }
 
+    /** Removes the folder's marker, if the store has one and the whole folder is the credentials' to change. */
+    public void removeMarker(Identity who, LockName folder) {
+        requireMarkable(who, folder);
+        if (who.caller().sees(folder.value())
+                && (who.lease() == null || gateway.settleFolders(who.lease()).covers(folder))) {
+            gateway.removeMarker(who.caller(), folder);
+        }
+    }
+
     /** As {@link Gateway#read}. It is fenced if the lease holds the path. */
     public Read read(Identity who, Read.Request request) {
         try {

@@ -223,6 +223,13 @@ public final class Gateway {
         return store.tags(path);
     }
 
+    /** As {@link FileStore#removeMarker}. */
+    void removeMarker(Caller caller, LockName folder) {
+        caller.require(Role.WRITE, folder);
+        store.removeMarker(
+                new FilePath(folder.value().substring(0, folder.value().length() - 1)));
+    }
+
     /** Fails unless the lease is live. Afterwards no older lease can change anything in its folders. */
     public LeaseInfo settleFolders(LeaseRef token) {
         return checks.settleFolders(token);

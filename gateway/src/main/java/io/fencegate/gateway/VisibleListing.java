@@ -94,7 +94,7 @@ record VisibleListing(FileStore store, ListRequest request, Caller caller) {
     }
 
     private List<ListPage.Entry> firstFile(LockName name) {
-        ListPage page = store.list(new ListRequest(name.value(), false, "", 1, "", request.withEtags()));
+        ListPage page = store.list(new ListRequest(name.value(), false, "", 1, "", request.forS3()));
         while (name.isFolder() && page.files().isEmpty() && page.cursor() != null) {
             page = store.list(new ListRequest(name.value(), false, page.cursor(), Limits.PAGE_SIZE));
         }

@@ -2,14 +2,12 @@ package io.fencegate.s3;
 
 import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
 
-import io.fencegate.common.Caller;
 import io.fencegate.gateway.CredentialGateway;
 import io.fencegate.gateway.Preconditions;
 import io.fencegate.internal.Parallel;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
-import io.fencegate.protocol.RefusedException;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.web.Reply;
 import java.time.DateTimeException;
@@ -23,7 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** DeleteObject and DeleteObjects. */
-record DeleteRoutes(CredentialGateway gateway) {
+record DeleteRoutes(CredentialGateway gateway, FolderMarkers markers) {
     private static final int MAX_KEYS = 1000;
     private static final int THREADS = 8;
 
@@ -50,16 +48,13 @@ record DeleteRoutes(CredentialGateway gateway) {
 
     Reply one(S3Request request) {
         Message message = request.message();
-        Deletion deletion = deletion(
-                message.key(),
-                request.conditions(""),
-                message.header("x-amz-if-match-size"),
-                message.header("x-amz-if-match-last-modified-time"));
-        if (deletion.isMarker()) {
-            requireMarkable(gateway, request, deletion.key());
-        } else {
-            delete(request, deletion);
-        }
+        delete(
+                request,
+                deletion(
+                        message.key(),
+                        request.conditions(""),
+                        message.header("x-amz-if-match-size"),
+                        message.header("x-amz-if-match-last-modified-time")));
         return Reply.empty(204);
     }
 
@@ -74,28 +69,15 @@ record DeleteRoutes(CredentialGateway gateway) {
         if (deletions.isEmpty() || deletions.size() > MAX_KEYS) {
             throw XmlElement.malformed("it must name from 1 to " + MAX_KEYS + " objects");
         }
-        List<Deletion> files = deletions.stream()
-                .filter(deletion -> !deletion.isMarker())
-                .distinct()
-                .toList();
         gateway.requireChangeable(
                 request.who(),
-                files.stream().map(file -> request.keys().pathOf(file.key())).toList());
-        deletions.stream()
-                .filter(Deletion::isMarker)
-                .forEach(marker -> requireMarkable(gateway, request, marker.key()));
+                deletions.stream()
+                        .filter(deletion -> !deletion.isMarker())
+                        .map(file -> request.keys().pathOf(file.key()))
+                        .toList());
+        deletions.stream().filter(Deletion::isMarker).forEach(marker -> markers.requireOwn(request, marker.key()));
 
-        Map<Deletion, ProblemException> unmet = new ConcurrentHashMap<>();
-        Parallel.forEach(files.iterator(), Math.min(THREADS, deletions.size()), CommitUnknownException.class, file -> {
-            try {
-                delete(request, file);
-            } catch (RefusedException refusal) {
-                if (!refusal.is(PRECONDITION_FAILED)) {
-                    throw refusal;
-                }
-                unmet.put(file, refusal);
-            }
-        });
+        Map<Deletion, ProblemException> unmet = deleteAll(request, deletions);
         XmlWriter xml = new XmlWriter("DeleteResult");
         for (Deletion deletion : deletions) {
             ProblemException failure = unmet.get(deletion);
@@ -112,18 +94,36 @@ record DeleteRoutes(CredentialGateway gateway) {
         return xml.reply(200);
     }
 
-    private void delete(S3Request request, Deletion deletion) {
-        FilePath path = request.keys().pathOf(deletion.key());
-        gateway.delete(request.who(), path, current -> deletion.check(path, current));
+    /** Gives those whose conditions failed. */
+    private Map<Deletion, ProblemException> deleteAll(S3Request request, List<Deletion> deletions) {
+        Map<Deletion, ProblemException> unmet = new ConcurrentHashMap<>();
+        Parallel.forEach(
+                deletions.stream().distinct().iterator(),
+                Math.min(THREADS, deletions.size()),
+                CommitUnknownException.class,
+                deletion -> {
+                    try {
+                        delete(request, deletion);
+                    } catch (ProblemException failure) {
+                        if (!failure.is(PRECONDITION_FAILED)) {
+                            throw failure.code()
+                                    .because(
+                                            "Other keys of this request may have been deleted. For '%s': %s",
+                                            deletion.key(), failure.getMessage());
+                        }
+                        unmet.put(deletion, failure);
+                    }
+                });
+        return unmet;
     }
 
-    static void requireMarkable(CredentialGateway gateway, S3Request request, String key) {
-        request.who().caller().require(Caller.Role.WRITE);
-        request.keys()
-                .folderOf(key)
-                .ifPresentOrElse(
-                        folder -> gateway.requireMarkable(request.who(), folder),
-                        () -> gateway.requireLive(request.who()));
+    private void delete(S3Request request, Deletion deletion) {
+        if (deletion.isMarker()) {
+            markers.delete(request, deletion.key());
+        } else {
+            FilePath path = request.keys().pathOf(deletion.key());
+            gateway.delete(request.who(), path, current -> deletion.check(path, current));
+        }
     }
 
     private static Deletion deletion(XmlElement object) {

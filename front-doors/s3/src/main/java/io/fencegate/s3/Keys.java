@@ -55,11 +55,11 @@ record Keys(BucketPrefix place) {
     }
 
     /**
-     * Whether the key names a folder to this caller, and so no file: it ends in a slash, or leads to what the caller may see
-     * without being a part of it. Tools look at such keys before they use a folder.
+     * Whether the key is the name of a folder that leads to what the caller may see, without being a part of it. To that caller
+     * it is no file. Tools look at such keys before they use a folder.
      */
-    boolean isFolder(String key, Caller caller) {
-        if (key.endsWith("/") || place.prefix().startsWith(key + "/")) {
+    boolean leadsToOwn(String key, Caller caller) {
+        if (place.prefix().startsWith(key + "/")) {
             return true;
         }
         String path = pathOf(key).value();
@@ -68,7 +68,7 @@ record Keys(BucketPrefix place) {
     }
 
     /** Reads {@code x-amz-copy-source}, in which a plus is a space. */
-    FilePath sourceOf(String header) {
+    String sourceOf(String header) {
         if (header.contains("?")) {
             throw S3Error.NOT_IMPLEMENTED.because(
                     "Fencegate does not copy from a version. Write a ? in a key as %%3F.");
@@ -81,10 +81,7 @@ record Keys(BucketPrefix place) {
             throw S3Error.INVALID_ARGUMENT.because("x-amz-copy-source has the form BUCKET/KEY.");
         }
         requireOwn(bucketAndKey[0]);
-        if (bucketAndKey[1].endsWith("/")) {
-            throw noFile(bucketAndKey[1]);
-        }
-        return pathOf(bucketAndKey[1]);
+        return bucketAndKey[1];
     }
 
     static ProblemException noFile(String folder) {

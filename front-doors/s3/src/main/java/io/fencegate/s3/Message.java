@@ -57,6 +57,10 @@ record Message(String method, String path, Map<String, String> query, Map<String
         return Optional.ofNullable(headers.get(name));
     }
 
+    boolean isConditional() {
+        return headers.keySet().stream().anyMatch(name -> name.matches("(x-amz-)?if-.*"));
+    }
+
     Optional<String> parameter(String name) {
         return Optional.ofNullable(query.get(name));
     }

@@ -7,24 +7,25 @@ import io.fencegate.gateway.Read;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.CopySource;
-import io.fencegate.storage.Written;
 import io.fencegate.web.ConditionHeaders;
 import io.fencegate.web.Downloads;
 import io.fencegate.web.Reply;
 import io.fencegate.web.StorableHeaders;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
 
 /** Reads, writes and copies of one object. */
-record ObjectRoutes(CredentialGateway gateway) {
+record ObjectRoutes(CredentialGateway gateway, FolderMarkers markers) {
     private static final String OVERRIDE = "response-";
 
     Reply read(S3Request request, boolean withContent) {
         Message message = request.message();
-        if (request.keys().isFolder(message.key(), request.who().caller())) {
+        if (message.key().endsWith("/")) {
+            return markers.read(request);
+        }
+        if (request.keys().leadsToOwn(message.key(), request.who().caller())) {
             gateway.requireLive(request.who());
             throw Keys.noFile(message.key());
         }
@@ -65,7 +66,8 @@ record ObjectRoutes(CredentialGateway gateway) {
         Message message = request.message();
         AttributeChanges changes = new SentAttributes(message).replacing();
         Payload payload = request.payload(Long.MAX_VALUE).withChecksum(message, Optional.empty());
-        String etag = message.key().endsWith("/") ? mark(request, payload) : write(request, payload, changes);
+        String etag =
+                message.key().endsWith("/") ? markers.put(request, payload.body()) : write(request, payload, changes);
         Reply reply = Reply.empty(200).header("ETag", etag);
         payload.checksum()
                 .ifPresent(checksum -> reply.header(checksum.algorithm().header(), checksum.base64()));
@@ -83,25 +85,24 @@ record ObjectRoutes(CredentialGateway gateway) {
                 .listedEtag());
     }
 
-    /** A folder exists as long as it has files, so its marker is acknowledged and not stored. The ETag is the MD5 of no bytes. */
-    private String mark(S3Request request, Payload payload) {
-        if (payload.body().readUpTo(1).length > 0) {
-            throw S3Error.INVALID_ARGUMENT.because("A key that ends in a slash marks a folder, and cannot hold bytes.");
-        }
-        DeleteRoutes.requireMarkable(gateway, request, request.message().key());
-        return '"' + HexFormat.of().formatHex(ChecksumAlgorithm.digest("MD5").digest()) + '"';
+    Reply copy(S3Request request) {
+        String sourceKey = request.sourceKey();
+        String etag = sourceKey.endsWith("/") && request.message().key().endsWith("/")
+                ? markers.copy(request, sourceKey)
+                : copyFile(request);
+        return new XmlWriter("CopyObjectResult")
+                .add("LastModified", Instant.now())
+                .add("ETag", etag)
+                .reply(200);
     }
 
-    Reply copy(S3Request request) {
+    private String copyFile(S3Request request) {
         FilePath path = request.path();
         FilePath from = request.source();
         var source =
                 new CopySource(from, request.expectedOfSource(from), new SentAttributes(request.message()).ofCopy());
         request.keepClientWaiting();
-        Written written = gateway.copy(request.who(), source, path, request.expected(path));
-        return new XmlWriter("CopyObjectResult")
-                .add("LastModified", Instant.now())
-                .add("ETag", Etags.shown(written.listedEtag()))
-                .reply(200);
+        return Etags.shown(gateway.copy(request.who(), source, path, request.expected(path))
+                .listedEtag());
     }
 }

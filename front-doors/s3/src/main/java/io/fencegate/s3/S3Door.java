@@ -1,11 +1,15 @@
 package io.fencegate.s3;
 
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
+
 import io.fencegate.common.Identity;
 import io.fencegate.common.S3Keys;
 import io.fencegate.gateway.CredentialGateway;
 import io.fencegate.gateway.multipart.MultipartUploads;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.storage.BucketPrefix;
 import io.fencegate.web.Exchange;
 import io.fencegate.web.FrontDoor;
@@ -46,8 +50,8 @@ public final class S3Door implements FrontDoor {
         this.servedElsewhere = servedElsewhere;
         buckets = new BucketRoutes(gateway);
         listings = new ListRoutes(gateway);
-        objects = new ObjectRoutes(gateway);
-        deletes = new DeleteRoutes(gateway);
+        objects = new ObjectRoutes(gateway, new FolderMarkers(gateway));
+        deletes = new DeleteRoutes(gateway, new FolderMarkers(gateway));
         multipart = new MultipartRoutes(gateway, uploads);
         uploadLists = new UploadListRoutes(uploads, multipart, listings);
     }
@@ -96,6 +100,17 @@ public final class S3Door implements FrontDoor {
             throw S3Error.INVALID_REQUEST.because(
                     "An S3 request is fenced by the credentials of its lease, not by a %s.", Headers.FENCING_TOKEN);
         }
+        try {
+            return run(operation, request);
+        } catch (RefusedException refusal) {
+            // S3 lets the later of two plain writes win, so clients retry a conflict only if it looks like an outage.
+            throw refusal.is(WRITE_CONFLICT) && !message.isConditional()
+                    ? UNAVAILABLE.because("%s", refusal.getMessage())
+                    : refusal;
+        }
+    }
+
+    private Reply run(Operation operation, S3Request request) {
         return switch (operation) {
             case LIST_BUCKETS -> buckets.list(request);
             case GET_BUCKET_LOCATION -> buckets.location(request);

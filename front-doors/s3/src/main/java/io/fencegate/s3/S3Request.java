@@ -65,8 +65,12 @@ record S3Request(Exchange exchange, Message message, Identity who, SignatureV4 s
         };
     }
 
-    FilePath source() {
+    String sourceKey() {
         return keys.sourceOf(message.header("x-amz-copy-source").orElseThrow());
+    }
+
+    FilePath source() {
+        return keys.pathOf(sourceKey());
     }
 
     /** What a copy expects of its source. */

@@ -14,11 +14,13 @@ import java.net.URI;
 import java.nio.file.AccessDeniedException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -76,6 +78,31 @@ class S3aTest {
                 assertThat(next.getFileStatus(new Path(table, "day=1/part-0")).getLen())
                         .isEqualTo(bytes.length);
             }
+        }
+    }
+
+    @Test
+    void aTableThatS3aHasMarkedInTheBucketItselfCanBeRenamedAndDeleted() throws IOException {
+        try (S3Rig rig = new S3Rig(DirectStore.Kind.S3)) {
+            Stream.of("t/", "t/empty/", "t/day=1/", "t/day=2/", "t/day=2/hour=1/", "outside/")
+                    .forEach(marker -> rig.store.write(marker, ""));
+            Stream.of("t/day=1/part", "t/day=2/hour=1/part").forEach(path -> rig.store.write(path, "x"));
+            Lease lease = rig.lock("t/");
+            try (FileSystem fs = open(lease.s3Credentials())) {
+                assertThat(fs.listStatus(new Path("/data/t/empty"))).isEmpty();
+
+                fs.rename(new Path("/data/t/day=1"), new Path("/data/t/day=3"));
+                fs.rename(new Path("/data/t/empty"), new Path("/data/t/day=3/empty"));
+                fs.delete(new Path("/data/t/day=2"), true);
+
+                assertThat(fs.listStatus(new Path("/data/t")))
+                        .extracting(status -> status.getPath().getName())
+                        .containsExactly("day=3");
+            }
+            assertThat(rig.asLease(lease).send("DELETE", "outside/", "").outcome())
+                    .isEqualTo("403 AccessDenied");
+            assertThat(rig.asKey(rig.admin).get("?list-type=2").elements("Key"))
+                    .containsExactly("data/outside/", "data/t/", "data/t/day=3/part");
         }
     }
 }

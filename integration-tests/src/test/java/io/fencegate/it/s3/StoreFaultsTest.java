@@ -6,6 +6,10 @@ import io.fencegate.testing.Api;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.FaultProxy;
 import io.fencegate.testing.Minio;
+import io.fencegate.testing.S3Api;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -33,5 +37,34 @@ class StoreFaultsTest {
                         .text())
                 .isEqualTo("outdated");
         assertThat(rig.asKey(rig.admin).get("state").outcome()).isEqualTo("503 ServiceUnavailable");
+    }
+
+    @Test
+    void aWriteThatAnotherOfItsLeaseOvertakesIsToBeRetriedUnlessItHasACondition() {
+        S3Api s3 = rig.asLease(rig.lock("f"));
+        for (String[] condition : List.of(new String[0], new String[] {"If-Match", "*"})) {
+            s3.put("f", "first").expect(200);
+            FaultProxy.Hold part = proxy.hold(request -> request.contains("partNumber"));
+            CompletableFuture<Api.Answer> slow =
+                    s3.sign("PUT", "f", "s".repeat(100_000), condition).start();
+            part.caught().join();
+            s3.put("f", "quick").expect(200);
+
+            part.deliver();
+
+            assertThat(slow.join().outcome())
+                    .isEqualTo(condition.length == 0 ? "503 ServiceUnavailable" : "409 ConditionalRequestConflict");
+        }
+    }
+
+    @Test
+    void aDeleteOfManyThatFailsOnOneSaysThatOthersMayHaveGone() {
+        Stream.of("a", "b").forEach(path -> rig.store.write(path, "x"));
+        proxy.s3Error("DELETE \\S+/b\\?", 403, "AccessDenied");
+
+        Api.Answer answer = rig.asKey(rig.admin).deleteAll("a", "b").send();
+
+        assertThat(answer.expect(403).text())
+                .contains("Other keys of this request may have been deleted. For 'data/b'");
     }
 }

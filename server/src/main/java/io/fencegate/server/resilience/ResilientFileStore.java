@@ -171,6 +171,11 @@ public record ResilientFileStore(
     }
 
     @Override
+    public void removeMarker(FilePath folder) {
+        run("delete", () -> store.removeMarker(folder));
+    }
+
+    @Override
     public UploadArea uploadArea() {
         return new ResilientUploadArea(store.uploadArea(), this);
     }

@@ -103,6 +103,13 @@ public interface FileStore extends AutoCloseable {
     /** The file's tags on S3. Other stores have none, and neither has an absent file. */
     Map<String, String> tags(FilePath path);
 
+    /**
+     * Removes the empty object with which another tool has marked the folder on S3, if there is one. That is no file, so this needs no fence.
+     *
+     * @throws RefusedException with {@code bad-path}, if the object holds bytes
+     */
+    void removeMarker(FilePath folder);
+
     /** Where the parts of multipart uploads wait. */
     UploadArea uploadArea();
 

@@ -20,7 +20,7 @@ public record ListPage(
     /**
      * One file, with the time of its last change by the store's clock.
      *
-     * @param listedEtag as in {@link FileInfo}. It may be empty unless the request {@linkplain ListRequest#withEtags asked} for it.
+     * @param listedEtag as in {@link FileInfo}. It may be empty unless the request is {@linkplain ListRequest#forS3 for S3}.
      */
     public record Entry(String path, long size, Instant modified, String listedEtag) {
         /** Something that has only a name. */

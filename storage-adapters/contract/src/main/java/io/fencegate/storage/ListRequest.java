@@ -9,10 +9,11 @@ import io.fencegate.protocol.internal.Text;
  * @param cursor from the previous page of the same listing, or empty for the first
  * @param limit for files, folders and unservable names together
  * @param after without a cursor, only files and folders whose names follow this text are wanted. It need not be a path.
- * @param withEtags whether the entries need their ETags, which costs a local folder one more read for each
+ * @param forS3 whether it is for an S3 client. The entries then have their ETags, which costs a local folder one more read
+ *     for each, and the markers of folders are among the unservable ones.
  */
-public record ListRequest(String prefix, boolean delimited, String cursor, int limit, String after, boolean withEtags) {
-    /** A listing from its beginning, without ETags. */
+public record ListRequest(String prefix, boolean delimited, String cursor, int limit, String after, boolean forS3) {
+    /** A listing from its beginning, for a client of Fencegate's own API. */
     public ListRequest(String prefix, boolean delimited, String cursor, int limit) {
         this(prefix, delimited, cursor, limit, "", false);
     }
@@ -24,7 +25,7 @@ public record ListRequest(String prefix, boolean delimited, String cursor, int l
 
     /** The same request for another stretch of the listing. */
     public ListRequest part(String narrowerPrefix, String ownCursor, int room) {
-        return new ListRequest(narrowerPrefix, delimited, ownCursor, room, after, withEtags);
+        return new ListRequest(narrowerPrefix, delimited, ownCursor, room, after, forS3);
     }
 
     /** Whether the name comes after the place where the listing starts. */

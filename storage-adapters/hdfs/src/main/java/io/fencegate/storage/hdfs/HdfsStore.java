@@ -195,6 +195,9 @@ public final class HdfsStore implements FileStore {
     }
 
     @Override
+    public void removeMarker(FilePath folder) {}
+
+    @Override
     public UploadArea uploadArea() {
         return new HdfsUploadArea(hdfs, target -> {
             root.requireChangeable(valid(target));

@@ -305,7 +305,7 @@ public final class LocalStore implements FileStore {
     @Override
     public ListPage list(ListRequest request) {
         ListPage page = TreeListing.list(scanner, request);
-        return request.withEtags()
+        return request.forS3()
                 ? new ListPage(
                         page.files().stream().map(this::withEtag).toList(),
                         page.folders(),
@@ -329,6 +329,9 @@ public final class LocalStore implements FileStore {
     public Map<String, String> tags(FilePath path) {
         return Map.of();
     }
+
+    @Override
+    public void removeMarker(FilePath folder) {}
 
     @Override
     public UploadArea uploadArea() {

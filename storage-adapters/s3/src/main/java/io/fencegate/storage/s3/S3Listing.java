@@ -101,7 +101,7 @@ record S3Listing(Bucket bucket, ListRequest request) {
         ListPage.Entry object = listed.object();
         if (object != null) {
             // Some tools mark a folder with an empty object of its name.
-            if (!object.path().endsWith("/") || object.size() > 0) {
+            if (!object.path().endsWith("/") || object.size() > 0 || request.forS3()) {
                 page.addFile(object);
             }
         } else if (!listed.key().endsWith("/" + FilePath.RESERVED + "/")

@@ -1,5 +1,6 @@
 package io.fencegate.storage.s3;
 
+import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 import static java.util.Objects.requireNonNull;
 
 import io.fencegate.protocol.FilePath;
@@ -9,6 +10,7 @@ import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.CopySource;
 import io.fencegate.storage.EditKeys;
+import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
@@ -136,6 +138,23 @@ public final class S3Store implements FileStore {
     public Map<String, String> tags(FilePath path) {
         keyRules.requireValid(path);
         return bucket.tags(path.value());
+    }
+
+    @Override
+    public void removeMarker(FilePath folder) {
+        keyRules.requireValid(folder);
+        root.requireChangeable(folder);
+        Bucket.Head head = bucket.head(folder + "/");
+        Bucket.StoredObject marker = head.object();
+        if (marker != null && marker.info().size() > 0) {
+            throw BAD_PATH.because(
+                    "'%s/' ends in a slash and holds bytes. Delete it with the store's own tools.", folder);
+        }
+        if (marker != null
+                && bucket.deleteOnce(folder + "/", marker.s3Etag(), head.storeTime(), Settler.DELETE_VALIDITY)
+                        == Bucket.Deletion.EXPIRED) {
+            throw Failures.contended(folder);
+        }
     }
 
     @Override
