@@ -1,6 +1,7 @@
 package io.fencegate.s3;
 
 import io.fencegate.web.Route;
+import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -33,7 +34,7 @@ enum Operation {
     DELETE_OBJECTS("POST", Target.BUCKET, "delete", "", Names.CHECKSUM),
     GET_OBJECT_TAGGING("GET", Target.OBJECT, "tagging", "", ""),
     LIST_PARTS("GET", Target.OBJECT, "uploadId", "max-parts part-number-marker", ""),
-    GET_OBJECT("GET", Target.OBJECT, "", Names.READ, "checksum-mode|te"),
+    GET_OBJECT("GET", Target.OBJECT, "", Names.READ, "checksum-mode|te|" + Names.CHECKSUM),
     HEAD_OBJECT("HEAD", Target.OBJECT, "", Names.READ, "checksum-mode"),
     UPLOAD_PART_COPY("PUT", Target.COPY, "uploadId", "partNumber", Names.SOURCE + "|copy-source-range"),
     UPLOAD_PART("PUT", Target.OBJECT, "uploadId", "partNumber", Names.CHECKSUM),
@@ -94,6 +95,12 @@ enum Operation {
     }
 
     void requireUnderstood(Message message) {
+        boolean takesConditions = kind() == Route.Kind.ORDINARY
+                || EnumSet.of(PUT_OBJECT, COPY_OBJECT, COMPLETE_MULTIPART_UPLOAD, DELETE_OBJECT)
+                        .contains(this);
+        if (message.isConditional() && !takesConditions) {
+            throw S3Error.NOT_IMPLEMENTED.because("%s takes no condition. Nothing was changed.", title());
+        }
         Stream.concat(
                         message.query().keySet().stream()
                                 .filter(parameters.asMatchPredicate().negate())

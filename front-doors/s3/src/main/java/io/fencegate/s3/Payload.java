@@ -122,6 +122,12 @@ final class Payload extends BulkInputStream {
             throw S3Error.INVALID_REQUEST.because(
                     "A body, and the upload that it belongs to, may have only one checksum algorithm, not %s.", named);
         }
+        if (inHeader.isEmpty()
+                && inTrailer.isEmpty()
+                && message.header("x-amz-sdk-checksum-algorithm").isPresent()) {
+            throw S3Error.INVALID_REQUEST.because(
+                    "The request names a checksum algorithm, but has no checksum in a header or a trailer.");
+        }
         for (ChecksumAlgorithm algorithm : named) {
             MessageDigest digest = algorithm.start();
             digests.add(digest);

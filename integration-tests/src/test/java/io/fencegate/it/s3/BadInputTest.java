@@ -89,20 +89,20 @@ class BadInputTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void anAlteredOrCutOffChunk(boolean signed) {
+    void anAlteredOrShortChunk(boolean signed) {
         for (byte[] bytes : List.of(LARGE, Arrays.copyOf(LARGE, 100))) {
             S3Api.Signed put = s3.inChunks("f", bytes, signed, DefaultChecksumAlgorithm.CRC32);
 
             assertRefused(
                     signed ? "403 SignatureDoesNotMatch" : "400 BadDigest",
                     put.withBody(body -> body.replaceFirst("0123456789", "9876543210")));
+            // The length of the whole is signed, so the padding keeps it.
             assertRefused(
-                    "400 IncompleteBody", put.withBody(body -> body.substring(0, body.lastIndexOf("0123456789"))));
-            assertRefused(
-                    "400 IncompleteBody", put.withBody(body -> body.substring(0, body.lastIndexOf("789\r\n") + 5)));
+                    "400 IncompleteBody", put.withBody(body -> body.replaceFirst("0123456789", "") + " ".repeat(10)));
             assertRefused(
                     "400 MalformedTrailerError",
-                    put.withBody(body -> body.substring(0, body.indexOf("x-amz-checksum"))));
+                    put.withBody(body -> body.substring(0, body.indexOf("x-amz-checksum"))
+                            + " ".repeat(body.length() - body.indexOf("x-amz-checksum") - 1) + "\n"));
             assertRefused(
                     signed ? "403 SignatureDoesNotMatch" : "400 BadDigest",
                     put.withBody(body -> body.replaceFirst("crc32:.{6}", "crc32:AAAAAA")));
@@ -262,5 +262,12 @@ class BadInputTest {
 
         assertThat(Stream.of("space", "plus").map(copy -> rig.store.text(copy).orElseThrow()))
                 .containsExactly("a b", "a+b");
+    }
+
+    @Test
+    void norIsAConditionOrAChecksumThatCannotBeChecked() {
+        assertRefused("501 NotImplemented", s3.sign("POST", "f?uploads", "", "If-None-Match", "*"));
+        assertRefused("501 NotImplemented", s3.sign("PUT", "folder/", "", "If-None-Match", "*"));
+        assertRefused("400 InvalidRequest", s3.sign("PUT", "f", "new", "x-amz-sdk-checksum-algorithm", "CRC32"));
     }
 }
