@@ -83,6 +83,7 @@ record KeyListing(Function<ListRequest, ListPage> paths, String root, String pre
                 .map(file -> groupOf(root + file.path())
                         .map(group -> new Entry(group, null))
                         .orElseGet(() -> new Entry(root + file.path(), file)))
+                .filter(entry -> Text.BYTE_ORDER.compare(entry.key(), at.after()) > 0)
                 .sorted(Comparator.comparing(Entry::key, Text.BYTE_ORDER))
                 .distinct()
                 .toList();
@@ -97,7 +98,7 @@ record KeyListing(Function<ListRequest, ListPage> paths, String root, String pre
         return new Page(
                 entries,
                 byStore || entries.isEmpty()
-                        ? new Position(found.cursor(), "")
+                        ? new Position(found.cursor(), at.after())
                         : new Position("", entries.get(entries.size() - 1).key()));
     }
 

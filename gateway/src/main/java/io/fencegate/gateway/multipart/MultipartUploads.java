@@ -13,6 +13,7 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
+import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.internal.Json;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.protocol.internal.Text;
@@ -222,11 +223,15 @@ public final class MultipartUploads {
         Instant limit = Instant.now().minus(idle);
         for (String folder : area.uploads("")) {
             String id = folder.substring(folder.indexOf('.') + 1);
-            if (ID.matcher(id).matches()
-                    && Instant.ofEpochMilli(Long.parseLong(id, 0, 12, 16)).isBefore(limit)
-                    && area.items(folder).stream()
-                            .allMatch(item -> item.modified().isBefore(limit))) {
-                area.remove(folder);
+            try {
+                if (ID.matcher(id).matches()
+                        && Instant.ofEpochMilli(Long.parseLong(id, 0, 12, 16)).isBefore(limit)
+                        && area.items(folder).stream()
+                                .allMatch(item -> item.modified().isBefore(limit))) {
+                    area.remove(folder);
+                }
+            } catch (StoreRefusedException oneUpload) {
+                LOG.warn("Cannot clear the abandoned upload {}: {}", folder, oneUpload.getMessage());
             }
         }
     }

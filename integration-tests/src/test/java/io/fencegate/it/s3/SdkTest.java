@@ -197,7 +197,7 @@ class SdkTest {
 
     @Test
     void bothKindsOfListingGiveTheTrueKeysForAnyPrefixDelimiterAndPageSize() {
-        List<String> keys = Stream.of("a b", "a+b/c", "a-b", "a/b-1", "a/b-2", "a/c/d", "b&<", "é/x")
+        List<String> keys = Stream.of("a b", "a+b/c", "a-b", "a-\uDBFF\uDFFFx", "a/b-1", "a/b-2", "a/c/d", "b&<", "é/x")
                 .peek(name -> rig.store.write(folder + name, "x"))
                 .map(name -> root + name)
                 .toList();
@@ -228,7 +228,7 @@ class SdkTest {
         assertThat(s3.listObjectsV2(list -> list.bucket(bucket).prefix(root).startAfter(root + "a/b-10"))
                         .contents())
                 .extracting(S3Object::key)
-                .isEqualTo(keys.subList(4, 8));
+                .isEqualTo(keys.subList(5, 9));
         assertThat(s3.listObjectsV2(list -> list.bucket(bucket).delimiter("/")).commonPrefixes())
                 .extracting(CommonPrefix::prefix)
                 .contains(root.substring(0, root.indexOf('/') + 1));
