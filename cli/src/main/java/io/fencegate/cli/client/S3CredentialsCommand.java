@@ -35,7 +35,7 @@ public final class S3CredentialsCommand extends ClientCommand {
         }
         Map<String, String> variables = connection.s3Environment(credentials).variables();
         System.getenv().keySet().stream()
-                .filter(name -> S3Environment.isForeign(name) && !variables.containsKey(name))
+                .filter(name -> S3Environment.isForeign(name, System.getenv()) && !variables.containsKey(name))
                 .sorted()
                 .forEach(name -> System.out.println("unset " + name));
         variables.forEach(

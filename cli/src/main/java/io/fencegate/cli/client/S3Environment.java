@@ -23,12 +23,17 @@ record S3Environment(S3Credentials credentials, @Nullable String caFile) {
     private static final Pattern TUNING =
             Pattern.compile("AWS_(CA_BUNDLE|MAX_ATTEMPTS|RETRY_MODE|PAGER|DEFAULT_OUTPUT|CLI_\\w+|\\w+_CHECKSUM_\\w+)");
 
-    static boolean isForeign(String name) {
-        return FOREIGN.matcher(name).matches() && !TUNING.matcher(name).matches();
+    static boolean isForeign(String name, Map<String, String> environment) {
+        boolean ofS3Remote = name.matches("RCLONE_CONFIG_\\w+_ENDPOINT")
+                && environment
+                        .getOrDefault(name.replaceFirst("ENDPOINT$", "TYPE"), "s3")
+                        .equals("s3");
+        return ofS3Remote
+                || (FOREIGN.matcher(name).matches() && !TUNING.matcher(name).matches());
     }
 
     void applyTo(Map<String, String> environment) {
-        environment.keySet().removeIf(S3Environment::isForeign);
+        environment.keySet().removeIf(name -> isForeign(name, environment));
         environment.putAll(variables());
     }
 

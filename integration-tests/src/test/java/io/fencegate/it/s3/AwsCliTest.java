@@ -141,6 +141,7 @@ class AwsCliTest {
                         "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS",
                         "AWS_SECRET_KEY",
                         "RCLONE_S3_ENDPOINT",
+                        "RCLONE_CONFIG_PROD_ENDPOINT",
                         "RCLONE_CONFIG_PROD_SECRET_ACCESS_KEY")
                 .forEach(name -> callers.put(name, "foreign"));
         try (S3Rig rig = new S3Rig(DirectStore.Kind.LOCAL)) {
