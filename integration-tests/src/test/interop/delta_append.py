@@ -3,6 +3,7 @@
 import sys
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 from deltalake import CommitProperties, DeltaTable, write_deltalake
 
 table, first, count = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
@@ -16,4 +17,5 @@ for number in range(first, first + count):
     )
 
 result = DeltaTable(table)
-print("version", result.version(), sorted(result.to_pyarrow_table()["id"].to_pylist()))
+rows = pa.concat_tables(pq.read_table(uri) for uri in result.file_uris())
+print("version", result.version(), sorted(rows["id"].to_pylist()))

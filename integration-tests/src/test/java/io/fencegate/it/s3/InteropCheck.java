@@ -1,7 +1,9 @@
 package io.fencegate.it.s3;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import io.fencegate.client.Lease;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.S3Credentials;
 import io.fencegate.testing.Child;
@@ -10,6 +12,7 @@ import io.fencegate.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -87,22 +90,21 @@ class InteropCheck {
     @ParameterizedTest
     @EnumSource(DirectStore.Kind.class)
     void deltalake(DirectStore.Kind kind) {
+        String append = "eval \"$(fencegate s3-credentials)\"; python $JOBS/delta_append.py s3://${ROOT}events ";
         try (S3Rig rig = new S3Rig(kind)) {
-            String out = shell(rig, """
-                    eval "$(fencegate s3-credentials)"
-                    append() { python $JOBS/delta_append.py s3://${ROOT}events "$@"; }
-                    append 0 1 >/dev/null
-                    append 1 20 >/dev/null & other=$!
-                    append 21 20 >/dev/null
-                    wait $other
-                    append 0 0""").succeed();
+            shell(rig, append + "0 1").succeed();
+            // Both are held up at the same commit, so that they surely meet.
+            Lease gate = rig.lock("events/_delta_log/00000000000000000001.json");
+            List<Child> writers = List.of(shell(rig, append + "1 20"), shell(rig, append + "21 20"));
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> rig.api.get("/metrics").text().contains("fencegate_waiters 2"));
 
-            assertThat(out.strip())
+            gate.release();
+            writers.forEach(Child::succeed);
+
+            assertThat(shell(rig, append + "0 0").succeed().strip())
                     .isEqualTo(
                             "version 40 " + IntStream.rangeClosed(0, 40).boxed().toList());
-            assertThat(rig.api.get("/metrics").text())
-                    .as("the writers have met")
-                    .containsPattern("code=\"precondition-failed\"} [1-9]");
         }
     }
 
