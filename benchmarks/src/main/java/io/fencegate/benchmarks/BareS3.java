@@ -2,12 +2,15 @@ package io.fencegate.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.client.AwsSdk;
 import io.fencegate.internal.Threads;
+import io.fencegate.protocol.S3Credentials;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.s3.DropAfterPreconditionFailed;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.Minio;
 import java.io.ByteArrayInputStream;
+import java.io.InputStream;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -32,23 +35,37 @@ import software.amazon.awssdk.utils.Md5Utils;
 final class BareS3 {
     private static final int PART_BYTES = 8 << 20;
 
-    private final S3Client s3 = Minio.client(Minio.endpoint(), DropAfterPreconditionFailed::new);
+    private final S3Client s3;
     private final String bucket;
     private final boolean sendsMd5;
     private final Map<String, String> recordEtags = new ConcurrentHashMap<>();
 
-    private BareS3(DirectStore store, boolean sendsMd5) {
+    private BareS3(S3Client s3, DirectStore store, boolean sendsMd5) {
+        this.s3 = s3;
         this.bucket = URI.create(store.location()).getHost();
         this.sendsMd5 = sendsMd5;
     }
 
     static BareS3 plain(DirectStore store) {
-        return new BareS3(store, false);
+        return new BareS3(direct(), store, false);
+    }
+
+    private static S3Client direct() {
+        return Minio.client(Minio.endpoint(), DropAfterPreconditionFailed::new);
+    }
+
+    /** The same client as {@link #plain}, at Fencegate's endpoint. */
+    static BareS3 through(DirectStore store, S3Credentials credentials) {
+        return new BareS3(
+                AwsSdk.configure(Minio.builder(credentials.endpoint(), DropAfterPreconditionFailed::new), credentials)
+                        .build(),
+                store,
+                false);
     }
 
     /** Protects what it uploads with Content-MD5, as Fencegate does. */
     static BareS3 withMd5(DirectStore store) {
-        return new BareS3(store, true);
+        return new BareS3(direct(), store, true);
     }
 
     private @Nullable String md5(byte[] bytes) {
@@ -57,6 +74,15 @@ final class BareS3 {
 
     ResponseBytes<GetObjectResponse> get(String path) {
         return s3.getObjectAsBytes(get -> get.bucket(bucket).key("data/" + path));
+    }
+
+    InputStream open(String path) {
+        return s3.getObject(get -> get.bucket(bucket).key("data/" + path));
+    }
+
+    long count(String folder) {
+        return s3.listObjectsV2Paginator(list -> list.bucket(bucket).prefix("data/" + folder)).contents().stream()
+                .count();
     }
 
     String put(String path, byte[] bytes, @Nullable String ifMatch) {

@@ -38,6 +38,8 @@ public final class Benchmarks {
         all.put("large-file", files::largeFile);
         all.put("locks", locks::besidePeers);
         all.put("hdfs", files::ownFilesOnHdfs);
+        all.put("s3-transfers", new S3EndpointBenchmarks(report)::transfers);
+        all.put("s3-listing", new S3EndpointBenchmarks(report)::listing);
         all.put("growth", files::growth);
         all.put("listing", files::listing);
         all.put("lease-stores", locks::leaseStores);

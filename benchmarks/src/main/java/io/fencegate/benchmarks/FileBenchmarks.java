@@ -284,7 +284,7 @@ record FileBenchmarks(Report report) {
         rig.fencegate.lock(path).run(lease -> lease.write(path, Content.of(zeros, size)));
     }
 
-    private static void requireSize(long size, Callable<InputStream> download) {
+    static void requireSize(long size, Callable<InputStream> download) {
         Contender.require("The size", size, Scratch.unchecked(() -> {
             try (InputStream content = download.call()) {
                 byte[] buffer = new byte[1 << 16];

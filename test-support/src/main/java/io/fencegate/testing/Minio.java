@@ -15,6 +15,7 @@ import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.sts.StsClient;
 import software.amazon.awssdk.services.sts.model.Credentials;
 
@@ -75,6 +76,10 @@ public final class Minio {
     }
 
     public static S3Client client(URI endpoint, UnaryOperator<SdkHttpClient> decorator) {
+        return builder(endpoint, decorator).build();
+    }
+
+    public static S3ClientBuilder builder(URI endpoint, UnaryOperator<SdkHttpClient> decorator) {
         return S3Client.builder()
                 .endpointOverride(endpoint)
                 .httpClient(decorator.apply(Apache5HttpClient.builder()
@@ -82,8 +87,8 @@ public final class Minio {
                         .expectContinueEnabled(false)
                         .build()))
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
-                .serviceConfiguration(s3 -> s3.pathStyleAccessEnabled(true).chunkedEncodingEnabled(false))
-                .build();
+                .forcePathStyle(true)
+                .serviceConfiguration(s3 -> s3.chunkedEncodingEnabled(false));
     }
 
     public static String newBucket() {
