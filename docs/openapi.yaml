@@ -64,7 +64,7 @@ paths:
     post:
       operationId: check
       summary: Ask whether the lease is live, and covers a path.
-      parameters: [$ref: "#/components/parameters/Token"]
+      parameters: [$ref: "#/components/parameters/OptionalToken", $ref: "#/components/parameters/LeaseDigest"]
       requestBody:
         content: {application/json: {schema: {$ref: "#/components/schemas/Check"}}}
       responses:
@@ -103,7 +103,7 @@ paths:
     post:
       operationId: recordIntent
       summary: For gateways, the last check before a commit. It records the intent if the lease is live and may change the path.
-      parameters: [$ref: "#/components/parameters/Token"]
+      parameters: [$ref: "#/components/parameters/OptionalToken", $ref: "#/components/parameters/LeaseDigest"]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Intent"}}}
@@ -254,6 +254,17 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/FenceInfo"}}}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/s3-credentials:
+    post:
+      operationId: s3Credentials
+      summary: Credentials for the S3 endpoint. With a token they are the lease's, and otherwise the API key's.
+      parameters: [$ref: "#/components/parameters/OptionalToken"]
+      responses:
+        "200":
+          description: The credentials.
+          content: {application/json: {schema: {$ref: "#/components/schemas/S3Credentials"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
   /health/live:
     get:
       operationId: live
@@ -294,6 +305,7 @@ components:
     Path: {name: path, in: path, required: true, description: Percent-encoded UTF-8. It may hold slashes., schema: {type: string}}
     Token: {name: Fencing-Token, in: header, required: true, schema: {type: string}}
     OptionalToken: {name: Fencing-Token, in: header, schema: {type: string}}
+    LeaseDigest: {name: Fencegate-Lease-Digest, in: header, description: "For gateways, NUMBER.DIGEST in place of the token. Needs an admin key without prefixes.", schema: {type: string}}
     IdempotencyKey: {name: Idempotency-Key, in: header, description: Makes a repeat of the request harmless., schema: {type: string}}
     ContentMd5: {name: Content-MD5, in: header, description: In base64. Checked before the commit., schema: {type: string}}
     ContentDigest: {name: Content-Digest, in: header, description: "As in sha-256=:BASE64:. Checked before the commit.", schema: {type: string}}
@@ -444,6 +456,15 @@ components:
         folders: {type: array, items: {type: string}, description: "With a delimiter, each with its final slash."}
         skipped: {type: array, items: {type: string}, description: "Links, and names that are no valid paths."}
         cursor: {type: string}
+    S3Credentials:
+      type: object
+      properties:
+        endpoint: {type: string, description: The URL under which the request came in.}
+        region: {type: string}
+        bucket: {type: string}
+        prefix: {type: string, description: What the keys of the files start with.}
+        accessKeyId: {type: string}
+        secretAccessKey: {type: string}
     FenceInfo:
       type: object
       properties:

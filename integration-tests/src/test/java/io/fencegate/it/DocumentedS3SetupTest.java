@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.Minio;
 import io.fencegate.testing.Program;
+import io.fencegate.testing.S3Api;
 import io.fencegate.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,7 +36,7 @@ class DocumentedS3SetupTest {
     /** MinIO has no ACLs, and its own key needs no permission. It refuses a policy that names either. */
     private String policy() throws IOException {
         JsonNode policy = documented("{\"Version\"");
-        assertThat(((ArrayNode) policy.get("Statement")).remove(2).toString())
+        assertThat(((ArrayNode) policy.get("Statement")).remove(3).toString())
                 .contains("kms:GenerateDataKey", "kms:Decrypt");
         return policy.toString().replace("\"s3:GetObjectAcl\",\"s3:PutObjectAcl\",", "");
     }
@@ -89,6 +90,12 @@ class DocumentedS3SetupTest {
                             .objectLockLegalHoldStatusAsString())
                     .isEqualTo("ON");
             assertThat(api.get("/v1/files").json().findValuesAsText("path")).containsExactly("d/a");
+            S3Api door = S3Api.of(api, Api.TOKEN, token);
+            String upload = door.begin("d/a");
+            door.complete(upload, door.part(upload, 1, "in parts")).send().expect(200);
+            assertThat(s3.listObjectVersions(list -> list.bucket(bucket).prefix("prefix/_fencegate/uploads/"))
+                            .versions())
+                    .isEmpty();
             api.delete("d/a", token).expect(204);
         }
 

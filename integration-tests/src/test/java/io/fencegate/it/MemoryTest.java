@@ -1,16 +1,22 @@
 package io.fencegate.it;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.fencegate.client.AwsSdk;
+import io.fencegate.client.Fencegate;
 import io.fencegate.protocol.Limits;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.Program;
 import io.fencegate.testing.RawHttp;
 import io.fencegate.testing.Redis;
+import io.fencegate.testing.S3Api;
 import io.fencegate.testing.Scratch;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +31,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import software.amazon.awssdk.services.s3.S3Client;
 
 /** Requests at the documented limits, alone and all together, against a process with a 256 MiB heap. */
 @Tag("slow")
@@ -122,6 +129,13 @@ class MemoryTest {
             Api api = server.api();
             api.lock("held/", 600_000);
             String token = api.lock("d/", 600_000);
+            S3Api s3 = S3Api.of(api, Api.TOKEN, token);
+            S3Api.Signed largestXml = s3.sign(
+                    "POST",
+                    "?delete",
+                    "<Delete><Object><Key>" + s3.prefix() + "d/absent</Key></Object>" + "é ".repeat(1_390_000)
+                            + "</Delete>");
+            S3Api.Signed inChunks = s3.inChunks("d/chunks", new byte[3 << 20], true, null);
             String upload = "x".repeat(3 << 20);
             String append = "x".repeat(Limits.EDIT_BYTES);
             String copies =
@@ -145,6 +159,8 @@ class MemoryTest {
                                 start(24, i -> api.start("PATCH", Api.file("merged" + i), LARGEST_PATCH)),
                                 start(16, i -> api.start("POST", Api.file("log" + i % 4) + "?append", append)),
                                 start(40, i -> api.start("PUT", Api.file("d/upload" + i), upload, Api.TOKEN, token)),
+                                start(12, i -> largestXml.start()),
+                                start(4, i -> inChunks.start()),
                                 start(
                                         300,
                                         i -> api.start("POST", "/v1/leases", longNames("own" + waiters + "-" + i, 0))),
@@ -159,7 +175,8 @@ class MemoryTest {
                         .toList();
 
                 List<String> answers = outcomes(all).toList();
-                assertThat(answers).isSubsetOf("200", "201", "413 too-large", "503 unavailable");
+                assertThat(answers)
+                        .isSubsetOf("200", "201", "413 too-large", "503 unavailable", "503 ServiceUnavailable");
                 if (waiters == 0) {
                     assertThat(answers).contains("200");
                 }
@@ -198,6 +215,21 @@ class MemoryTest {
             assertThat(api.get("/v1/leases").expect(200).json().has("cursor")).isTrue();
             api.release(first).expect(204);
             api.acquire("short", 1000, 0).expect(201);
+        }
+    }
+
+    @Test
+    void anS3BodyThatIsLargerThanTheHeapStreams() throws IOException {
+        DirectStore store = DirectStore.Kind.LOCAL.fresh();
+        Path file = Files.write(
+                Scratch.folder().resolve("large"), "0123456789".repeat(28 << 20).getBytes(UTF_8));
+        try (Program server = Program.start("serve", store.options(), "--locks", "memory");
+                Fencegate fencegate = Fencegate.connect(server.uri());
+                S3Client s3 = AwsSdk.configure(S3Client.builder(), fencegate.s3Credentials())
+                        .build()) {
+            s3.putObject(put -> put.bucket("fencegate").key("large"), file);
+
+            assertThat(Files.mismatch(file, Path.of(store.location(), "large"))).isEqualTo(-1);
         }
     }
 }

@@ -13,6 +13,7 @@ import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Problem;
 import io.fencegate.protocol.ProblemCode;
+import io.fencegate.protocol.S3Credentials;
 import io.fencegate.testing.Scratch;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
@@ -65,6 +66,7 @@ class OpenApiTest extends ServerTestBase {
                 FileListing.class,
                 FileListing.Entry.class,
                 FenceInfo.class,
+                S3Credentials.class,
                 Problem.class);
 
         records.forEach(

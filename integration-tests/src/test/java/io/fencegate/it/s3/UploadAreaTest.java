@@ -9,6 +9,7 @@ import io.fencegate.client.Lease;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.Minio;
 import io.fencegate.testing.S3Api;
+import io.fencegate.testing.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -20,6 +21,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -179,6 +181,30 @@ class UploadAreaTest {
                                     ? "<CompleteMultipartUploadResult.*</CompleteMultipartUploadResult>"
                                     : "<Error><Code>PreconditionFailed<.*</Error>");
             assertThat(rig.store.text("f")).contains(succeeds ? "joined" : "holder's");
+        }
+    }
+
+    @Test
+    void partsThatADefaultRetentionLocksAreLeftToTheLifecycleRule() {
+        String bucket = Scratch.unique("locked");
+        Minio.client().createBucket(create -> create.bucket(bucket).objectLockEnabledForBucket(true));
+        Minio.client()
+                .putObjectLockConfiguration(put -> put.bucket(bucket)
+                        .objectLockConfiguration(lock -> lock.objectLockEnabled("Enabled")
+                                .rule(rule -> rule.defaultRetention(
+                                        standard -> standard.mode("COMPLIANCE").days(1)))));
+        try (S3Rig rig = new S3Rig(
+                DirectStore.at("s3://" + bucket + "/data", Minio.endpoint().toString()), UnaryOperator.identity())) {
+            S3Api s3 = rig.asKey(rig.admin);
+            String upload = s3.begin("f");
+
+            s3.complete(upload, s3.part(upload, 1, "joined")).send().expect(200);
+
+            assertThat(rig.store.text("f")).contains("joined");
+            assertThat(Minio.client()
+                            .listObjectsV2(list -> list.bucket(bucket).prefix("data/_fencegate/uploads/"))
+                            .contents())
+                    .isEmpty();
         }
     }
 }

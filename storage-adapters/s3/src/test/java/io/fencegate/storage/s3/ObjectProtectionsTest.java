@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.StoreRefusedException;
+import io.fencegate.storage.AttributeChanges;
+import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
@@ -20,6 +22,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -53,9 +56,17 @@ class ObjectProtectionsTest {
     }
 
     private HeadObjectResponse replace() {
+        return replace(AttributeChanges.NONE);
+    }
+
+    private HeadObjectResponse replace(AttributeChanges changes) {
         try (FileStore store =
                 S3Store.open(new S3Location(bucket, "", proxy.http()), Duration.ofSeconds(10), check -> {})) {
-            store.stageWrite(PATH, new Fence(1, "lease", ""), NewVersion.of(new byte[2]), ChangeCondition.NONE)
+            store.stageWrite(
+                            PATH,
+                            new Fence(1, "lease", ""),
+                            new NewVersion(new Body.Bytes(new byte[2]), changes, null, List.of()),
+                            ChangeCondition.NONE)
                     .commit();
         }
         return Minio.client().headObject(head -> head.bucket(bucket).key("file"));
@@ -111,7 +122,13 @@ class ObjectProtectionsTest {
             proxy.answer("GET \\S+/file\\?acl", 200, acl.formatted(more)).once();
             assertThatThrownBy(this::replace).hasMessageContaining("Seen");
         }
-        assertThat(create.requests().get(0)).doesNotContain("x-amz-grant");
+        proxy.answer("GET \\S+/file\\?acl", 200, acl.formatted(grant.formatted("<URI>all</URI>", "READ")))
+                .once();
+        assertThatThrownBy(
+                        () -> replace(new AttributeChanges(Map.of(), Map.of(), Set.of(AttributeChanges.Reset.GRANTS))))
+                .hasMessageContaining("Seen");
+        assertThat(List.of(create.requests().get(0), create.requests().get(2)))
+                .noneMatch(request -> request.contains("x-amz-grant"));
         assertThat(create.requests().get(1))
                 .contains("x-amz-grant-full-control: id=\"me\"\r\n", "x-amz-grant-read: uri=\"all\", id=\"you\"\r\n");
 
