@@ -28,7 +28,8 @@ public final class StateFolder {
 
     /** Whether the path is Fencegate's own state: this root's, or that of a root or lease store further down. */
     public static boolean holds(String path) {
-        return STATE.matcher(path).find();
+        // A listing asks this of every entry, and the search is much quicker than the pattern.
+        return path.contains(FilePath.RESERVED) && STATE.matcher(path).find();
     }
 
     /** The outermost folder above the path that has nothing but Fencegate's own state in it. */

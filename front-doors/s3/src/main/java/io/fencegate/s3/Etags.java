@@ -17,7 +17,7 @@ final class Etags {
     private Etags() {}
 
     static String shown(String etag) {
-        return '"' + etag + (LIKE_MD5.matcher(etag).matches() ? MARK : "") + '"';
+        return '"' + etag + (etag.length() == 32 && LIKE_MD5.matcher(etag).matches() ? MARK : "") + '"';
     }
 
     /** Whether the client, with or without quotes, means that ETag. */

@@ -7,10 +7,14 @@ import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -84,9 +88,10 @@ record KeyListing(Function<ListRequest, ListPage> paths, String root, String pre
                         .map(group -> new Entry(group, null))
                         .orElseGet(() -> new Entry(root + file.path(), file)))
                 .filter(entry -> Text.BYTE_ORDER.compare(entry.key(), at.after()) > 0)
-                .sorted(Comparator.comparing(Entry::key, Text.BYTE_ORDER))
-                .distinct()
-                .toList();
+                .collect(Collectors.toCollection(ArrayList::new));
+        entries.sort(Comparator.comparing(Entry::key, Text.BYTE_ORDER));
+        Set<String> groups = new HashSet<>();
+        entries.removeIf(entry -> entry.file() == null && !groups.add(entry.key()));
         if (entries.size() > limit) {
             return new Page(
                     entries.subList(0, limit),
