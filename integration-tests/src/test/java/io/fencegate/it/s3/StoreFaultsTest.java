@@ -2,6 +2,7 @@ package io.fencegate.it.s3;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fencegate.server.FencegateServer;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.FaultProxy;
@@ -66,5 +67,23 @@ class StoreFaultsTest {
 
         assertThat(answer.expect(403).text())
                 .contains("Other keys of this request may have been deleted. For 'data/b'");
+    }
+
+    @Test
+    void aPartGoesToTheStoreWithAChecksumThatThisKindOfStoreChecks() {
+        S3Api s3 = rig.asKey(rig.admin);
+        String upload = s3.begin("f");
+        FaultProxy.Canned parts = proxy.s3Error("PUT \\S+\\.part ", 403, "Seen");
+        s3.put(upload + "&partNumber=1", "123456789").expect(403);
+        proxy.answer("HEAD \\S+/ping ", 404, "");
+        try (FencegateServer notOnMinio =
+                FencegateServer.start(rig.settings().s3Endpoint(proxy.http()).locks("memory"))) {
+            s3.at(notOnMinio.uri()).put(upload + "&partNumber=1", "123456789").expect(403);
+        }
+
+        assertThat(parts.requests().get(0)).contains("x-amz-checksum-crc32c: 4waSgw==", "UNSIGNED-PAYLOAD");
+        assertThat(parts.requests().get(1))
+                .contains("Content-MD5: JfnnlDI7RTiF9RgfG2JNCw==")
+                .doesNotContain("crc32");
     }
 }

@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,8 +100,8 @@ interface Bucket extends AutoCloseable {
     /** Has the store copy these very objects into the upload, and gives the parts' ETags. Empty if one is no longer there. */
     Optional<List<String>> copyParts(String key, String uploadId, List<Source> sources);
 
-    /** Writes an object of Fencegate's own in one request, with these further headers. */
-    void putWhole(String key, Part content, Map<String, String> headers);
+    /** Writes an object of Fencegate's own in one request, with these further headers. The key is asked once the body has ended. */
+    void putWhole(Supplier<String> key, Body body, Map<String, String> headers);
 
     /** Deletes all objects of Fencegate's own below the prefix, with their versions if it can. */
     void purge(String prefix);

@@ -19,39 +19,49 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.checksums.DefaultChecksumAlgorithm;
 import software.amazon.awssdk.checksums.SdkChecksum;
+import software.amazon.awssdk.checksums.spi.ChecksumAlgorithm;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.ContentStreamProvider;
+import software.amazon.awssdk.utils.BinaryUtils;
 import software.amazon.awssdk.utils.IoUtils;
-import software.amazon.awssdk.utils.Md5Utils;
 
 /**
  * One part of an upload, which can be read again for signing and for retries.
  *
- * @param md5 in base64, as Content-MD5 wants it
+ * @param checksum in base64, as S3's headers want it
  * @param spool the temporary file that holds the bytes, if there is one
  */
 record Part(
         ContentStreamProvider content,
         long size,
-        String md5,
+        String checksum,
         @Nullable FileChannel spool) implements AutoCloseable {
     private static final int BUFFER_BYTES = 64 * 1024;
 
     static Part of(byte[] bytes) {
-        return new Part(() -> new ByteArrayInputStream(bytes), bytes.length, Md5Utils.md5AsBase64(bytes), null);
+        return of(bytes, DefaultChecksumAlgorithm.MD5);
+    }
+
+    private static Part of(byte[] bytes, ChecksumAlgorithm algorithm) {
+        SdkChecksum checksum = SdkChecksum.forAlgorithm(algorithm);
+        checksum.update(bytes);
+        return new Part(
+                () -> new ByteArrayInputStream(bytes),
+                bytes.length,
+                BinaryUtils.toBase64(checksum.getChecksumBytes()),
+                null);
     }
 
     /**
      * Reads {@code limit} bytes, or what is left, into a temporary file, so that uploads cost no heap. The file has no
      * name once it is open, so a crash leaves none behind.
      */
-    static Part spool(InputStream body, long limit) {
+    static Part spool(InputStream body, long limit, ChecksumAlgorithm algorithm) {
         try {
-            return spooled(body, limit);
+            return spooled(body, limit, SdkChecksum.forAlgorithm(algorithm));
         } catch (IOException e) {
             throw UNAVAILABLE
                     .because("Cannot spool the upload to the temporary folder: %s", Text.rootMessage(e))
@@ -60,26 +70,28 @@ record Part(
     }
 
     /** All of the body as one part. */
-    static Part whole(Body body) {
-        return body instanceof Body.Bytes bytes ? of(bytes.bytes()) : spool(body.open(), Long.MAX_VALUE);
+    static Part whole(Body body, ChecksumAlgorithm algorithm) {
+        return body instanceof Body.Bytes bytes
+                ? of(bytes.bytes(), algorithm)
+                : spool(body.open(), Long.MAX_VALUE, algorithm);
     }
 
     RequestBody requestBody() {
         return RequestBody.fromContentProvider(content, size, ContentHeader.DEFAULT_TYPE);
     }
 
-    private static Part spooled(InputStream body, long limit) throws IOException {
+    private static Part spooled(InputStream body, long limit, SdkChecksum checksum) throws IOException {
         FileChannel file = FileChannel.open(Files.createTempFile("fencegate-part", null), READ, WRITE, DELETE_ON_CLOSE);
         try {
-            SdkChecksum md5 = SdkChecksum.forAlgorithm(DefaultChecksumAlgorithm.MD5);
+
             InputStream source = new Span(0, limit).limit(body);
             OutputStream out = Channels.newOutputStream(file);
             byte[] buffer = new byte[BUFFER_BYTES];
             for (int count; (count = source.readNBytes(buffer, 0, buffer.length)) > 0; ) {
-                md5.update(buffer, 0, count);
+                checksum.update(buffer, 0, count);
                 out.write(buffer, 0, count);
             }
-            String digest = Base64.getEncoder().encodeToString(md5.getChecksumBytes());
+            String digest = BinaryUtils.toBase64(checksum.getChecksumBytes());
             return new Part(() -> new BufferedInputStream(fromStart(file), BUFFER_BYTES), file.size(), digest, file);
         } catch (IOException | RuntimeException e) {
             file.close();

@@ -17,6 +17,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
+import software.amazon.awssdk.checksums.DefaultChecksumAlgorithm;
 
 /** Cuts a body into parts and sends a few at a time, while the next one arrives. */
 final class PartUploader implements AutoCloseable {
@@ -65,7 +66,7 @@ final class PartUploader implements AutoCloseable {
                 if (number > IN_FLIGHT) {
                     sent.get(number - 1 - IN_FLIGHT).join();
                 }
-                Part part = Part.spool(body.open(), partSize(number, length));
+                Part part = Part.spool(body.open(), partSize(number, length), DefaultChecksumAlgorithm.MD5);
                 if (part.size() == 0 && number > 1) {
                     part.close();
                     return sent.stream().map(CompletableFuture::join).toList();

@@ -113,6 +113,7 @@ final class S3Clients implements AutoCloseable {
                 .credentialsProvider(credentials::resolve)
                 // Older stores want Content-MD5 where a request needs a checksum.
                 .addPlugin(LegacyMd5Plugin.create())
+                .putAuthScheme(new SignedChecksum())
                 .httpClient(pooled)
                 // Other stores reject the SDK's newer checksums. Content-MD5 protects what is uploaded.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
@@ -145,6 +146,10 @@ final class S3Clients implements AutoCloseable {
 
     Region region() {
         return connection().region();
+    }
+
+    boolean isAws() {
+        return location.endpoint() == null;
     }
 
     boolean isMinio() {

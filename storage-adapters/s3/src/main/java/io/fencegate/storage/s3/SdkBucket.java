@@ -28,9 +28,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.checksums.DefaultChecksumAlgorithm;
 import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.SdkHttpResponse;
@@ -74,7 +76,7 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
                 .bucket(name)
                 .key(prefix + key)
                 .contentType("application/json")
-                .contentMD5(Part.of(bytes).md5())
+                .contentMD5(Part.of(bytes).checksum())
                 .ifMatch(expectedEtag)
                 .ifNoneMatch(expectedEtag == null ? "*" : null)
                 .build();
@@ -171,7 +173,7 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
                     .key(prefix + key)
                     .uploadId(uploadId)
                     .partNumber(number)
-                    .contentMD5(part.md5());
+                    .contentMD5(part.checksum());
 
             return call(() -> clients.retrying().uploadPart(upload, part.requestBody()))
                     .eTag();
@@ -201,15 +203,20 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
         });
     }
 
+    /** A CRC costs a small fraction of an MD5, but only AWS and MinIO are known to check it. */
     @Override
-    public void putWhole(String key, Part content, Map<String, String> headers) {
-        call(() -> clients.retrying()
-                .putObject(
-                        put -> put.bucket(name)
-                                .key(prefix + key)
-                                .contentMD5(content.md5())
-                                .overrideConfiguration(request -> headers.forEach(request::putHeader)),
-                        content.requestBody()));
+    public void putWhole(Supplier<String> key, Body body, Map<String, String> headers) {
+        boolean crc = clients.isAws() || call(clients::isMinio);
+        try (Part content = Part.whole(body, crc ? DefaultChecksumAlgorithm.CRC32C : DefaultChecksumAlgorithm.MD5)) {
+            PutObjectRequest put = PutObjectRequest.builder()
+                    .bucket(name)
+                    .key(prefix + key.get())
+                    .checksumCRC32C(crc ? content.checksum() : null)
+                    .contentMD5(crc ? null : content.checksum())
+                    .overrideConfiguration(request -> headers.forEach(request::putHeader))
+                    .build();
+            call(() -> clients.retrying().putObject(put, content.requestBody()));
+        }
     }
 
     @Override

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -108,7 +109,7 @@ class FakeBucket implements Bucket {
     }
 
     @Override
-    public void putWhole(String key, Part content, Map<String, String> headers) {
+    public void putWhole(Supplier<String> key, Body body, Map<String, String> headers) {
         throw new AssertionError("Parts need no fence, and are tested on MinIO");
     }
 

@@ -51,7 +51,7 @@ class ObjectProtectionsTest {
                 .putObject(
                         put -> options.accept(put.bucket(bucket)
                                 .key("file")
-                                .contentMD5(Part.of(new byte[1]).md5())),
+                                .contentMD5(Part.of(new byte[1]).checksum())),
                         RequestBody.fromBytes(new byte[1]));
     }
 
