@@ -125,7 +125,7 @@ class AccessTest extends ServerTestBase {
             "prefixes" | "prefix"  | Unknown field 'prefix'
             ["team/"]  | []        | empty list
             "read"     | "reader"  | read, write or admin
-            : 1,       | : 2,      | format 2
+            : 2,       | : 3,      | format 3
             """)
     void aMistakeInTheAuthFileNeverWidensAccess(String right, String wrong, String cause) throws IOException {
         Files.writeString(authFile, Files.readString(authFile).replace(right, wrong));
