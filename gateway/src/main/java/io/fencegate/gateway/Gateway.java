@@ -123,7 +123,8 @@ public final class Gateway {
                 token,
                 expected,
                 repeat,
-                (lease, condition) -> store.stageWrite(path, Fence.of(token, lease.owner()), version, condition));
+                (lease, condition) ->
+                        store.stageWrite(path, LeaseChecks.fenceOf(token, lease.owner()), version, condition));
     }
 
     /**
@@ -148,7 +149,7 @@ public final class Gateway {
                 ? null
                 : new IdempotentPut(path, token, idempotencyKey + "\0" + source.path(), null);
         return write(path, token, expected, repeat, (lease, condition) -> {
-            Fence fence = Fence.of(token, lease.owner());
+            Fence fence = LeaseChecks.fenceOf(token, lease.owner());
             if (lease.covers(LockName.of(source.path()))) {
                 store.raise(source.path(), fence);
             }

@@ -49,7 +49,7 @@ public final class LeaseChecks {
      *     token has touched the path
      */
     public <T> T withFence(LeaseRef token, FilePath path, Function<Fence, T> work) {
-        return withLease(token, path, false, lease -> work.apply(Fence.of(token, lease.owner())));
+        return withLease(token, path, false, lease -> work.apply(fenceOf(token, lease.owner())));
     }
 
     <T> T withLease(LeaseRef token, FilePath path, boolean readOnly, Function<LeaseInfo, T> work) {
@@ -69,6 +69,11 @@ public final class LeaseChecks {
         }
     }
 
+    /** The fence that this token sets. The owner is only for people to read. */
+    static Fence fenceOf(LeaseRef token, String owner) {
+        return new Fence(token.number(), token.leaseId(), owner);
+    }
+
     /** For a request that names no path. Fails unless the lease is live. */
     LeaseInfo settleFolders(LeaseRef token) {
         LeaseInfo lease = leases.check(token, new LeaseRequests.Check(null, null, null));
@@ -79,7 +84,7 @@ public final class LeaseChecks {
     /** A higher fence may be a fellow reader's. It cannot be a writer's while this lease is live, unless its number was never issued. */
     void raiseForRead(LeaseRef token, LeaseInfo lease, FilePath path) {
         try {
-            store.raise(path, Fence.of(token, lease.owner()));
+            store.raise(path, fenceOf(token, lease.owner()));
         } catch (RefusedException stale) {
             Long fence = stale.fence();
             if (lease.mode() == LeaseMode.EXCLUSIVE || fence == null || fence == token.number()) {
@@ -130,7 +135,7 @@ public final class LeaseChecks {
 
     private RefusedException staleOr(RefusedException refusal, LeaseRef token, FilePath path) {
         try {
-            store.fence(path).ifPresent(fence -> fence.admit(Fence.of(token, ""), path));
+            store.fence(path).ifPresent(fence -> fence.admit(fenceOf(token, ""), path));
             return refusal;
         } catch (ProblemException e) {
             return e instanceof RefusedException stale && stale.is(STALE_TOKEN) ? stale : refusal;

@@ -248,7 +248,7 @@ record FolderScenario<W>(
         try {
             newcomer.next(Op.LIST);
             boolean hasKey = !newcomer.store
-                    .editKeys(PATHS.get(1), Fence.of(newcomer.token, ""))
+                    .editKeys(PATHS.get(1), new Fence(newcomer.token.number(), newcomer.token.leaseId(), ""))
                     .keys()
                     .isEmpty();
             Broken.unless(

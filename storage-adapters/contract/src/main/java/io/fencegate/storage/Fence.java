@@ -3,7 +3,6 @@ package io.fencegate.storage;
 import static java.util.Objects.requireNonNull;
 
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.RefusedException;
 
 /**
@@ -19,11 +18,6 @@ public record Fence(long number, String lease, String owner) {
     public Fence {
         requireNonNull(lease);
         requireNonNull(owner);
-    }
-
-    /** The fence that this token sets. The owner is only for people to read. */
-    public static Fence of(LeaseRef token, String owner) {
-        return new Fence(token.number(), token.leaseId(), owner);
     }
 
     /** A fence with the same number that shuts this one's token out, and no newer one. Raising it needs no lease. */
