@@ -101,6 +101,7 @@ class FilesTest extends ClientTestBase {
     }
 
     @Test
+    @Tag("slow")
     void aDelayedAttemptCannotUndoALaterWriteOfTheSameLease() {
         Lease lease = fencegate.lock("x").acquire();
         FaultProxy.Hold firstAttempt = proxy.hold(request -> request.startsWith("PUT"));
@@ -113,6 +114,7 @@ class FilesTest extends ClientTestBase {
     }
 
     @Test
+    @Tag("slow")
     void aRefusalAfterAnUnansweredAttemptIsUnknown() {
         Lease lease = fencegate.lock("x").acquire();
         FaultProxy.Hold firstAttempt = proxy.hold(request -> request.startsWith("PUT"));

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class FolderTest extends ClientTestBase {
@@ -88,6 +89,7 @@ class FolderTest extends ClientTestBase {
     }
 
     @Test
+    @Tag("slow")
     void anUnknownOutcomeIsNotHiddenBehindAnEarlierRefusal() {
         List.of("t/a", "t/b").forEach(path -> direct.write(path, "text"));
         try (Lease lease = fencegate.lock("t/").acquire()) {

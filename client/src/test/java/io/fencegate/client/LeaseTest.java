@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class LeaseTest extends ClientTestBase {
@@ -42,6 +43,7 @@ class LeaseTest extends ClientTestBase {
     }
 
     @Test
+    @Tag("slow")
     void aLeaseRenewsItselfEvenAfterARenewalFails() {
         Lease lease = fencegate.lock("x").ttl(TTL).acquire();
         FaultProxy.Hold renewal = proxy.hold(request -> request.contains("/renew"));
@@ -89,6 +91,7 @@ class LeaseTest extends ClientTestBase {
     }
 
     @Test
+    @Tag("slow")
     void aLeaseGrantedAfterAWaitLongerThanItsTtlIsHeld() {
         other.lock("x").ttl(TTL.multipliedBy(2)).withoutRenewal().acquire();
 
@@ -183,6 +186,7 @@ class LeaseTest extends ClientTestBase {
     }
 
     @Test
+    @Tag("slow")
     void aLeaderThatIsCutOffIsDeposedBeforeTheNextIsElected() {
         List<String> story = new CopyOnWriteArrayList<>();
         Election clientA = fencegate
@@ -231,6 +235,7 @@ class LeaseTest extends ClientTestBase {
     }
 
     @Test
+    @Tag("slow")
     void aProxysTooManyRequestsIsRetriedAfterTheTimeThatItNames() {
         try (FaultProxy limiter = new FaultProxy(server.uri());
                 Fencegate limited = Fencegate.connect(limiter.http())) {

@@ -19,11 +19,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import redis.clients.jedis.Jedis;
 
 /** What version 1 of each lease store kept opens whole. The samples were written by that version's own server. */
+@Tag("slow")
 class ReleasedLeasesTest {
     private static final Path SAMPLES = Scratch.checkout().resolve("lock-service/src/test/resources/released/1");
 

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,6 +30,7 @@ import software.amazon.awssdk.checksums.DefaultChecksumAlgorithm;
  * Valid input is damaged at random, from fixed seeds. A parser must then refuse it with one of S3's errors for a client's
  * mistake or, where the damage changed nothing that is signed, give what was signed. Set {@code fuzz.seeds} for a longer run.
  */
+@Tag("slow")
 class ParserFuzzTest {
     private static final int SEEDS = Integer.getInteger("fuzz.seeds", 5000);
     private static final String SECRET = "secret";

@@ -17,10 +17,12 @@ import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.handler.MinimumDataRateHandler;
 import org.eclipse.jetty.util.Callback;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Why Fencegate has its own limit on slow clients. If Jetty's ever gives the same outcomes, use that one. */
+@Tag("slow")
 class MinimumDataRateTest {
     @ParameterizedTest
     @CsvSource({"false,true", "true,false"})
