@@ -120,7 +120,10 @@ class PausedGatewayTest {
                 hold.deliver();
                 assertThat(clientAsAnswer.join().status()).isBetween(200, 204);
                 assertThat(position).as("storage requests").isGreaterThanOrEqualTo(5);
-                assertThat(problems).contains(door == Door.V1 ? "409 stale-token" : "403 stale-token");
+                // A successor that only lists raises no fence, unless it finds an intent.
+                assertThat(problems)
+                        .anyMatch(problem -> problem.matches((door == Door.V1 ? "409" : "403")
+                                + (lockFolder ? " (stale-token|lease-ended)" : " stale-token")));
                 return;
             }
             locks.api().revoke(clientA);
