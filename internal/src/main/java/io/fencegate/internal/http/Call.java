@@ -86,7 +86,7 @@ public final class Call {
     }
 
     public boolean changesFile() {
-        return !isForLockService() && !method.equals("GET") && !method.equals("HEAD");
+        return target.startsWith("files") && !method.equals("GET") && !method.equals("HEAD");
     }
 
     boolean isForLockService() {
