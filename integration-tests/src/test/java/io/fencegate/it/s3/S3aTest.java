@@ -99,10 +99,11 @@ class S3aTest {
                         .extracting(status -> status.getPath().getName())
                         .containsExactly("day=3");
             }
+            rig.asLease(lease).send("DELETE", "t/", "").expect(204);
             assertThat(rig.asLease(lease).send("DELETE", "outside/", "").outcome())
                     .isEqualTo("403 AccessDenied");
             assertThat(rig.asKey(rig.admin).get("?list-type=2").elements("Key"))
-                    .containsExactly("data/outside/", "data/t/", "data/t/day=3/part");
+                    .containsExactly("data/outside/", "data/t/day=3/part");
         }
     }
 }
