@@ -65,17 +65,15 @@ record Authorization(
                     ALGORITHM);
         }
         boolean presigned = !Collections.disjoint(message.query().keySet(), PARAMETERS);
-        if (presigned == header.isEmpty()) {
-            if (presigned) {
-                return inQuery(message, now);
-            }
-            return inHeader(header, message, now);
+        if (presigned && !header.isEmpty()) {
+            throw S3Error.INVALID_ARGUMENT.because(
+                    "A request is signed in its URL or in its Authorization header, not in both.");
         }
-        throw presigned
-                ? S3Error.INVALID_ARGUMENT.because(
-                        "A request is signed in its URL or in its Authorization header, not in both.")
-                : S3Error.ACCESS_DENIED.because(
-                        "Every S3 request must be signed. Get credentials from 'fencegate run --s3' or 'fencegate s3-credentials'.");
+        if (!presigned && header.isEmpty()) {
+            throw S3Error.ACCESS_DENIED.because(
+                    "Every S3 request must be signed. Get credentials from 'fencegate run --s3' or 'fencegate s3-credentials'.");
+        }
+        return presigned ? inQuery(message, now) : inHeader(header, message, now);
     }
 
     private static Authorization inHeader(String header, Message message, Instant now) {

@@ -29,7 +29,7 @@ final class Payload extends BulkInputStream {
     private long count;
     private boolean verified;
 
-    /** For bytes that the gateway reads itself. */
+    /** Bytes that must have this length, unless it is -1, and may not pass the limit. */
     Payload(InputStream bytes, long length, long limit) {
         this.bytes = bytes;
         this.length = length;

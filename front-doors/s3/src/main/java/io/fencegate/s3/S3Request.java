@@ -43,7 +43,7 @@ record S3Request(Exchange exchange, Message message, Identity who, SignatureV4 s
         return bytes(payload(XmlElement.MAX_BYTES).withChecksum(message, Optional.empty()));
     }
 
-    /** Those in the headers whose names start so. Only the standard ones can be read, because a URL cannot hold them. */
+    /** Those in the headers whose names start so. One that a signer has moved into the URL is refused. */
     Preconditions conditions(String prefix) {
         for (String name : message.headers().keySet()) {
             if (name.startsWith(prefix + "if-") && exchange.header(name) == null) {
