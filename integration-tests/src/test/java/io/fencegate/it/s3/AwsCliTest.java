@@ -93,7 +93,7 @@ class AwsCliTest {
             // The job ignores the signal by which run stops it, as a job on another machine would never hear of it.
             String sync = "trap '' TERM; aws --endpoint-url " + proxy.http()
                     + " s3 sync --delete build $SITE/ || echo sync exited with $?";
-            try (Child job = run(rig, sync, Map.of(), fenced ? "--s3" : "--wait=0s", "--ttl=2s", "--grace=2m")) {
+            try (Child job = run(rig, sync, Map.of(), fenced ? "--s3" : "--wait=0s", "--ttl=5s", "--grace=2m")) {
                 assertThat(listing.caught()).succeedsWithin(Duration.ofMinutes(1));
                 String processes = Stream.concat(
                                 Stream.of(job.handle()), job.handle().descendants())

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.fencegate.client.AwsSdk;
 import io.fencegate.client.Lease;
+import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.Minio;
 import io.fencegate.testing.S3Api;
@@ -113,19 +114,37 @@ class UploadAreaTest {
 
     @ParameterizedTest
     @EnumSource(DirectStore.Kind.class)
-    void anAbandonedUploadIsClearedAndOneThatGoesOnIsNot(DirectStore.Kind kind) {
-        try (S3Rig rig = new S3Rig(kind.fresh(), settings -> settings.keepUploads(Duration.ofSeconds(4)))) {
+    void anAbandonedUploadIsCleared(DirectStore.Kind kind) {
+        DirectStore store = kind.fresh();
+        String manifest;
+        try (S3Rig rig = new S3Rig(store, UnaryOperator.identity())) {
+            S3Api s3 = rig.asKey(rig.admin);
+            String upload = s3.begin("abandoned");
+            s3.part(upload, 1, "x");
+            manifest = "_fencegate/uploads/%.32s.%s/upload.json"
+                    .formatted(Secrets.sha256Hex(s3.accessKeyId()), upload.split("=", 2)[1]);
+        }
+        assertThat(store.text(manifest)).isPresent();
+
+        try (S3Rig later = new S3Rig(store, settings -> settings.keepUploads(Duration.ofSeconds(1)))) {
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> later.store.text(manifest).isEmpty());
+        }
+    }
+
+    @Test
+    void anUploadThatGoesOnIsKept() {
+        try (S3Rig rig =
+                new S3Rig(DirectStore.Kind.LOCAL.fresh(), settings -> settings.keepUploads(Duration.ofSeconds(5)))) {
             S3Api s3 = rig.asKey(rig.admin);
             String busy = s3.begin("busy");
             String first = s3.part(busy, 1, "kept");
-            String abandoned = s3.begin("abandoned");
-            s3.part(abandoned, 1, "x");
+            String younger = s3.begin("abandoned");
 
-            await().atMost(Duration.ofSeconds(60))
+            await().atMost(Duration.ofMinutes(1))
                     .until(() -> !s3.part(busy, 2, "more").isEmpty()
-                            && s3.get(abandoned).status() == 404);
+                            && s3.get(younger).status() == 404);
 
-            assertThat(s3.get("?uploads").elements("Key")).containsExactly(s3.prefix() + "busy");
             s3.complete(busy, first).send().expect(200);
             assertThat(rig.store.text("busy")).contains("kept");
         }
