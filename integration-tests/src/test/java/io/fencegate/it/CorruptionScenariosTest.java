@@ -68,8 +68,9 @@ class CorruptionScenariosTest {
         try (Child clientA = Child.java(PausedClient.class, arguments)) {
             clientA.awaitOutput("has read");
             clientA.freeze();
-            clientA.type("write\n");
             successor.accept(api.lock(path));
+            // Not earlier: on a busy machine, its threads can run on for a moment after the signal.
+            clientA.type("write\n");
             clientA.thaw();
             return clientA.awaitOutput("outcome: (.*)\n");
         }
