@@ -193,6 +193,10 @@ public final class FaultProxy implements AutoCloseable {
             try (client;
                     server) {
                 sockets.addAll(List.of(client, server));
+                if (listener.isClosed()) {
+                    // An accept that is under way can still succeed just after the close.
+                    return;
+                }
                 server.connect(target, 5000);
                 client.setTcpNoDelay(true);
                 server.setTcpNoDelay(true);
