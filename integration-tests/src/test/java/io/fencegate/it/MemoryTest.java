@@ -135,7 +135,11 @@ class MemoryTest {
                     "?delete",
                     "<Delete><Object><Key>" + s3.prefix() + "d/absent</Key></Object>" + "é ".repeat(1_390_000)
                             + "</Delete>");
-            S3Api.Signed inChunks = s3.inChunks("d/chunks", new byte[3 << 20], true, null);
+            // Each has its own key: of two writes that race for one file, the one that is overwritten may not learn its
+            // outcome.
+            List<S3Api.Signed> inChunks = IntStream.range(0, 4)
+                    .mapToObj(i -> s3.inChunks("d/chunks" + i, new byte[3 << 20], true, null))
+                    .toList();
             String upload = "x".repeat(3 << 20);
             String append = "x".repeat(Limits.EDIT_BYTES);
             String copies =
@@ -160,7 +164,7 @@ class MemoryTest {
                                 start(16, i -> api.start("POST", Api.file("log" + i % 4) + "?append", append)),
                                 start(40, i -> api.start("PUT", Api.file("d/upload" + i), upload, Api.TOKEN, token)),
                                 start(12, i -> largestXml.start()),
-                                start(4, i -> inChunks.start()),
+                                start(4, i -> inChunks.get(i).start()),
                                 start(
                                         300,
                                         i -> api.start("POST", "/v1/leases", longNames("own" + waiters + "-" + i, 0))),
