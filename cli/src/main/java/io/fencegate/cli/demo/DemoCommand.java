@@ -77,9 +77,10 @@ public final class DemoCommand implements Callable<Integer> {
             tell("A", locked);
             tell("A", reports.readLine());
             signal(clientA, "STOP", "is frozen, with " + Shopper.TTL_MS + " ms left on its lease");
-            clientA.getOutputStream().close();
             new Shopper(server, file, fenced)
                     .add("bread", LIMIT.toMillis(), step -> tell("B", step), InputStream.nullInputStream());
+            // Only now, because a JVM can run on for a moment after SIGSTOP.
+            clientA.getOutputStream().close();
             signal(clientA, "CONT", "wakes up");
             tell("A", reports.readLine());
         }
