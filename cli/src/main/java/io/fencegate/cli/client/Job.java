@@ -146,7 +146,8 @@ public final class Job {
 
     /** A shell that waits on a pipe from this process. If the pipe closes early, it has the job stopped. */
     private static Process startGuardian(String marker, Duration grace) throws IOException {
-        String script = "trap '' INT QUIT HUP TERM; read -r job && { read -r _ || exec \"$@\" \"$job\"; }";
+        // If this process died before it could name the job, the marker alone finds it. No process has that id.
+        String script = "trap '' INT QUIT HUP TERM; read -r job; read -r _ || exec \"$@\" \"${job:-2147483647}\"";
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", script, "fencegate-guardian", java, "-cp"));
         command.addAll(List.of(System.getProperty("java.class.path"), ProcessTree.class.getName(), marker));
