@@ -11,6 +11,7 @@ import io.fencegate.locks.table.LeaseTable;
 import io.fencegate.locks.table.StoreTime;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.TemporaryException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -36,6 +37,7 @@ public final class BlobLeaseStore implements LeaseStore {
 
     private static final int MAX_STORED_CHARS = 2 << 20;
     private static final int QUEUED_COMMANDS = 4096;
+    private static final int OPEN_ATTEMPTS = 3;
 
     /** Object stores notify nobody. So an instance looks this often, but only while it has waiters. */
     private static final Duration POLL = Duration.ofMillis(100);
@@ -63,13 +65,18 @@ public final class BlobLeaseStore implements LeaseStore {
     /** Takes the blob over. Throws a {@link SetupException} if it cannot be read. */
     public static LeaseStore open(Blob blob, Duration timeout) {
         SharedTable shared = new SharedTable(blob, UnaryOperator.identity());
-        try {
-            shared.calibrate();
-            shared.run((table, now) -> true, System.nanoTime());
-            return new BlobLeaseStore(blob, shared, timeout);
-        } catch (ProblemException e) {
-            blob.close();
-            throw new SetupException("Cannot use the lease store", e);
+        for (int attempt = 1; ; attempt++) {
+            try {
+                shared.calibrate();
+                shared.run((table, now) -> true, System.nanoTime());
+                return new BlobLeaseStore(blob, shared, timeout);
+            } catch (ProblemException e) {
+                // The first request also loads the store's client, which can take longer than the timeout.
+                if (!(e instanceof TemporaryException) || attempt == OPEN_ATTEMPTS) {
+                    blob.close();
+                    throw new SetupException("Cannot use the lease store", e);
+                }
+            }
         }
     }
 
