@@ -120,7 +120,8 @@ final class ChaosRun implements AutoCloseable {
                         && (control || count("compacted") > 0));
         Map<String, Runnable> kinds = faultKinds();
         Deque<String> deck = new ArrayDeque<>();
-        while ((faultCount() < leastFaults || acknowledged() < leastAcknowledged) && System.nanoTime() - deadline < 0) {
+        while ((faultCount() < leastFaults || acknowledged() < leastAcknowledged || isUndamagedControl())
+                && System.nanoTime() - deadline < 0) {
             if (deck.isEmpty()) {
                 // Every kind comes up in each round, so that a short run meets them all.
                 List<String> round = new ArrayList<>(kinds.keySet());
@@ -148,6 +149,32 @@ final class ChaosRun implements AutoCloseable {
         return Verdict.of(log(), file -> store.text(file).orElse(""));
     }
 
+    /** A control needs a fault to strike at the right moment, so it goes on until one has. */
+    private boolean isUndamagedControl() {
+        return switch (protection) {
+            case FULL -> false;
+            case NO_INTENTS -> count("broken") == 0;
+            case NO_GATEWAY ->
+                Verdict.of(log(), file -> store.text(file).orElse("")).lost().isEmpty();
+        };
+    }
+
+    /** The folder fence is not promised for a change whose intent is lost, so the table is held and settled meanwhile. */
+    private void emptyRedis() {
+        if (!control) {
+            await().ignoreExceptions()
+                    .until(() -> gateways.get(0)
+                                    .api()
+                                    .get(
+                                            "/v1/files?prefix=/",
+                                            Api.TOKEN,
+                                            lockServices.get(0).api().lock(Compactor.TABLE, 5000))
+                                    .status()
+                            == 200);
+        }
+        redis.restart();
+    }
+
     private Map<String, Runnable> faultKinds() {
         Map<String, Runnable> kinds = new TreeMap<>();
         if (!control) {
@@ -162,7 +189,7 @@ final class ChaosRun implements AutoCloseable {
         kinds.put("lock service killed", () -> any(lockServices).restart());
         kinds.put("connections cut", () -> proxies.forEach(FaultProxy::cutConnections));
         if (redis != null) {
-            kinds.put("Redis restarted empty", redis::restart);
+            kinds.put("Redis restarted empty", this::emptyRedis);
         }
         if (!control) {
             kinds.put("gateway frozen", () -> freeze(any(gateways).process()));
