@@ -301,6 +301,7 @@
               <spring-boot.version>${spring-boot.version}</spring-boot.version>
               <maven.repository>${settings.localRepository}</maven.repository>
               <fencegate.root>${maven.multiModuleProjectDirectory}</fencegate.root>
+              <fencegate.fork>0${surefire.forkNumber}</fencegate.fork>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
               <org.slf4j.simpleLogger.log.io.fencegate>error</org.slf4j.simpleLogger.log.io.fencegate>
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>

@@ -96,9 +96,10 @@ class FolderTest extends ClientTestBase {
             FaultProxy.Hold never = proxy.hold(request -> request.startsWith("DELETE /v1/files/t/a"));
             FaultProxy.Canned refusal =
                     proxy.answer("DELETE /v1/files/t/b", 424, "", "Fencegate-Problem: store-refused");
+            var unused = never.caught()
+                    .thenRun(() -> proxy.answer("DELETE /v1/files/t/a", 504, "", "Fencegate-Problem: outcome-unknown"));
+
             CompletableFuture<Long> deleted = inBackground(() -> lease.deleteFolder("t/"));
-            never.caught().join();
-            proxy.answer("DELETE /v1/files/t/a", 504, "", "Fencegate-Problem: outcome-unknown");
 
             assertThatThrownBy(deleted::join).hasCauseInstanceOf(OutcomeUnknownException.class);
             assertThat(refusal.requests()).hasSize(1);

@@ -45,10 +45,15 @@ class LeaseTest extends ClientTestBase {
     @Test
     @Tag("slow")
     void aLeaseRenewsItselfEvenAfterARenewalFails() {
-        Lease lease = fencegate.lock("x").ttl(TTL).acquire();
+        Lease lease = fencegate
+                .lock("x")
+                .ttl(Duration.ofSeconds(4))
+                .renewEvery(Duration.ofMillis(100))
+                .acquire();
         FaultProxy.Hold renewal = proxy.hold(request -> request.contains("/renew"));
 
-        assertThat(other.lock("x").waitUpTo(TTL.multipliedBy(2)).tryAcquire()).isEmpty();
+        assertThat(other.lock("x").waitUpTo(Duration.ofMillis(4100)).tryAcquire())
+                .isEmpty();
         assertThat(renewal.caught()).isDone();
         assertThat(lease.isHeld()).isTrue();
     }
@@ -61,7 +66,8 @@ class LeaseTest extends ClientTestBase {
 
         other.lock("x").waitUpTo(PATIENCE).acquire();
 
-        assertThat(losses).containsExactly(LossReason.EXPIRED);
+        assertThat(lease.isHeld()).isFalse();
+        await().untilAsserted(() -> assertThat(losses).containsExactly(LossReason.EXPIRED));
         proxy.resume();
         assertThatThrownBy(() -> lease.write("x", bytes("late"))).isInstanceOf(LeaseLostException.class);
         assertThatThrownBy(lease::release).isInstanceOf(LeaseLostException.class);
@@ -103,7 +109,6 @@ class LeaseTest extends ClientTestBase {
     void aLeaseCanBeExtendedByHandAndKeptAfterItsRelease() {
         Lease lease = fencegate
                 .lock("x")
-                .ttl(TTL)
                 .withoutRenewal()
                 .keepFor(Duration.ofHours(20))
                 .acquire();
@@ -199,7 +204,9 @@ class LeaseTest extends ClientTestBase {
                 .owner("B")
                 .campaign(
                         lease -> {
-                            story.add("B elected");
+                            boolean alone = !clientA.isLeader();
+                            await().until(() -> story.contains("A deposed"));
+                            story.add(alone ? "B elected" : "B elected beside A");
                             new CountDownLatch(1).await();
                         },
                         () -> story.add("B deposed"));

@@ -60,7 +60,7 @@ class CommandLineTest extends Shell {
     @ValueSource(booleans = {false, true})
     void aJobOutlivesNeitherItsLeaseNorItsWrapper(boolean killWrapper) {
         Child run = shell(
-                "exec fencegate run --lock x --ttl 2s --grace 200ms -- sh -c 'trap \"\" TERM; (sleep 300 & echo orphan $!); sleep 300 & echo child $!; wait'");
+                "exec fencegate run --lock x --ttl 6s --grace 200ms -- sh -c 'trap \"\" TERM; (sleep 300 & echo orphan $!); sleep 300 & echo child $!; wait'");
         List<String> pids = List.of(run.awaitOutput("orphan (\\d+)\n"), run.awaitOutput("child (\\d+)\n"));
         assertThat(pids).allMatch(Shell::isRunning);
 

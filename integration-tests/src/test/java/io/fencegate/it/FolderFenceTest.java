@@ -73,7 +73,11 @@ class FolderFenceTest {
     }
 
     private static Settings on(DirectStore store) {
-        return new Settings().listen("127.0.0.1:0").storage(store.location()).s3Endpoint(Minio.endpoint());
+        return new Settings()
+                .listen("127.0.0.1:0")
+                .lockLimits(new CallLimits(Duration.ofSeconds(10), 64, 256))
+                .storage(store.location())
+                .s3Endpoint(Minio.endpoint());
     }
 
     private static FencegateServer gateway(DirectStore store, URI locks) {

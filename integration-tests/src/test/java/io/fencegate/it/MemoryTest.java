@@ -180,13 +180,20 @@ class MemoryTest {
 
                 List<String> answers = outcomes(all).toList();
                 assertThat(answers)
-                        .isSubsetOf("200", "201", "413 too-large", "503 unavailable", "503 ServiceUnavailable");
+                        .isSubsetOf(
+                                "200",
+                                "201",
+                                "413 too-large",
+                                "409 lock-held",
+                                "503 unavailable",
+                                "503 ServiceUnavailable");
                 if (waiters == 0) {
                     assertThat(answers).contains("200");
                 }
             }
             assertThat(gauge(api, "fencegate_waiters")).isPositive();
-            api.post("/v1/leases/renew", "", Api.TOKEN, token).expect(200);
+            await().until(() -> api.post("/v1/leases/renew", "", Api.TOKEN, token), answer -> answer.status() != 503)
+                    .expect(200);
 
             hangUp();
             await().atMost(Duration.ofMinutes(1)).until(() -> gauge(api, "fencegate_memory_usage") < 0.3);

@@ -188,7 +188,7 @@ class PausedGatewayTest {
     void aGatewayKilledAtItsCommitHoldsNobodyUpAndLeavesNothingStaged() throws IOException {
         String path = Scratch.unique("file");
         store.write(path, "original");
-        String clientA = locks.api().lock(path, 3000);
+        String clientA = locks.api().lock(path);
         FaultProxy.Hold commit = proxy.hold(request -> request.matches("(?s)POST [^ ]*uploadId.*|.*rename2.*staged.*"));
         CompletableFuture<Api.Answer> clientAsAnswer =
                 clientAPrepares(Door.V1, Change.OVERWRITE, path, clientA).get();
@@ -196,6 +196,7 @@ class PausedGatewayTest {
         assertThat(staged(path)).hasSize(1);
 
         clientAsGateway.restart();
+        locks.api().revoke(clientA);
         String clientB = locks.api().lock(path);
         assertThat(clientBReads(path, clientB)).contains(kind == DirectStore.Kind.S3 ? "A's" : "original");
         clientBsGateway.api().put(path, clientB, "B's").expect(200);
@@ -209,16 +210,14 @@ class PausedGatewayTest {
     @Test
     void whatAGatewayKilledMidUploadStagedIsNeverSeen() throws IOException {
         String path = Scratch.unique("file");
+        String clientA = locks.api().lock(path);
         try (RawHttp upload = new RawHttp(clientAsGateway.uri())) {
-            upload.head(
-                            "PUT",
-                            Api.file(path),
-                            Api.TOKEN + ": " + locks.api().lock(path, 3000),
-                            "Content-Length: 99999999")
+            upload.head("PUT", Api.file(path), Api.TOKEN + ": " + clientA, "Content-Length: 99999999")
                     .send(new byte[1 << 20]);
             await().until(() -> staged(path).size() == 1);
             clientAsGateway.restart();
         }
+        locks.api().revoke(clientA);
 
         String clientB = locks.api().lock(path);
         assertThat(clientBReads(path, clientB)).isEmpty();

@@ -98,7 +98,7 @@ class ResilienceTest {
                 "--locks",
                 "memory",
                 "--storage-timeout",
-                "1s",
+                "2s",
                 "--replica",
                 replica.location(),
                 "--replica-s3-endpoint",

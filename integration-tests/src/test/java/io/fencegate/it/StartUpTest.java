@@ -132,6 +132,11 @@ class StartUpTest {
                 .toList();
 
         try (Program fencegate = Program.start("serve")) {
+            // A's lease is short, and a busy machine can take longer than that for a server's first write.
+            fencegate
+                    .api()
+                    .put("warm", fencegate.api().lock("warm"), "x".repeat(100_000))
+                    .expect(201);
             String printed = new Child(
                             List.of(
                                     "sh",

@@ -36,6 +36,8 @@ public final class Program implements AutoCloseable {
     public static Child command(Map<String, String> environment, Path workingFolder, List<String> arguments) {
         Map<String, String> all =
                 new HashMap<>(Map.of("JAVA_OPTS", SMALL_JVM, "JAVA_HOME", System.getProperty("java.home")));
+        // Cold JVMs that share a busy machine can take longer than the default for their first request.
+        all.put("FENCEGATE_LOCKS_TIMEOUT", "10s");
         all.putAll(environment);
         List<String> command =
                 new ArrayList<>(List.of(Scratch.checkout().resolve("fencegate").toString()));

@@ -65,7 +65,7 @@ public final class RedisProcess implements AutoCloseable {
     }
 
     public <T> T ask(Function<Jedis, T> question) {
-        try (Jedis jedis = new Jedis("127.0.0.1", port)) {
+        try (Jedis jedis = new Jedis("127.0.0.1", port, 30_000)) {
             return question.apply(jedis);
         }
     }

@@ -9,18 +9,28 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import org.awaitility.Awaitility;
 
 /** Temporary folders, free ports and the checkout. */
 public final class Scratch {
+    private static final int PORTS = 2500;
+
+    /** Each JVM that runs tests has its own range, and Redis Cluster takes the ports 10,000 above. */
+    private static final int FIRST_PORT =
+            10_000 + PORTS * (Integer.parseInt(System.getProperty("fencegate.fork", "0")) % 4);
+
     private static final Set<Integer> GIVEN = ConcurrentHashMap.newKeySet();
     private static final Path ROOT = unchecked(() -> Files.createTempDirectory("fencegate-test"));
 
     static {
+        // It only bounds a wait for something that will happen, and a busy machine can take long.
+        Awaitility.setDefaultTimeout(Duration.ofMinutes(1));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             Child.killAll();
             delete(ROOT);
@@ -37,7 +47,7 @@ public final class Scratch {
     /** Below the ephemeral range, so that no outgoing connection takes it while its server restarts. */
     public static int port() {
         while (true) {
-            int port = ThreadLocalRandom.current().nextInt(10_000, 22_000);
+            int port = FIRST_PORT + ThreadLocalRandom.current().nextInt(PORTS);
             try (ServerSocket unused = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
                 if (GIVEN.add(port)) {
                     return port;

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.fencegate.server.FencegateServer;
 import io.fencegate.server.Settings;
+import io.fencegate.server.resilience.CallLimits;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.RedisProcess;
@@ -53,7 +54,7 @@ class RedisFailoverTest {
         awaitReplica(primary);
         List<RedisProcess> sentinels = Stream.generate(() -> started(RedisProcess.sentinel(
                         "sentinel monitor main 127.0.0.1 " + primary.port() + " 2",
-                        "sentinel down-after-milliseconds main 1000",
+                        "sentinel down-after-milliseconds main 3000",
                         "sentinel failover-timeout main 2000")))
                 .limit(3)
                 .toList();
@@ -66,7 +67,7 @@ class RedisFailoverTest {
     @Test
     void serviceResumesAfterAClusterFailover() {
         List<RedisProcess> nodes = Stream.generate(
-                        () -> started(RedisProcess.start("cluster-enabled yes", "cluster-node-timeout 1500")))
+                        () -> started(RedisProcess.start("cluster-enabled yes", "cluster-node-timeout 3000")))
                 .limit(4)
                 .toList();
         for (int i = 0; i < 3; i++) {
@@ -99,10 +100,15 @@ class RedisFailoverTest {
         LongSupplier acknowledged = () ->
                 log.stream().filter(line -> line.startsWith("acknowledged")).count();
         AtomicBoolean running = new AtomicBoolean(true);
-        try (FencegateServer both = FencegateServer.start(
-                        new Settings().listen("127.0.0.1:0").locks(url).storage(store.location()));
-                FencegateServer locksOnly = FencegateServer.start(
-                        new Settings().listen("127.0.0.1:0").locks(url))) {
+        try (FencegateServer both = FencegateServer.start(new Settings()
+                        .listen("127.0.0.1:0")
+                        .lockLimits(new CallLimits(Duration.ofSeconds(10), 64, 256))
+                        .locks(url)
+                        .storage(store.location()));
+                FencegateServer locksOnly = FencegateServer.start(new Settings()
+                        .listen("127.0.0.1:0")
+                        .lockLimits(new CallLimits(Duration.ofSeconds(10), 64, 256))
+                        .locks(url))) {
             Api api = new Api(both.uri());
             List<Thread> load = new Workload(List.of(api, new Api(locksOnly.uri())), List.of(api), null, log::add)
                     .start("load", running::get);

@@ -100,13 +100,14 @@ class AwsCliTest {
                         .map(process -> Long.toString(process.pid()))
                         .collect(Collectors.joining(" "));
                 Child.start("sh", "-c", "kill -STOP " + processes).succeed();
-                listing.deliver();
+
                 rig.fencegate
                         .lock("site/")
                         .waitUpTo(Duration.ofSeconds(30))
                         .run(successor -> Stream.of("site/app.js", "site/index.html")
                                 .forEach(path -> successor.write(path, "new build".getBytes(UTF_8))));
 
+                listing.deliver();
                 Child.start("sh", "-c", "kill -CONT " + processes).succeed();
 
                 assertThat(job.exitCode()).isEqualTo(76);

@@ -5,11 +5,13 @@ import io.fencegate.client.Lease;
 import io.fencegate.common.ApiKeys;
 import io.fencegate.server.FencegateServer;
 import io.fencegate.server.Settings;
+import io.fencegate.server.resilience.CallLimits;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.S3Api;
 import io.fencegate.testing.Scratch;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.function.UnaryOperator;
@@ -39,6 +41,7 @@ final class S3Rig implements AutoCloseable {
     Settings settings() {
         return new Settings()
                 .listen("127.0.0.1:0")
+                .lockLimits(new CallLimits(Duration.ofSeconds(10), 64, 256))
                 .storage(store.location())
                 .s3Endpoint(store.endpoint().isEmpty() ? null : store.server())
                 .authFile(authFile);
