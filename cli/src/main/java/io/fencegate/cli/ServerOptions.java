@@ -36,6 +36,13 @@ final class ServerOptions {
         @Nullable
         Path authFile;
 
+        @Option(
+                names = "--audit-file",
+                paramLabel = "FILE",
+                description = "Append a line of JSON for each change and refusal here. Default: the log.")
+        @Nullable
+        Path auditFile;
+
         @Option(names = "--tls-cert", paramLabel = "PEM", description = "Serve HTTPS with this certificate chain.")
         @Nullable
         Path tlsCertificate;
@@ -48,7 +55,7 @@ final class ServerOptions {
         Path tlsKey;
 
         void applyTo(Settings settings) {
-            settings.listen(listen).authFile(authFile).tls(tlsCertificate, tlsKey);
+            settings.listen(listen).authFile(authFile).auditFile(auditFile).tls(tlsCertificate, tlsKey);
         }
     }
 

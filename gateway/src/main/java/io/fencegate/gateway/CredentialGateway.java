@@ -10,6 +10,7 @@ import io.fencegate.common.Caller;
 import io.fencegate.common.Caller.Role;
 import io.fencegate.common.Identity;
 import io.fencegate.internal.Threads;
+import io.fencegate.protocol.ChangeType;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseMode;
@@ -67,25 +68,26 @@ public final class CredentialGateway implements AutoCloseable {
     }
 
     /** Fails unless the credentials may change every one of the paths just now. It changes nothing, and takes no lease. */
-    public void requireChangeable(Identity who, List<FilePath> paths) {
+    public void requireChangeable(Identity who, ChangeType type, List<FilePath> paths) {
         paths.forEach(path -> who.caller().require(Role.WRITE, LockName.of(path)));
         LeaseRef lease = who.lease();
         if (lease == null || paths.isEmpty()) {
             requireLive(who);
             return;
         }
-        LeaseInfo held = check(lease, paths.get(0));
+        LeaseInfo held = check(who.caller(), type, lease, paths.get(0));
         paths.stream()
                 .filter(path -> !held.covers(LockName.of(path)))
                 .findFirst()
-                .ifPresent(outside -> check(lease, outside));
+                .ifPresent(outside -> check(who.caller(), type, lease, outside));
     }
 
-    private LeaseInfo check(LeaseRef lease, FilePath path) {
+    private LeaseInfo check(Caller caller, ChangeType type, LeaseRef lease, FilePath path) {
         try {
             return checks.withLease(lease, path, false, held -> held);
         } catch (RefusedException refusal) {
-            throw checks.recordRefusal(refusal, lease, path);
+            Attempt attempt = new Attempt(caller, type, path, lease, null);
+            throw attempt.failed(checks.recordRefusal(refusal, lease, attempt));
         }
     }
 

@@ -5,13 +5,15 @@ import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
 import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
-import static java.util.Objects.requireNonNull;
 
+import io.fencegate.common.Audit;
 import io.fencegate.common.Caller;
 import io.fencegate.common.Caller.Role;
+import io.fencegate.protocol.ChangeType;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FenceInfo;
+import io.fencegate.protocol.FileHistory;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRef;
@@ -20,6 +22,7 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.storage.AttributeChanges;
+import io.fencegate.storage.Attribution;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.CopySource;
@@ -110,25 +113,22 @@ public final class Gateway {
             AttributeChanges changes,
             ChangeCondition expected,
             @Nullable String idempotencyKey) {
-        caller.require(Role.WRITE, LockName.of(path));
+        Attempt attempt = new Attempt(caller, ChangeType.WRITE, path, token, null);
         IdempotentPut repeat = idempotencyKey == null ? null : new IdempotentPut(path, token, idempotencyKey, body);
         // The old Content-Encoding describes the old bytes, so it is the one attribute that a PUT never keeps.
         AttributeChanges all =
                 AttributeChanges.NONE.with(ContentHeader.ENCODING, "").then(changes);
-        NewVersion version = repeat == null
-                ? new NewVersion(body, all, null, List.of())
-                : new NewVersion(repeat.body(), all, repeat.receipt(), List.of());
-        return write(
-                path,
-                token,
-                expected,
-                repeat,
-                (lease, condition) ->
-                        store.stageWrite(path, LeaseChecks.fenceOf(token, lease.owner()), version, condition));
+        return write(attempt, path, token, expected, repeat, (lease, condition) -> {
+            Attribution by = attempt.attribution(token, lease.owner(), checks.now());
+            NewVersion version = repeat == null
+                    ? new NewVersion(body, all, null, List.of(), by)
+                    : new NewVersion(repeat.body(), all, repeat.receipt(), List.of(), by);
+            return store.stageWrite(path, LeaseChecks.fenceOf(token, lease.owner()), version, condition);
+        });
     }
 
     /**
-     * As {@link #put}, with the bytes and attributes of another file. If the lease holds the source too, that is read with
+     * As {@link #put}, with the bytes and attributes of another file, or of an old version. If the lease holds the source too, that is read with
      * its token. See {@link FileStore#stageCopy} for the protections.
      *
      * @throws RefusedException also with {@code not-found}, if there is no source
@@ -140,24 +140,36 @@ public final class Gateway {
             LeaseRef token,
             ChangeCondition expected,
             @Nullable String idempotencyKey) {
-        caller.require(Role.WRITE, LockName.of(path));
+        String version = source.version();
+        Attempt attempt = version == null
+                ? new Attempt(
+                        caller, ChangeType.COPY, path, token, source.path().value())
+                : new Attempt(caller, ChangeType.RESTORE, path, token, version);
         caller.require(Role.READ, LockName.of(source.path()));
-        if (source.path().equals(path) && !source.changes().resets().contains(AttributeChanges.Reset.ATTRIBUTES)) {
+        if (version == null
+                && source.path().equals(path)
+                && !source.changes().resets().contains(AttributeChanges.Reset.ATTRIBUTES)) {
             throw BAD_REQUEST.because("'%s' cannot be copied onto itself.", path);
         }
         IdempotentPut repeat = idempotencyKey == null
                 ? null
-                : new IdempotentPut(path, token, idempotencyKey + "\0" + source.path(), null);
-        return write(path, token, expected, repeat, (lease, condition) -> {
+                : new IdempotentPut(
+                        path,
+                        token,
+                        idempotencyKey + "\0" + source.path() + (version == null ? "" : "\0" + version),
+                        null);
+        return write(attempt, path, token, expected, repeat, (lease, condition) -> {
             Fence fence = LeaseChecks.fenceOf(token, lease.owner());
-            if (lease.covers(LockName.of(source.path()))) {
+            Attribution by = attempt.attribution(token, lease.owner(), checks.now());
+            if (version == null && lease.covers(LockName.of(source.path()))) {
                 store.raise(source.path(), fence);
             }
-            return store.stageCopy(source, path, fence, repeat == null ? null : repeat.receipt(), condition);
+            return store.stageCopy(source, path, fence, repeat == null ? null : repeat.receipt(), by, condition);
         });
     }
 
     private Written write(
+            Attempt attempt,
             FilePath path,
             LeaseRef token,
             ChangeCondition expected,
@@ -170,34 +182,53 @@ public final class Gateway {
             expected.check(current);
         };
         try {
-            return checks.withLease(
-                    token,
-                    path,
-                    false,
-                    lease -> checks.stageAndCommit(token, path, () -> stage.apply(lease, condition)));
-        } catch (IdempotentPut.AlreadyWritten repeated) {
-            return requireNonNull(repeat)
-                    .firstAnswer(store)
-                    .orElseThrow(() -> checks.recordRefusal(Failures.writeConflict(path), token, path));
-        } catch (RefusedException failure) {
-            boolean mayBeRepeat = failure.is(STALE_TOKEN, LEASE_ENDED, WRITE_CONFLICT, NOT_FOUND);
-            Optional<Written> first = repeat != null && mayBeRepeat ? repeat.firstAnswer(store) : Optional.empty();
-            return first.orElseThrow(() -> checks.recordRefusal(failure, token, path));
+            Written written;
+            try {
+                written = checks.withLease(
+                        token,
+                        path,
+                        false,
+                        lease -> checks.stageAndCommit(token, path, () -> stage.apply(lease, condition)));
+            } catch (IdempotentPut.AlreadyWritten repeated) {
+                return firstAnswer(attempt, repeat, Failures.writeConflict(path));
+            } catch (RefusedException failure) {
+                return firstAnswer(
+                        attempt,
+                        failure.is(STALE_TOKEN, LEASE_ENDED, WRITE_CONFLICT, NOT_FOUND) ? repeat : null,
+                        failure);
+            }
+            attempt.succeeded(true);
+            return written;
+        } catch (ProblemException failure) {
+            throw attempt.failed(checks.recordRefusal(failure, token, attempt));
         }
+    }
+
+    private Written firstAnswer(Attempt attempt, @Nullable IdempotentPut repeat, ProblemException otherwise) {
+        Written first = Optional.ofNullable(repeat)
+                .flatMap(put -> put.firstAnswer(store))
+                .orElseThrow(() -> otherwise);
+        attempt.succeeded(false);
+        return first;
     }
 
     /** Deletes the file, and succeeds if there is none. It fails as {@link #put} does. */
     public void delete(Caller caller, FilePath path, LeaseRef token, ChangeCondition expected) {
-        caller.require(Role.WRITE, LockName.of(path));
-
+        Attempt attempt = new Attempt(caller, ChangeType.DELETE, path, token, null);
         try {
-            checks.withFence(
-                    token,
-                    path,
-                    fence -> checks.stageAndCommit(token, path, () -> store.stageDelete(path, fence, expected)));
-        } catch (RefusedException failure) {
-            throw checks.recordRefusal(failure, token, path);
+            attempt.succeeded(checks.withFence(token, path, fence -> {
+                Attribution by = attempt.attribution(token, fence.owner(), checks.now());
+                return checks.stageAndCommit(token, path, () -> store.stageDelete(path, fence, by, expected));
+            }));
+        } catch (ProblemException failure) {
+            throw attempt.failed(checks.recordRefusal(failure, token, attempt));
         }
+    }
+
+    /** Who has changed the path, and when. See {@link FileStore#history}. */
+    public FileHistory history(Caller caller, FilePath path, String cursor, int limit) {
+        caller.require(Role.READ, LockName.of(path));
+        return store.history(path, cursor, limit);
     }
 
     /**
@@ -227,8 +258,11 @@ public final class Gateway {
     /** As {@link FileStore#removeMarker}. */
     void removeMarker(Caller caller, LockName folder) {
         caller.require(Role.WRITE, folder);
-        store.removeMarker(
-                new FilePath(folder.value().substring(0, folder.value().length() - 1)));
+        if (store.removeMarker(
+                new FilePath(folder.value().substring(0, folder.value().length() - 1)))) {
+            caller.audit()
+                    .record(new Audit.Entry(ChangeType.DELETE.code(), folder.value(), null, null, null, true, null));
+        }
     }
 
     /** Fails unless the lease is live. Afterwards no older lease can change anything in its folders. */

@@ -19,6 +19,8 @@ import io.fencegate.protocol.RefusedException;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.StagedChange;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -34,9 +36,11 @@ public final class LeaseChecks {
     private final FileStore store;
     private final Leases leases;
     private final Intents intents;
+    private final InstantSource clock;
 
-    /** All three must be those of one gateway. */
-    public LeaseChecks(FileStore store, Leases leases, Intents intents) {
+    /** The first three must be those of one gateway. The clock only dates changes for people. */
+    public LeaseChecks(FileStore store, Leases leases, Intents intents, InstantSource clock) {
+        this.clock = clock;
         this.store = store;
         this.leases = leases;
         this.intents = intents;
@@ -67,6 +71,11 @@ public final class LeaseChecks {
             }
             throw reason;
         }
+    }
+
+    /** The time that a change which begins now is given. */
+    public Instant now() {
+        return Instant.ofEpochMilli(clock.millis());
     }
 
     /** The fence that this token sets. The owner is only for people to read. */
@@ -113,7 +122,7 @@ public final class LeaseChecks {
     }
 
     /** Adds a refused write to the lock service's events, if that can be reached, and gives the failure back. */
-    public ProblemException recordRefusal(ProblemException failure, LeaseRef token, FilePath path) {
+    public ProblemException recordRefusal(ProblemException failure, LeaseRef token, Attempt attempt) {
         if (failure instanceof RefusedException refusal
                 && refusal.is(
                         STALE_TOKEN,
@@ -123,11 +132,11 @@ public final class LeaseChecks {
                         WRITE_CONFLICT,
                         PATH_CONFLICT,
                         PRECONDITION_FAILED)) {
+            Event.Refusal report = attempt.refusal(refusal, token);
             try {
-                leases.noteRefusal(new Event.Refusal(
-                        path.value(), token.number(), refusal.code().code(), refusal.fence()));
+                leases.noteRefusal(report);
             } catch (ProblemException e) {
-                LOG.warn("Could not record a refused write to '{}': {}", path, e.getMessage());
+                LOG.warn("Could not record a refused write to '{}': {}", report.path(), e.getMessage());
             }
         }
         return failure;

@@ -8,6 +8,7 @@ import static io.fencegate.protocol.ProblemCode.READ_ONLY_LEASE;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
 
+import io.fencegate.common.Audit;
 import io.fencegate.common.Caller;
 import io.fencegate.common.Caller.Role;
 import io.fencegate.common.Cursors;
@@ -150,7 +151,7 @@ public final class LockService implements AutoCloseable {
         }
         if (request.fence() != null && request.fence() > checked.lastNumber()) {
             throw RefusedException.staleToken(
-                    "No lease has been given the number " + request.fence() + ".", request.fence());
+                    "No lease has been given the number " + request.fence() + ".", request.fence(), null);
         }
         return lease;
     }
@@ -236,6 +237,7 @@ public final class LockService implements AutoCloseable {
         if (lease == null || !store.execute(new Command.Revoke(number))) {
             throw ended(number);
         }
+        caller.audit().record(new Audit.Entry("revoke", lease.names().get(0), null, lease.owner(), number, true, null));
     }
 
     /** Issues only numbers above this one from now on. */

@@ -48,7 +48,7 @@ class LockServiceAccessTest {
 
     @Test
     void eachCallNeedsItsRoleAndItsPrefixes() {
-        Event.Refusal refusal = new Event.Refusal("secret", 1, "stale-token", null);
+        Event.Refusal refusal = new Event.Refusal("secret", 1, "stale-token", null, null, null, null);
 
         assertThat(List.<ThrowingCallable>of(
                         () -> acquire(READER, 0, "free"),

@@ -146,7 +146,13 @@ final class ModelRun implements AutoCloseable {
             case 11 ->
                 same(
                         new Command.NoteRefusal(new Event.Refusal(
-                                "é/😀", number, "stale-token", random.nextBoolean() ? null : number + 1)),
+                                "é/😀",
+                                number,
+                                "stale-token",
+                                random.nextBoolean() ? null : number + 1,
+                                null,
+                                null,
+                                null)),
                         model::noteRefusal);
             case 12 ->
                 same(

@@ -31,7 +31,17 @@ public record Event(
     /** Recent events, newest first. */
     public record Listing(List<Event> events) {}
 
-    /** A gateway's report of a refused write. */
+    /**
+     * A gateway's report of a refused write.
+     *
+     * @param owner that of the lease, if the gateway has found that live
+     */
     public record Refusal(
-            String path, long number, String code, @Nullable Long fence) {}
+            String path,
+            long number,
+            String code,
+            @Nullable Long fence,
+            @Nullable String key,
+            @Nullable String owner,
+            @Nullable String fenceOwner) {}
 }

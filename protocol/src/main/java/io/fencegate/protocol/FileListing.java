@@ -17,6 +17,14 @@ public record FileListing(
         @Nullable String cursor) {
     public static final FileListing EMPTY = new FileListing(List.of(), List.of(), List.of(), null);
 
-    /** One file, with its size in bytes and the time of its last change by the store's clock. */
-    public record Entry(String path, long size, Instant modified) {}
+    /**
+     * One file, with its size in bytes and the time of its last change by the store's clock.
+     *
+     * @param writer only in a local folder, because the listings of other stores cannot tell
+     */
+    public record Entry(
+            String path,
+            long size,
+            Instant modified,
+            @Nullable WriterInfo writer) {}
 }

@@ -23,5 +23,16 @@ public final class Headers {
     /** {@code true} if an edit had applied before, under the same Idempotency-Key. */
     public static final String REPLAYED = "Fencegate-Replayed";
 
+    /** The {@link WriterInfo#key} of the version that is read. The next three come with it. */
+    public static final String WRITER_KEY = "Fencegate-Writer-Key";
+
+    /** Percent-encoded. */
+    public static final String WRITER_OWNER = "Fencegate-Writer-Owner";
+
+    public static final String WRITER_NUMBER = "Fencegate-Writer-Number";
+
+    /** In RFC 3339. */
+    public static final String WRITER_TIME = "Fencegate-Writer-Time";
+
     private Headers() {}
 }

@@ -25,6 +25,10 @@ public final class Limits {
     public static final int EDIT_BYTES = 1 << 20;
     public static final int EDITABLE_FILE_BYTES = 8 << 20;
     public static final int PAGE_SIZE = 1000;
+
+    /** Each costs a request to the store. */
+    public static final int VERSIONS_PER_PAGE = 100;
+
     public static final Duration MIN_TTL = Duration.ofMillis(100);
     public static final Duration DEFAULT_TTL = Duration.ofSeconds(30);
     public static final Duration MAX_TTL = Duration.ofDays(1);

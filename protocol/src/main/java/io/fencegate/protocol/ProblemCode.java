@@ -56,7 +56,7 @@ public enum ProblemCode {
             case STORE_REFUSED, STORAGE_FULL -> new StoreRefusedException(this, message);
             case DAMAGED -> new DamagedStateException(message);
             case OUTCOME_UNKNOWN -> new CommitUnknownException(message);
-            default -> new RefusedException(this, message, null, null);
+            default -> new RefusedException(this, message, null, null, null);
         };
     }
 }

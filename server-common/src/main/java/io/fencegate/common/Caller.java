@@ -12,8 +12,14 @@ import java.util.Locale;
  * Who is asking, and what they may do.
  *
  * @param prefixes the folders and paths that the caller may touch; none means everything
+ * @param audit where the changes of its request are recorded
  */
-public record Caller(String name, Role role, List<LockName> prefixes) {
+public record Caller(String name, Role role, List<LockName> prefixes, Audit audit) {
+    /** One that belongs to no request yet. */
+    public Caller(String name, Role role, List<LockName> prefixes) {
+        this(name, role, prefixes, Audit.NONE);
+    }
+
     /** The caller of a server that has no API keys. */
     public static final Caller ANYONE = new Caller("anonymous", Role.ADMIN, List.of());
 
@@ -22,6 +28,12 @@ public record Caller(String name, Role role, List<LockName> prefixes) {
         READ,
         WRITE,
         ADMIN
+    }
+
+    /** This caller, once a front door has verified that the request with this audit trail is theirs. */
+    public Caller in(Audit request) {
+        request.comesFrom(name);
+        return new Caller(name, role, prefixes, request);
     }
 
     public void require(Role needed) {

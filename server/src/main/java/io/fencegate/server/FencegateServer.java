@@ -20,6 +20,7 @@ import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.s3.S3Door;
+import io.fencegate.server.audit.AuditLog;
 import io.fencegate.server.http.Health;
 import io.fencegate.server.http.LoopbackOnly;
 import io.fencegate.server.http.OpenPages;
@@ -36,6 +37,7 @@ import io.fencegate.web.FrontDoor;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -75,6 +77,8 @@ public final class FencegateServer implements AutoCloseable {
         // First, so that a mistake in the settings is reported before any store is touched.
         LoopbackOnly keyless = settings.authFile == null ? new LoopbackOnly(settings.host) : null;
         ApiKeys keys = settings.authFile == null ? null : ApiKeys.load(settings.authFile);
+        AuditLog audit = new AuditLog(settings.auditFile);
+        metrics.watchFile("audit", audit::isFailing);
         api = new V1Door(keys);
         doors = new ArrayList<>(List.of(api, pages));
         try {
@@ -88,7 +92,7 @@ public final class FencegateServer implements AutoCloseable {
                 }
                 startGateway(settings.storage, leases, new S3Keys(keys));
             }
-            web = new WebServer(settings, keyless, metrics, memory, doors);
+            web = new WebServer(settings, keyless, metrics, audit, memory, doors);
         } catch (RuntimeException e) {
             closeParts();
             throw e;
@@ -163,7 +167,7 @@ public final class FencegateServer implements AutoCloseable {
                 "settle the intents of ended leases", settings.settleEvery, settings.settleEvery, intents::settleAll);
         housekeeping.sweep(
                 "collect fences", settings.keepFences, () -> store.collect(settings.keepFences, leases::isUnused));
-        LeaseChecks checks = new LeaseChecks(store, leases, intents);
+        LeaseChecks checks = new LeaseChecks(store, leases, intents, InstantSource.system());
         Edits edits = new Edits(
                 store.withoutDownloadLimit(),
                 leases,

@@ -62,6 +62,9 @@ public final class Settings {
     Path authFile;
 
     @Nullable
+    Path auditFile;
+
+    @Nullable
     Path tlsCertificate;
 
     @Nullable
@@ -139,6 +142,12 @@ public final class Settings {
 
     public Settings authFile(@Nullable Path file) {
         authFile = file;
+        return this;
+    }
+
+    /** Where audit lines go. Null stands for the log. */
+    public Settings auditFile(@Nullable Path file) {
+        auditFile = file;
         return this;
     }
 

@@ -3,6 +3,7 @@ package io.fencegate.server;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.gateway.CredentialGateway;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.server.audit.AuditLog;
 import io.fencegate.server.http.ConnectionMemory;
 import io.fencegate.server.http.Dispatcher;
 import io.fencegate.server.http.LoopbackOnly;
@@ -42,13 +43,14 @@ final class WebServer {
             Settings settings,
             @Nullable LoopbackOnly keyless,
             Metrics metrics,
+            AuditLog audit,
             MemoryBudget memory,
             List<FrontDoor> doors) {
         this.settings = settings;
         this.memory = memory;
         var bodies =
                 new RequestBodies(new QueuedBulkhead("uploads", settings.transferLimits(), metrics.registry()), memory);
-        dispatcher = new Dispatcher(doors, keyless, bodies, settings.clientTimeout, metrics);
+        dispatcher = new Dispatcher(doors, keyless, bodies, settings.clientTimeout, metrics, audit);
         jetty = new Server(threadPool());
         jetty.setHandler(dispatcher);
         jetty.setErrorHandler(dispatcher.errorHandler());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.server.audit.AuditLog;
 import io.fencegate.server.http.LoopbackOnly;
 import io.fencegate.server.resilience.Metrics;
 import io.fencegate.testing.Api;
@@ -24,6 +25,7 @@ class SecondFrontDoorTest implements FrontDoor {
             new Settings().listen("127.0.0.1:0"),
             new LoopbackOnly("127.0.0.1"),
             new Metrics(memory),
+            new AuditLog(null),
             memory,
             List.of(this));
     private final Api api = new Api(server.uri());

@@ -1,5 +1,7 @@
 package io.fencegate.web;
 
+import io.fencegate.common.Audit;
+import io.fencegate.common.Caller;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.common.Query;
 import io.fencegate.storage.Body;
@@ -20,13 +22,15 @@ import org.jspecify.annotations.Nullable;
  * @param ifSlow takes the status, the headers and the first bytes of the answer to come. If the route then takes long,
  *     they are sent ahead, and a space now and then, so that the client keeps waiting. The answer, and any error that the
  *     door renders, must start with those bytes and allow spaces after them.
+ * @param audit the door puts its caller {@linkplain Caller#in in} it
  */
 public record Exchange(
         Request request,
         Body body,
         HttpFields.Mutable responseHeaders,
         MemoryBudget.Reservation memory,
-        Consumer<Reply> ifSlow) {
+        Consumer<Reply> ifSlow,
+        Audit audit) {
     /** The header's values joined by commas, or null if there are none. */
     public @Nullable String header(String name) {
         List<String> values = request.getHeaders().getValuesList(name);

@@ -12,7 +12,7 @@ import java.util.function.Function;
 public record Route(String name, Kind kind, Function<Exchange, CompletableFuture<Reply>> action) {
     /** What the server must know of a route. There is no default, so that nobody can forget to say it. */
     public enum Kind {
-        /** It may change a file. Each failure is logged, and an unexpected one means that the outcome is unknown. */
+        /** It may change a file. Each failure is audited, and an unexpected one means that the outcome is unknown. */
         CHANGES_FILES,
 
         /** It changes no file, and is served even while the server drains, because open requests or monitors need it. */

@@ -5,6 +5,7 @@ import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
 import io.fencegate.gateway.CredentialGateway;
 import io.fencegate.gateway.Preconditions;
 import io.fencegate.internal.Parallel;
+import io.fencegate.protocol.ChangeType;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
@@ -71,6 +72,7 @@ record DeleteRoutes(CredentialGateway gateway, FolderMarkers markers) {
         }
         gateway.requireChangeable(
                 request.who(),
+                ChangeType.DELETE,
                 deletions.stream()
                         .filter(deletion -> !deletion.isMarker())
                         .map(file -> request.keys().pathOf(file.key()))

@@ -99,8 +99,8 @@ record ObjectRoutes(CredentialGateway gateway, FolderMarkers markers) {
     private String copyFile(S3Request request) {
         FilePath path = request.path();
         FilePath from = request.source();
-        var source =
-                new CopySource(from, request.expectedOfSource(from), new SentAttributes(request.message()).ofCopy());
+        var source = new CopySource(
+                from, null, request.expectedOfSource(from), new SentAttributes(request.message()).ofCopy());
         request.keepClientWaiting();
         return Etags.shown(gateway.copy(request.who(), source, path, request.expected(path))
                 .listedEtag());

@@ -85,7 +85,13 @@ public final class S3Door implements FrontDoor {
         Authorization authorization = Authorization.of(signed, Instant.now());
         Identity who = credentials.identify(authorization.accessKeyId());
         SignatureV4 signer = SignatureV4.verify(signed, authorization, credentials.secretOf(who));
-        return new S3Request(exchange, message, who, signer, authorization.isPresigned(), keys);
+        return new S3Request(
+                exchange,
+                message,
+                new Identity(who.accessKeyId(), who.caller().in(exchange.audit()), who.lease()),
+                signer,
+                authorization.isPresigned(),
+                keys);
     }
 
     private Reply serve(S3Request request, Optional<Operation> wanted) {

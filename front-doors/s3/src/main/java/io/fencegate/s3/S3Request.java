@@ -20,7 +20,9 @@ record S3Request(Exchange exchange, Message message, Identity who, SignatureV4 s
     private static final int HEAP_PER_XML_BYTE = 10;
 
     FilePath path() {
-        return keys.pathOf(message.key());
+        FilePath path = keys.pathOf(message.key());
+        exchange.audit().concerns(path);
+        return path;
     }
 
     Payload payload(long limit) {

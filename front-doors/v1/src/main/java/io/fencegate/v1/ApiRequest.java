@@ -29,6 +29,7 @@ record ApiRequest(Exchange exchange, Caller caller) {
     FilePath path(String routePrefix, Role role) {
         FilePath path = new FilePath(
                 Urls.decode(exchange.request().getHttpURI().getPath().substring(routePrefix.length())));
+        exchange.audit().concerns(path);
         caller.require(role, LockName.of(path));
         return path;
     }

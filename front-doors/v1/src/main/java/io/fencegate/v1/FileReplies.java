@@ -5,6 +5,8 @@ import io.fencegate.gateway.edit.Edit;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.WriterInfo;
+import io.fencegate.protocol.internal.Urls;
 import io.fencegate.storage.ListPage;
 import io.fencegate.storage.Written;
 import io.fencegate.web.Downloads;
@@ -20,6 +22,13 @@ final class FileReplies {
     static Reply of(Read read, Exchange exchange) {
         Reply reply = withEtag(
                 Downloads.of(read, exchange, Headers.META_PREFIX), read.info().etag());
+        WriterInfo writer = read.info().writer();
+        if (writer != null) {
+            reply.header(Headers.WRITER_KEY, writer.key())
+                    .header(Headers.WRITER_OWNER, Urls.encodeReadably(writer.owner()))
+                    .header(Headers.WRITER_NUMBER, Long.toString(writer.number()))
+                    .header(Headers.WRITER_TIME, writer.at().toString());
+        }
         // A file's own Cache-Control must not let a cache answer a read that raises a fence, or one with another API
         // key.
         if (read.info().attributes().header(ContentHeader.CACHE_CONTROL) != null) {
@@ -38,7 +47,7 @@ final class FileReplies {
 
     static Reply of(ListPage page) {
         List<FileListing.Entry> files = page.files().stream()
-                .map(file -> new FileListing.Entry(file.path(), file.size(), file.modified()))
+                .map(file -> new FileListing.Entry(file.path(), file.size(), file.modified(), file.writer()))
                 .toList();
         return Reply.json(200, new FileListing(files, page.folders(), page.skipped(), page.cursor()));
     }

@@ -15,8 +15,10 @@ import io.fencegate.gateway.edit.EditHandler;
 import io.fencegate.gateway.edit.Edits;
 import io.fencegate.gateway.edit.json.JsonEdit;
 import io.fencegate.protocol.ContentHeader;
+import io.fencegate.protocol.FileHistory;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.CopySource;
 import io.fencegate.storage.ListRequest;
@@ -28,10 +30,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/** {@code /v1/files} and {@code /v1/fences}. */
+/** {@code /v1/files}, {@code /v1/fences} and {@code /v1/history}. */
 record FileRoutes(Gateway gateway, Edits edits) {
     private static final String FILES = "/v1/files/";
     private static final String FENCES = "/v1/fences/";
+
+    private static final String HISTORY = "/v1/history/";
+    private static final String COPY = "copyFrom";
+    private static final String RESTORE = "restoreVersion";
 
     void addTo(Router<ApiRequest> router) {
         router.add("GET", "/v1/files", ORDINARY, this::list);
@@ -42,6 +48,7 @@ record FileRoutes(Gateway gateway, Edits edits) {
         router.addAsync("POST", FILES + "*", CHANGES_FILES, this::post);
         router.addAsync("PATCH", FILES + "*", CHANGES_FILES, this::patch);
         router.add("GET", FENCES + "*", ORDINARY, this::fence);
+        router.add("GET", HISTORY + "*", ORDINARY, this::history);
     }
 
     private Reply list(ApiRequest request) {
@@ -84,9 +91,15 @@ record FileRoutes(Gateway gateway, Edits edits) {
         return FileReplies.of(written);
     }
 
-    private Reply copy(ApiRequest request, FilePath source) {
+    private Reply copy(ApiRequest request, Query query) {
         FileHeaders headers = new FileHeaders(request.exchange());
         FilePath path = request.path(FILES, Role.WRITE);
+        String version = query.text(RESTORE).strip();
+        if (query.has(RESTORE) && (version.isEmpty() || !Text.isPlain(version))) {
+            throw BAD_REQUEST.because("%s needs a version from the file's history.", RESTORE);
+        }
+        CopySource source =
+                query.has(RESTORE) ? CopySource.of(path, version) : CopySource.of(new FilePath(query.text(COPY)));
         AttributeChanges sent = headers.attributeChanges();
         // Many clients give every POST a Content-Type.
         if (headers.body().readUpTo(1).length > 0
@@ -97,7 +110,7 @@ record FileRoutes(Gateway gateway, Edits edits) {
         }
         return FileReplies.of(gateway.copy(
                 request.caller(),
-                CopySource.of(source),
+                source,
                 path,
                 request.token(),
                 headers.conditions().on(path),
@@ -115,19 +128,18 @@ record FileRoutes(Gateway gateway, Edits edits) {
     }
 
     private CompletableFuture<Reply> post(ApiRequest request) {
-        Query query = request.exchange()
-                .query(Stream.concat(edits.kinds().stream(), Stream.of("copyFrom"))
-                        .toArray(String[]::new));
-        List<String> named = edits.kinds().stream().filter(query::has).toList();
-        if (query.has("copyFrom") && named.isEmpty()) {
-            return CompletableFuture.completedFuture(copy(request, new FilePath(query.text("copyFrom"))));
-        }
-        if (named.size() != 1 || query.has("copyFrom")) {
+        List<String> kinds =
+                Stream.concat(edits.kinds().stream(), Stream.of(COPY, RESTORE)).toList();
+        Query query = request.exchange().query(kinds.toArray(String[]::new));
+        List<String> named = kinds.stream().filter(query::has).toList();
+        if (named.size() != 1) {
             request.exchange().responseHeaders().put("Allow", "GET, HEAD, PUT, DELETE, PATCH");
             throw METHOD_NOT_ALLOWED.because(
-                    "POST needs ?copyFrom=SOURCE or one kind of edit, as in ?append. To replace the file, use PUT.");
+                    "POST needs ?copyFrom=SOURCE, ?restoreVersion=VERSION or one kind of edit, as in ?append. To replace the file, use PUT.");
         }
-        return edit(request, edits.handler(named.get(0)));
+        return query.has(COPY) || query.has(RESTORE)
+                ? CompletableFuture.completedFuture(copy(request, query))
+                : edit(request, edits.handler(named.get(0)));
     }
 
     private CompletableFuture<Reply> patch(ApiRequest request) {
@@ -152,6 +164,13 @@ record FileRoutes(Gateway gateway, Edits edits) {
 
     private Reply fence(ApiRequest request) {
         return Reply.json(200, gateway.fence(request.caller(), file(request, FENCES, Role.READ)));
+    }
+
+    private Reply history(ApiRequest request) {
+        Query query = request.exchange().query("cursor", "limit");
+        int limit = (int) Limits.within("limit", query.limit(FileHistory.REMEMBERED), 1, Limits.VERSIONS_PER_PAGE);
+        return Reply.json(
+                200, gateway.history(request.caller(), request.path(HISTORY, Role.READ), query.text("cursor"), limit));
     }
 
     /** A query here is most likely a question mark in a name, and must not silently address another file. */

@@ -28,8 +28,8 @@ public final class V1Door implements FrontDoor {
     private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+)");
 
     private final @Nullable ApiKeys keys;
-    private final Router<ApiRequest> router =
-            new Router<>(exchange -> new ApiRequest(exchange, authenticate(exchange)));
+    private final Router<ApiRequest> router = new Router<>(
+            exchange -> new ApiRequest(exchange, authenticate(exchange).in(exchange.audit())));
 
     /** Without keys, everyone may do everything. The server then lets in only requests from its own machine. */
     public V1Door(@Nullable ApiKeys keys) {
@@ -41,7 +41,7 @@ public final class V1Door implements FrontDoor {
         new LeaseRoutes(locks).addTo(router);
     }
 
-    /** Adds {@code /v1/files}, {@code /v1/fences} and {@code /v1/s3-credentials}. */
+    /** Adds {@code /v1/files}, {@code /v1/fences}, {@code /v1/history} and {@code /v1/s3-credentials}. */
     public void serve(Gateway gateway, Edits edits, S3Keys s3Keys, BucketPrefix place) {
         new FileRoutes(gateway, edits).addTo(router);
         new S3CredentialsRoute(gateway, s3Keys, place).addTo(router);

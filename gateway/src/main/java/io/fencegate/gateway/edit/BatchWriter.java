@@ -35,6 +35,7 @@ record BatchWriter(FileStore store, LeaseChecks checks, MemoryBudget memory, Int
      */
     void write(FilePath path, Token token, List<QueuedEdit> batch) {
         checks.withFence(token, path, fence -> {
+            batch.forEach(queued -> queued.attempt.admitted(token, fence.owner()));
             boolean keyed = batch.stream().anyMatch(queued -> queued.key != null);
             EditKeys keys = keyed ? store.editKeys(path, fence) : EditKeys.NONE;
             if (!keyed) {
@@ -79,7 +80,7 @@ record BatchWriter(FileStore store, LeaseChecks checks, MemoryBudget memory, Int
     private void commit(FilePath path, Token token, Fence fence, EditBatch edited, @Nullable String baseEtag) {
         ChangeCondition unchanged = current -> edited.requireBase(path, current);
         try {
-            edited.answer(edited.version()
+            edited.answer(edited.version(fence, checks.now())
                     .map(version ->
                             checks.stageAndCommit(token, path, () -> store.stageWrite(path, fence, version, unchanged)))
                     .map(Written::etag)

@@ -8,20 +8,28 @@ import static java.util.Objects.requireNonNull;
 
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.gateway.Preconditions;
+import io.fencegate.protocol.ChangeType;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.WriterInfo;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Attributes;
+import io.fencegate.storage.Attribution;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.ChangeLog;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
+import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.NewVersion;
+import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +52,7 @@ final class EditBatch {
     private final MemoryBudget.Reservation heap;
     private final Map<String, String> keys = new HashMap<>();
     private final List<String> newKeys = new ArrayList<>();
+    private final Deque<String> editors = new ArrayDeque<>();
     private final List<Step> steps = new ArrayList<>();
     private byte @Nullable [] content;
     private AttributeChanges changes = AttributeChanges.NONE;
@@ -131,6 +140,7 @@ final class EditBatch {
         changes = changes.then(edit.changes()).with(ContentHeader.TYPE, type);
         content = edited;
         revision++;
+        editors.push(edit.caller().name());
         if (queued.key != null) {
             keys.put(keyPart(queued.key), queued.key);
             newKeys.add(queued.key);
@@ -143,11 +153,16 @@ final class EditBatch {
                 Limits.EDITABLE_FILE_BYTES, path);
     }
 
-    /** Empty if no edit changed anything. */
-    Optional<NewVersion> version() {
-        return revision == 0
-                ? Optional.empty()
-                : Optional.of(new NewVersion(new Body.Bytes(requireNonNull(content)), changes, null, newKeys));
+    /** Empty if no edit changed anything. Its writer is the sender of the last edit. */
+    Optional<NewVersion> version(Fence fence, Instant now) {
+        if (revision == 0) {
+            return Optional.empty();
+        }
+        var by = new Attribution(
+                ChangeType.EDIT,
+                new WriterInfo(editors.getFirst(), fence.owner(), fence.number(), now),
+                editors.stream().distinct().skip(1).limit(ChangeLog.OTHER_KEYS).toList());
+        return Optional.of(new NewVersion(new Body.Bytes(requireNonNull(content)), changes, null, newKeys, by));
     }
 
     /** The commit is conditional on the version that was read. */

@@ -4,15 +4,15 @@ import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNull;
 
-import io.fencegate.common.Caller;
 import io.fencegate.common.MemoryBudget;
+import io.fencegate.gateway.Attempt;
 import io.fencegate.gateway.Gateway;
 import io.fencegate.gateway.LeaseChecks;
 import io.fencegate.gateway.Leases;
 import io.fencegate.internal.Threads;
+import io.fencegate.protocol.ChangeType;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
-import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.TemporaryException;
@@ -91,7 +91,7 @@ public final class Edits implements AutoCloseable {
      * @throws TemporaryException if the queues are full
      */
     public CompletableFuture<Edit.Result> submit(Edit edit, Body body, MemoryBudget.Reservation memory) {
-        edit.caller().require(Caller.Role.WRITE, LockName.of(edit.path()));
+        Attempt attempt = new Attempt(edit.caller(), ChangeType.EDIT, edit.path(), edit.token(), null);
         long length = body.length();
         if (length > Limits.EDIT_BYTES) {
             throw tooLarge();
@@ -105,12 +105,19 @@ public final class Edits implements AutoCloseable {
             if (!memory.tryHold(reserved)) {
                 throw MemoryBudget.exhausted();
             }
-            QueuedEdit queued = new QueuedEdit(edit, read(body), memory, timeout);
+            QueuedEdit queued = new QueuedEdit(edit, attempt, read(body), memory, timeout);
             int share = OVERHEAD_BYTES + queued.body.length;
             memory.add((long) share - reserved);
             enqueue(queued);
             kept = share;
-            return queued.reply.whenComplete((result, failure) -> room.release(share));
+            return queued.reply.whenComplete((result, failure) -> {
+                room.release(share);
+                if (failure == null) {
+                    attempt.succeeded(!result.replayed());
+                } else if (Threads.unwrapped(failure) instanceof ProblemException problem) {
+                    attempt.failed(problem);
+                }
+            });
         } finally {
             room.release(reserved - kept);
         }

@@ -137,7 +137,7 @@ final class PathQueue {
         } catch (ProblemException refused) {
             // If the queue's own lease was lost, the senders never knew of it, and their edits wait for the next one.
             if (!ownLease || !refused.is(STALE_TOKEN, LEASE_ENDED, WRITE_CONFLICT)) {
-                services.checks().recordRefusal(refused, token, path);
+                services.checks().recordRefusal(refused, token, batch.get(0).attempt);
                 batch.forEach(queued -> queued.answer.completeExceptionally(refused));
             }
         } catch (RuntimeException | Error bug) {

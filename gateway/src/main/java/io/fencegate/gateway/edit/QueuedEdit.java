@@ -3,6 +3,7 @@ package io.fencegate.gateway.edit;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.fencegate.common.MemoryBudget;
+import io.fencegate.gateway.Attempt;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.internal.Secrets;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** An edit in its queue. */
 final class QueuedEdit {
     final Edit edit;
+    final Attempt attempt;
     final byte[] body;
     final long deadline;
 
@@ -28,7 +30,8 @@ final class QueuedEdit {
     /** The digest of the Idempotency-Key, a dot, and a short digest of the body. */
     final @Nullable String key;
 
-    QueuedEdit(Edit edit, byte[] body, MemoryBudget.Reservation memory, Duration timeout) {
+    QueuedEdit(Edit edit, Attempt attempt, byte[] body, MemoryBudget.Reservation memory, Duration timeout) {
+        this.attempt = attempt;
         this.memory = memory;
         this.edit = edit;
         this.body = body;

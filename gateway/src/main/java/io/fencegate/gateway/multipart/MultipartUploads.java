@@ -9,6 +9,7 @@ import io.fencegate.common.StoredJson;
 import io.fencegate.gateway.CredentialGateway;
 import io.fencegate.gateway.multipart.MultipartUpload.Manifest;
 import io.fencegate.internal.Parallel;
+import io.fencegate.protocol.ChangeType;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
@@ -62,7 +63,7 @@ public final class MultipartUploads {
 
     /** Begins an upload, and gives its id. */
     public String begin(Identity who, FilePath path, AttributeChanges changes, String checksum) {
-        gateway.requireChangeable(who, List.of(path));
+        gateway.requireChangeable(who, ChangeType.WRITE, List.of(path));
         String id = newId();
         var manifest = new Manifest(Manifest.FORMAT, path.value(), Instant.now(), changes, checksum);
         area.put(folder(who, id), path, new Body.Bytes(Json.bytes(manifest)), () -> Manifest.NAME);
@@ -79,7 +80,7 @@ public final class MultipartUploads {
 
     /** The upload, if the credentials may still change its file. */
     public MultipartUpload find(Identity who, FilePath path, String id) {
-        gateway.requireChangeable(who, List.of(path));
+        gateway.requireChangeable(who, ChangeType.WRITE, List.of(path));
         return Optional.of(id)
                 .filter(ID.asMatchPredicate())
                 .flatMap(valid -> read(folder(who, valid)))

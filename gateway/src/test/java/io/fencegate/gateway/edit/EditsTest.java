@@ -29,6 +29,7 @@ import io.fencegate.protocol.Token;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.By;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
@@ -40,6 +41,7 @@ import io.fencegate.testing.DirectStore;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -69,8 +71,11 @@ class EditsTest {
     private final FileStore store = LocalStore.open(Path.of(direct.location()));
 
     private final Leases leases = new PlayedLeases();
-    private final LeaseChecks checks =
-            new LeaseChecks(store, leases, new Intents(store, leases, "root", Secrets::random, Runnable::run));
+    private final LeaseChecks checks = new LeaseChecks(
+            store,
+            leases,
+            new Intents(store, leases, "root", Secrets::random, Runnable::run),
+            InstantSource.fixed(Instant.EPOCH));
 
     @AutoClose
     private final Edits edits = new Edits(store, leases, checks, Map.of(), memory, PATIENCE, batches::add);
@@ -113,7 +118,7 @@ class EditsTest {
                 store.stageWrite(
                                 PATH,
                                 new Fence(2, "successor", ""),
-                                NewVersion.of("theirs, ".getBytes(UTF_8)),
+                                NewVersion.of("theirs, ".getBytes(UTF_8), By.WRITE),
                                 ChangeCondition.NONE)
                         .commit();
             }

@@ -1,7 +1,6 @@
 package io.fencegate.it.explore;
 
 import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
-
 import io.fencegate.common.Caller;
 import io.fencegate.gateway.Gateway;
 import io.fencegate.gateway.Intents;
@@ -28,6 +27,8 @@ import io.fencegate.storage.explore.Port;
 import io.fencegate.storage.explore.Scenario;
 import io.fencegate.storage.explore.Subject;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -150,7 +151,7 @@ record FolderScenario<W>(
             this.store = stores.apply(subject.store(Servers.filePort(port), ids));
             this.lockService = leases.apply(port);
             this.intents = new Intents(store, lockService, "root", ids, Runnable::run);
-            this.checks = new LeaseChecks(store, lockService, intents);
+            this.checks = new LeaseChecks(store, lockService, intents, InstantSource.fixed(Instant.EPOCH));
         }
 
         Outcome next(Op op) {

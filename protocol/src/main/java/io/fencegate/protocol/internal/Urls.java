@@ -20,6 +20,11 @@ public final class Urls {
         return URLEncoder.encode(text, UTF_8).replace("+", "%20").replace("%2F", "/");
     }
 
+    /** As {@link #encode}, for a header that people read. The signs in {@code user@host:pid} stay as they are. */
+    public static String encodeReadably(String text) {
+        return encode(text).replace("%40", "@").replace("%3A", ":");
+    }
+
     /** Unlike {@link java.net.URLDecoder}, refuses malformed UTF-8, which would let two spellings name one file. */
     public static String decode(String encoded) {
         // The HTTP server has already turned malformed raw bytes into this character.

@@ -2,9 +2,12 @@ package io.fencegate.server.http;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
+import io.fencegate.common.Audit;
 import io.fencegate.internal.Threads;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.server.audit.AuditLog;
+import io.fencegate.server.audit.RequestAudit;
 import io.fencegate.server.resilience.Metrics;
 import io.fencegate.web.FrontDoor;
 import io.fencegate.web.Reply;
@@ -37,6 +40,7 @@ public final class Dispatcher extends Handler.Abstract {
     private final RequestBodies bodies;
     private final Duration clientTimeout;
     private final Metrics metrics;
+    private final AuditLog auditLog;
     private final FailureReporter failures;
     private final AtomicInteger open = new AtomicInteger();
     private volatile boolean draining;
@@ -47,7 +51,9 @@ public final class Dispatcher extends Handler.Abstract {
             @Nullable LoopbackOnly keyless,
             RequestBodies bodies,
             Duration clientTimeout,
-            Metrics metrics) {
+            Metrics metrics,
+            AuditLog auditLog) {
+        this.auditLog = auditLog;
         this.doors = doors;
         this.keyless = keyless;
         this.bodies = bodies;
@@ -59,6 +65,7 @@ public final class Dispatcher extends Handler.Abstract {
     @Override
     public boolean handle(Request request, Response original, Callback callback) {
         Route route = doorOf(request).route(request);
+        RequestAudit audit = new RequestAudit(auditLog, request, route);
         open.incrementAndGet();
         Request.addCompletionListener(request, failure -> {
             open.decrementAndGet();
@@ -72,17 +79,17 @@ public final class Dispatcher extends Handler.Abstract {
         Callback done = Callback.from(() -> client.discardRestOfBody(callback), callback::failed);
         EarlyReply early = new EarlyReply(client.response(), clientTimeout.dividedBy(2));
         var unused = CompletableFuture.completedFuture(route)
-                .thenCompose(known -> serve(route, client.request(), original.getHeaders(), early))
+                .thenCompose(known -> serve(route, client.request(), original.getHeaders(), early, audit))
                 .thenAccept(reply -> early.finish(reply, done))
                 .exceptionally(thrown -> {
-                    fail(client.response(), early, route, thrown, done);
+                    fail(client.response(), early, route, audit, thrown, done);
                     return null;
                 });
         return true;
     }
 
     private CompletableFuture<Reply> serve(
-            Route route, Request request, HttpFields.Mutable responseHeaders, EarlyReply early) {
+            Route route, Request request, HttpFields.Mutable responseHeaders, EarlyReply early, Audit audit) {
         if (draining) {
             responseHeaders.put("Connection", "close");
             if (route.kind() != Route.Kind.ESSENTIAL) {
@@ -90,7 +97,7 @@ public final class Dispatcher extends Handler.Abstract {
                         "This instance is stopping. Nothing was written. Ask again; another one will answer.");
             }
         }
-        return bodies.admit(request, responseHeaders, early::offer, exchange -> {
+        return bodies.admit(request, responseHeaders, early::offer, audit, exchange -> {
             if (keyless != null) {
                 keyless.check(exchange);
             }
@@ -98,10 +105,12 @@ public final class Dispatcher extends Handler.Abstract {
         });
     }
 
-    private void fail(Response response, EarlyReply early, Route route, Throwable thrown, Callback done) {
+    private void fail(
+            Response response, EarlyReply early, Route route, RequestAudit audit, Throwable thrown, Callback done) {
         Request request = response.getRequest();
         try {
             ProblemException problem = failures.report(request, route, thrown);
+            audit.failed(problem);
             if (!early.stop() && response.isCommitted()) {
                 // Part of a file has gone out. Only a broken connection tells the client that it is not whole.
                 done.failed(new EofException(problem));
@@ -118,10 +127,12 @@ public final class Dispatcher extends Handler.Abstract {
         return (request, response, callback) -> {
             Throwable cause =
                     request.getAttribute(ErrorHandler.ERROR_EXCEPTION) instanceof Throwable thrown ? thrown : null;
+            Route route = doorOf(request).route(request);
             fail(
                     response,
                     new EarlyReply(response, clientTimeout),
-                    doorOf(request).route(request),
+                    route,
+                    new RequestAudit(auditLog, request, route),
                     FailureReporter.rejected(request, response.getStatus(), cause),
                     callback);
             return true;

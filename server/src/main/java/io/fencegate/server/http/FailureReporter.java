@@ -43,7 +43,10 @@ record FailureReporter(Metrics metrics) {
         if (!problem.is(NOT_FOUND)) {
             metrics.refused(problem.code());
         }
-        if (write || problem instanceof StoreRefusedException || problem instanceof DamagedStateException) {
+        // Every other refusal of a change is the caller's affair, and is in the audit trail.
+        if (problem instanceof CommitUnknownException
+                || problem instanceof StoreRefusedException
+                || problem instanceof DamagedStateException) {
             LOG.warn(
                     "{} {}: {}: {}",
                     problem instanceof CommitUnknownException ? "Unconfirmed" : "Refused",

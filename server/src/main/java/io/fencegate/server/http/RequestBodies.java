@@ -2,6 +2,7 @@ package io.fencegate.server.http;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 
+import io.fencegate.common.Audit;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.internal.BulkInputStream;
 import io.fencegate.protocol.Limits;
@@ -50,13 +51,14 @@ public final class RequestBodies {
             Request request,
             HttpFields.Mutable responseHeaders,
             Consumer<Reply> ifSlow,
+            Audit audit,
             Function<Exchange, CompletableFuture<Reply>> action) {
         MemoryBudget.Reservation heap = reservationFor(request);
         if (memory.isOverdrawn()) {
             responseHeaders.put("Connection", "close");
         }
         Function<Body, CompletableFuture<Reply>> run =
-                body -> action.apply(new Exchange(request, body, responseHeaders, heap, ifSlow));
+                body -> action.apply(new Exchange(request, body, responseHeaders, heap, ifSlow, audit));
         long length = request.getLength();
         if (!hasBody(request)) {
             return run.apply(new Body.Bytes(new byte[0]));

@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
@@ -74,6 +75,13 @@ public final class Metrics {
     public void watchWaiters(Supplier<Number> count) {
         Gauge.builder("fencegate.waiters", count)
                 .description("Acquires that wait at this instance")
+                .register(registry);
+    }
+
+    public void watchFile(String name, BooleanSupplier failing) {
+        Gauge.builder("fencegate.file.failing", () -> failing.getAsBoolean() ? 1 : 0)
+                .description("1 while one of the server's own files cannot be used")
+                .tag("name", name)
                 .register(registry);
     }
 

@@ -3,8 +3,10 @@ package io.fencegate.server.resilience;
 import static java.util.Objects.requireNonNull;
 
 import io.fencegate.common.MemoryBudget;
+import io.fencegate.protocol.FileHistory;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.storage.Attribution;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.CopySource;
@@ -110,8 +112,13 @@ public record ResilientFileStore(
 
     @Override
     public StagedChange<Written> stageCopy(
-            CopySource source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
-        return copying(() -> store.stageCopy(source, path, fence, receipt, condition));
+            CopySource source,
+            FilePath path,
+            Fence fence,
+            @Nullable String receipt,
+            Attribution by,
+            ChangeCondition condition) {
+        return copying(() -> store.stageCopy(source, path, fence, receipt, by, condition));
     }
 
     /** A copy lasts as long as a download, and takes the place and the buffers of one. */
@@ -128,8 +135,8 @@ public record ResilientFileStore(
     }
 
     @Override
-    public StagedChange<Boolean> stageDelete(FilePath path, Fence fence, ChangeCondition condition) {
-        return asOneCall(policy.begin("delete"), () -> store.stageDelete(path, fence, condition));
+    public StagedChange<Boolean> stageDelete(FilePath path, Fence fence, Attribution by, ChangeCondition condition) {
+        return asOneCall(policy.begin("delete"), () -> store.stageDelete(path, fence, by, condition));
     }
 
     /** A change that has been staged is never turned away from its commit. */
@@ -142,6 +149,11 @@ public record ResilientFileStore(
                             return true;
                         }))
                 .restingOnCache(staged.restsOnCache());
+    }
+
+    @Override
+    public FileHistory history(FilePath path, String cursor, int limit) {
+        return policy.call("history", () -> store.history(path, cursor, limit));
     }
 
     @Override
@@ -171,8 +183,8 @@ public record ResilientFileStore(
     }
 
     @Override
-    public void removeMarker(FilePath folder) {
-        run("delete", () -> store.removeMarker(folder));
+    public boolean removeMarker(FilePath folder) {
+        return policy.call("delete", () -> store.removeMarker(folder));
     }
 
     @Override

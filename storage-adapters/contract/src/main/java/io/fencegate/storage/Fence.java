@@ -48,7 +48,7 @@ public record Fence(long number, String lease, String owner) {
                     : "token %d has touched '%s' since".formatted(number, path);
             String detail = "Token %d is stale: %s. Nothing was written. Take a new lease and read the file again."
                     .formatted(other.number, why);
-            throw RefusedException.staleToken(detail, number);
+            throw RefusedException.staleToken(detail, number, owner);
         }
     }
 }

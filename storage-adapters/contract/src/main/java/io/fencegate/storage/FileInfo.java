@@ -1,5 +1,6 @@
 package io.fencegate.storage;
 
+import io.fencegate.protocol.WriterInfo;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -22,5 +23,10 @@ public record FileInfo(
     /** Whether the write with this id made this version. */
     public boolean writtenBy(String writeId) {
         return stamp != null && stamp.writeId().equals(writeId);
+    }
+
+    /** Null if the file was not written through Fencegate, or before it recorded writers. */
+    public @Nullable WriterInfo writer() {
+        return stamp == null ? null : stamp.writer();
     }
 }

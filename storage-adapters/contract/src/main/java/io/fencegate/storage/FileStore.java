@@ -1,6 +1,7 @@
 package io.fencegate.storage;
 
 import io.fencegate.protocol.DamagedStateException;
+import io.fencegate.protocol.FileHistory;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.StoreRefusedException;
@@ -70,9 +71,15 @@ public interface FileStore extends AutoCloseable {
      *
      * @param receipt comes back in the new version's {@link Stamp}
      * @throws RefusedException also with {@code not-found}, if there is no source
+     * @throws StoreRefusedException also if an old version is wanted, and the store keeps none
      */
     StagedChange<Written> stageCopy(
-            CopySource source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition);
+            CopySource source,
+            FilePath path,
+            Fence fence,
+            @Nullable String receipt,
+            Attribution by,
+            ChangeCondition condition);
 
     /**
      * Raises the fence, checks the condition, and prepares to remove the file. The commit says whether there was one.
@@ -81,7 +88,15 @@ public interface FileStore extends AutoCloseable {
      * @throws RefusedException with {@code stale-token}, if the path's fence is newer. What the condition throws is
      *     passed on.
      */
-    StagedChange<Boolean> stageDelete(FilePath path, Fence fence, ChangeCondition condition);
+    StagedChange<Boolean> stageDelete(FilePath path, Fence fence, Attribution by, ChangeCondition condition);
+
+    /**
+     * The path's latest changes, deletes included. Where the store keeps versions, it is one page of all of those.
+     *
+     * @param cursor from the previous page, or empty for the first
+     * @param limit how many versions a page has at most
+     */
+    FileHistory history(FilePath path, String cursor, int limit);
 
     /**
      * Raises the fence, and gives the keys that committed with the path's latest edits. They outlive other writes and
@@ -104,11 +119,11 @@ public interface FileStore extends AutoCloseable {
     Map<String, String> tags(FilePath path);
 
     /**
-     * Removes the empty object with which another tool has marked the folder on S3, if there is one. That is no file, so this needs no fence.
+     * Removes the empty object with which another tool has marked the folder on S3, if there is one. That is no file, so this needs no fence. Says whether there was one.
      *
      * @throws RefusedException with {@code bad-path}, if the object holds bytes
      */
-    void removeMarker(FilePath folder);
+    boolean removeMarker(FilePath folder);
 
     /** Where the parts of multipart uploads wait. */
     UploadArea uploadArea();

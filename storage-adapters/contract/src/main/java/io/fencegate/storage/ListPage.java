@@ -1,5 +1,6 @@
 package io.fencegate.storage;
 
+import io.fencegate.protocol.WriterInfo;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +22,19 @@ public record ListPage(
      * One file, with the time of its last change by the store's clock.
      *
      * @param listedEtag as in {@link FileInfo}. It may be empty unless the request is {@linkplain ListRequest#forS3 for S3}.
+     * @param writer null unless the store's listing can tell
      */
-    public record Entry(String path, long size, Instant modified, String listedEtag) {
+    public record Entry(
+            String path,
+            long size,
+            Instant modified,
+            String listedEtag,
+            @Nullable WriterInfo writer) {
+        /** One whose writer is not known. */
+        public Entry(String path, long size, Instant modified, String listedEtag) {
+            this(path, size, modified, listedEtag, null);
+        }
+
         /** Something that has only a name. */
         public static Entry named(String path) {
             return new Entry(path, 0, Instant.EPOCH, "");

@@ -12,17 +12,17 @@ import org.jspecify.annotations.Nullable;
  * @param editKeys added to the path's {@link EditKeys} if, and only if, the write applies
  */
 public record NewVersion(
-        Body body, AttributeChanges changes, @Nullable String receipt, List<String> editKeys) {
+        Body body, AttributeChanges changes, @Nullable String receipt, List<String> editKeys, Attribution by) {
     /** These bytes, with the old version's attributes. */
-    public static NewVersion of(byte[] bytes) {
-        return new NewVersion(new Body.Bytes(bytes), AttributeChanges.NONE, null, List.of());
+    public static NewVersion of(byte[] bytes, Attribution by) {
+        return new NewVersion(new Body.Bytes(bytes), AttributeChanges.NONE, null, List.of(), by);
     }
 
     /** The bytes and attributes of a file that the store has opened. Fails as the source's condition does. */
-    public static NewVersion copyOf(CopySource source, OpenFile file, @Nullable String receipt) {
+    public static NewVersion copyOf(CopySource source, OpenFile file, @Nullable String receipt, Attribution by) {
         source.condition().check(file.info());
         return new NewVersion(
-                new Body.Copy(source.path(), file.info(), file.content()), source.changes(), receipt, List.of());
+                new Body.Copy(source.path(), file.info(), file.content()), source.changes(), receipt, List.of(), by);
     }
 
     /** The attributes of this version, if it replaces that file or, for null, none. */
@@ -44,6 +44,6 @@ public record NewVersion(
 
     /** The stamp to commit with this version. */
     public Stamp stamp(String writeId, boolean created) {
-        return new Stamp(writeId, created, receipt);
+        return new Stamp(writeId, created, receipt, by.writer());
     }
 }

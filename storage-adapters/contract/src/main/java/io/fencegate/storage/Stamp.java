@@ -1,5 +1,6 @@
 package io.fencegate.storage;
 
+import io.fencegate.protocol.WriterInfo;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,6 +8,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param created whether there was no file before
  * @param receipt lets the gateway recognise a repeat of the request
+ * @param writer null in a format that had none
  */
 public record Stamp(
-        String writeId, boolean created, @Nullable String receipt) {}
+        String writeId,
+        boolean created,
+        @Nullable String receipt,
+        @Nullable WriterInfo writer) {}

@@ -51,12 +51,12 @@ public abstract class CollectorContract {
         return store.stageWrite(
                 path,
                 FENCE,
-                new NewVersion(new Body.Bytes(new byte[0]), AttributeChanges.NONE, null, List.of(editKeys)),
+                new NewVersion(new Body.Bytes(new byte[0]), AttributeChanges.NONE, null, List.of(editKeys), By.WRITE),
                 ChangeCondition.NONE);
     }
 
     protected void delete(FilePath path) {
-        store.stageDelete(path, FENCE, ChangeCondition.NONE).commit();
+        store.stageDelete(path, FENCE, By.DELETE, ChangeCondition.NONE).commit();
     }
 
     protected int collect() {

@@ -88,8 +88,8 @@ public abstract class FileStoreContract {
     }
 
     protected Written write(FilePath path, Fence fence, String text) {
-        return stageAndCommit(
-                () -> store.stageWrite(path, fence, NewVersion.of(text.getBytes(UTF_8)), ChangeCondition.NONE));
+        return stageAndCommit(() ->
+                store.stageWrite(path, fence, NewVersion.of(text.getBytes(UTF_8), By.WRITE), ChangeCondition.NONE));
     }
 
     /** As the gateway does it, without the lease check. */
@@ -143,7 +143,8 @@ public abstract class FileStoreContract {
         assertThat(direct.text(name)).contains("content");
         assertThat(list("")).containsExactly(name);
 
-        store.stageDelete(new FilePath(name), OLD, ChangeCondition.NONE).commit();
+        store.stageDelete(new FilePath(name), OLD, By.DELETE, ChangeCondition.NONE)
+                .commit();
         assertThat(direct.text(name)).isEmpty();
     }
 
@@ -187,7 +188,8 @@ public abstract class FileStoreContract {
                                 new Body.Bytes(new byte[3]),
                                 new AttributeChanges(headers, metadata),
                                 "receipt",
-                                List.of()),
+                                List.of(),
+                                By.WRITE),
                         ChangeCondition.NONE)
                 .commit()
                 .etag();
@@ -213,7 +215,8 @@ public abstract class FileStoreContract {
         assertRefused(STALE_TOKEN, () -> store.raise(PATH, OLD));
         assertRefused(
                 STALE_TOKEN,
-                () -> store.stageDelete(PATH, OLD, ChangeCondition.NONE).commit());
+                () -> store.stageDelete(PATH, OLD, By.DELETE, ChangeCondition.NONE)
+                        .commit());
         assertRefused(STALE_TOKEN, () -> write(PATH, new Fence(NEW.number(), "same-number-other-lease", ""), "late"));
         assertThat(direct.text(PATH.value())).isEmpty();
     }
@@ -221,7 +224,7 @@ public abstract class FileStoreContract {
     @Test
     void theFenceOutlivesTheFile() {
         write(PATH, OLD, "first");
-        store.stageDelete(PATH, NEW, ChangeCondition.NONE).commit();
+        store.stageDelete(PATH, NEW, By.DELETE, ChangeCondition.NONE).commit();
         reopen();
 
         assertRefused(STALE_TOKEN, () -> write(PATH, OLD, "late"));
@@ -238,12 +241,13 @@ public abstract class FileStoreContract {
         assertRefused(
                 STALE_TOKEN,
                 () -> commitAfter(
-                        store.stageWrite(PATH, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE),
+                        store.stageWrite(PATH, OLD, NewVersion.of(new byte[1], By.WRITE), ChangeCondition.NONE),
                         () -> store.raise(PATH, NEW)));
         assertRefused(
                 STALE_TOKEN,
                 () -> commitAfter(
-                        store.stageDelete(other, OLD, ChangeCondition.NONE), () -> write(other, NEW, "second")));
+                        store.stageDelete(other, OLD, By.DELETE, ChangeCondition.NONE),
+                        () -> write(other, NEW, "second")));
 
         assertThat(direct.text(PATH.value())).contains("first");
         assertThat(direct.text("other")).contains("second");
@@ -252,7 +256,8 @@ public abstract class FileStoreContract {
     @Test
     void ofTwoOverlappingWritesUnderOneLeaseTheSlowerIsAConflict() {
         write(PATH, OLD, "first");
-        StagedChange<Written> slower = store.stageWrite(PATH, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE);
+        StagedChange<Written> slower =
+                store.stageWrite(PATH, OLD, NewVersion.of(new byte[1], By.WRITE), ChangeCondition.NONE);
         write(PATH, OLD, "quicker");
 
         assertRefused(WRITE_CONFLICT, slower::commit);
@@ -263,21 +268,22 @@ public abstract class FileStoreContract {
     void aStagedChangeIsUnseenUntilItsOneCommit() {
         write(PATH, OLD, "first");
         StagedChange<Written> write =
-                store.stageWrite(PATH, OLD, NewVersion.of("second".getBytes(UTF_8)), ChangeCondition.NONE);
+                store.stageWrite(PATH, OLD, NewVersion.of("second".getBytes(UTF_8), By.WRITE), ChangeCondition.NONE);
         assertThat(direct.text(PATH.value())).contains("first");
         write.commit();
-        StagedChange<Boolean> delete = store.stageDelete(PATH, OLD, ChangeCondition.NONE);
+        StagedChange<Boolean> delete = store.stageDelete(PATH, OLD, By.DELETE, ChangeCondition.NONE);
 
         assertThatThrownBy(write::commit).isInstanceOf(IllegalStateException.class);
         assertThat(direct.text(PATH.value())).contains("second");
         assertThat(delete.commit()).isTrue();
-        assertThat(store.stageDelete(PATH, OLD, ChangeCondition.NONE).commit()).isFalse();
+        assertThat(store.stageDelete(PATH, OLD, By.DELETE, ChangeCondition.NONE).commit())
+                .isFalse();
     }
 
     @Test
     void aReadUnderTheSameLeaseDisturbsNoWrite() {
         commitAfter(
-                store.stageWrite(PATH, OLD, NewVersion.of("mine".getBytes(UTF_8)), ChangeCondition.NONE),
+                store.stageWrite(PATH, OLD, NewVersion.of("mine".getBytes(UTF_8), By.WRITE), ChangeCondition.NONE),
                 () -> store.raise(PATH, OLD));
 
         assertThat(direct.text(PATH.value())).contains("mine");
@@ -299,9 +305,9 @@ public abstract class FileStoreContract {
             }
         });
 
-        store.stageWrite(PATH, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE)
+        store.stageWrite(PATH, OLD, NewVersion.of(new byte[1], By.WRITE), ChangeCondition.NONE)
                 .close();
-        store.stageDelete(PATH, OLD, ChangeCondition.NONE).close();
+        store.stageDelete(PATH, OLD, By.DELETE, ChangeCondition.NONE).close();
         assertRefused(
                 BAD_REQUEST,
                 () -> store.stageWrite(PATH, OLD, streamed(cutOff), ChangeCondition.NONE)
@@ -312,7 +318,7 @@ public abstract class FileStoreContract {
     }
 
     protected static NewVersion streamed(InputStream content) {
-        return new NewVersion(new Body.Streamed(content, -1), AttributeChanges.NONE, null, List.of());
+        return new NewVersion(new Body.Streamed(content, -1), AttributeChanges.NONE, null, List.of(), By.WRITE);
     }
 
     @ParameterizedTest
@@ -336,10 +342,12 @@ public abstract class FileStoreContract {
         assertRefused(PATH_CONFLICT, () -> write(new FilePath("a/b/file/c/d"), OLD, "below"));
         assertThat(store.stat(new FilePath("a"))).isEmpty();
         assertThat(store.open(new FilePath("a/b/file/c"), Span.ALL)).isEmpty();
-        store.stageDelete(new FilePath("a"), OLD, ChangeCondition.NONE).commit();
+        store.stageDelete(new FilePath("a"), OLD, By.DELETE, ChangeCondition.NONE)
+                .commit();
         assertThat(direct.text("a/b/file")).contains("inner");
 
-        store.stageDelete(new FilePath("a/b/file"), OLD, ChangeCondition.NONE).commit();
+        store.stageDelete(new FilePath("a/b/file"), OLD, By.DELETE, ChangeCondition.NONE)
+                .commit();
         write(new FilePath("a"), OLD, "now there is room");
         assertThat(direct.text("a")).contains("now there is room");
     }
@@ -389,7 +397,7 @@ public abstract class FileStoreContract {
     @Test
     void editKeysCommitWithTheirWriteAndOutliveTheFile() {
         Function<String, NewVersion> keyed =
-                key -> new NewVersion(new Body.Bytes(new byte[1]), AttributeChanges.NONE, null, List.of(key));
+                key -> new NewVersion(new Body.Bytes(new byte[1]), AttributeChanges.NONE, null, List.of(key), By.WRITE);
         store.stageWrite(PATH, OLD, keyed.apply("first"), ChangeCondition.NONE).commit();
         assertRefused(
                 STALE_TOKEN,
@@ -398,7 +406,7 @@ public abstract class FileStoreContract {
                         () -> store.raise(PATH, NEW)));
         store.stageWrite(PATH, NEW, keyed.apply("second"), ChangeCondition.NONE).commit();
         write(PATH, NEW, "a plain write");
-        store.stageDelete(PATH, NEW, ChangeCondition.NONE).commit();
+        store.stageDelete(PATH, NEW, By.DELETE, ChangeCondition.NONE).commit();
         reopen();
 
         assertThat(store.editKeys(PATH, NEW).keys()).containsExactly("first", "second");
@@ -470,8 +478,8 @@ public abstract class FileStoreContract {
         assertThatThrownBy(() -> write(PATH, NEW, "x"))
                 .isInstanceOf(DamagedStateException.class)
                 .hasMessageContaining("format 99");
-        assertThatThrownBy(
-                        () -> store.stageDelete(PATH, NEW, ChangeCondition.NONE).commit())
+        assertThatThrownBy(() -> store.stageDelete(PATH, NEW, By.DELETE, ChangeCondition.NONE)
+                        .commit())
                 .hasMessageContaining("Upgrade");
     }
 
@@ -532,22 +540,23 @@ public abstract class FileStoreContract {
         Object before = protections();
         Optional<String> text = direct.text(PATH.value());
 
-        store.stageCopy(CopySource.of(PATH), spare, OLD, null, ChangeCondition.NONE)
+        store.stageCopy(CopySource.of(PATH), spare, OLD, null, By.WRITE, ChangeCondition.NONE)
                 .commit();
-        stageAndCommit(() -> store.stageDelete(PATH, OLD, ChangeCondition.NONE));
-        stageAndCommit(() -> store.stageCopy(CopySource.of(spare), PATH, OLD, null, ChangeCondition.NONE));
+        stageAndCommit(() -> store.stageDelete(PATH, OLD, By.DELETE, ChangeCondition.NONE));
+        stageAndCommit(() -> store.stageCopy(CopySource.of(spare), PATH, OLD, null, By.WRITE, ChangeCondition.NONE));
         assertThat(direct.text(PATH.value())).isEqualTo(text);
         assertThat(protections()).isEqualTo(before);
 
         tighten();
         Object own = protections();
-        stageAndCommit(() -> store.stageCopy(CopySource.of(spare), PATH, OLD, null, ChangeCondition.NONE));
+        stageAndCommit(() -> store.stageCopy(CopySource.of(spare), PATH, OLD, null, By.WRITE, ChangeCondition.NONE));
         assertThat(protections()).isEqualTo(own).isNotEqualTo(before);
     }
 
     @Test
     void anEndedFenceShutsOutItsOwnTokenAndNoNewerOne() {
-        StagedChange<Written> late = store.stageWrite(PATH, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE);
+        StagedChange<Written> late =
+                store.stageWrite(PATH, OLD, NewVersion.of(new byte[1], By.WRITE), ChangeCondition.NONE);
 
         store.raise(PATH, OLD.ended());
 

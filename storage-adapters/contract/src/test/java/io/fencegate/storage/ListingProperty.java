@@ -38,7 +38,7 @@ public final class ListingProperty {
         }
         for (String path : List.copyOf(files)) {
             if (random.nextInt(6) == 0) {
-                store.stageDelete(new FilePath(path), fence, ChangeCondition.NONE)
+                store.stageDelete(new FilePath(path), fence, By.DELETE, ChangeCondition.NONE)
                         .commit();
                 files.remove(path);
             }

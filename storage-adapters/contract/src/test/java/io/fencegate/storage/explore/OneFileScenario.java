@@ -3,8 +3,11 @@ package io.fencegate.storage.explore;
 import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.protocol.ChangeType;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.WriterInfo;
 import io.fencegate.storage.AttributeChanges;
+import io.fencegate.storage.Attribution;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
@@ -15,6 +18,7 @@ import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.explore.Actor.Outcome;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -42,7 +46,17 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
 
     /** The version's receipt names the operation, which is how the monitor knows it. */
     public static NewVersion version(String receipt, List<String> keys) {
-        return new NewVersion(new Body.Bytes("same bytes".getBytes(UTF_8)), AttributeChanges.NONE, receipt, keys);
+        return new NewVersion(
+                new Body.Bytes("same bytes".getBytes(UTF_8)),
+                AttributeChanges.NONE,
+                receipt,
+                keys,
+                by(ChangeType.WRITE, receipt.split(" ", 2)[0]));
+    }
+
+    /** The writer's key names the operation too. */
+    private static Attribution by(ChangeType type, String operation) {
+        return new Attribution(type, new WriterInfo(operation, "", 0, Instant.EPOCH), List.of());
     }
 
     @Override
@@ -102,7 +116,12 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
                             List.of(),
                             this::requireAsRead);
                 case DELETE ->
-                    store.stageDelete(Subject.PATH, fence, ChangeCondition.NONE).commit()
+                    store.stageDelete(
+                                            Subject.PATH,
+                                            fence,
+                                            by(ChangeType.DELETE, port.operation()),
+                                            ChangeCondition.NONE)
+                                    .commit()
                             ? Outcome.APPLIED
                             : Outcome.OBSERVED;
                 case EDIT ->
@@ -140,7 +159,7 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
         return subject.ownSteps(world);
     }
 
-    /** A newer token must get on, and must find the edit key exactly if that edit applied. */
+    /** A newer token must get on, and must find the edit key exactly if that edit applied, and a true history. */
     @Override
     public void requireRecovery(W world, Monitor monitor) {
         Port.Direct<W> port = new Port.Direct<>(world);
@@ -152,6 +171,7 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
                     hasKey == recoveryKey(monitor.afterChange(versions(world), versions(port.world()))),
                     "The edit keys",
                     "disagree with the file");
+            requireTrueHistory(store, versions(port.world()));
             store.stageWrite(Subject.PATH, fence, version("newcomer@99", List.of()), ChangeCondition.NONE)
                     .commit();
         } catch (ProblemException e) {
@@ -161,6 +181,21 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
                 versions(port.world()).equals("newcomer@99"),
                 "A newcomer's write",
                 "was acknowledged but has not taken effect");
+    }
+
+    /** This holds in every state, so each change that applies is in the history, and no other is there as certain. */
+    private static void requireTrueHistory(FileStore store, String version) {
+        String last = store.history(Subject.PATH, "", 1).changes().stream()
+                .filter(change -> !change.unconfirmed())
+                .findFirst()
+                .map(change -> change.writer() == null
+                        ? "an outsider"
+                        : change.writer().key())
+                .orElse("nobody@0");
+        Broken.unless(
+                last.equals(version.replace(Subject.ABSENT, "").split(" ", 2)[0]),
+                "The history names " + last,
+                "for " + version);
     }
 
     @Override

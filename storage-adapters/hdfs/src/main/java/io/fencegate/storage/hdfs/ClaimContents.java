@@ -2,6 +2,7 @@ package io.fencegate.storage.hdfs;
 
 import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.internal.Json;
+import io.fencegate.storage.ChangeLog;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import java.io.IOException;
@@ -11,16 +12,22 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What lies inside a claim: leftovers of revoked changes, and the path's edit keys.
+ * What lies inside a claim: leftovers of revoked changes, and the path's edit keys. The claim's own attribute is the path's history.
  *
  * <p>An edit saves the new keys under its write id before it commits. They count if the file carries that id. The
  * next change settles that before it touches the file.
  */
 record ClaimContents(Hdfs hdfs, Claim claim, List<Hdfs.Node> children) {
     static final String KEYS = "keys";
+    static final String STAGED = "staged.";
 
     /** A stored format: see {@code docs/formats.md}. */
     record KeyFile(int format, EditKeys editKeys) {
+        static final int FORMAT = 1;
+    }
+
+    /** The attribute of a claim, which goes along when that is renamed. This is a stored format too. */
+    record Label(int format, ChangeLog history) {
         static final int FORMAT = 1;
     }
 
@@ -84,5 +91,25 @@ record ClaimContents(Hdfs hdfs, Claim claim, List<Hdfs.Node> children) {
 
     void stageKeys(String writeId, EditKeys keys) {
         hdfs.create(claim.child(KEYS + "." + writeId), Json.bytes(new KeyFile(KeyFile.FORMAT, keys)));
+    }
+
+    /** A write that is still staged has not applied. */
+    ChangeLog log() {
+        String what = "the history of '" + claim.path() + "' in the attribute of " + claim.folder();
+        ChangeLog log = hdfs.metadata(claim.folder())
+                .map(json ->
+                        StoredJson.read(json, Label.class, Label.FORMAT, what).history())
+                .orElse(ChangeLog.EMPTY);
+        ChangeLog.Entry pending = log.pending();
+        return pending != null
+                        && !pending.isDelete()
+                        && named(STAGED + pending.file()).isPresent()
+                ? log.withoutPending()
+                : log;
+    }
+
+    /** Does nothing once the claim is lost. */
+    void save(ChangeLog log) {
+        hdfs.label(claim.folder(), Json.text(new Label(Label.FORMAT, log)));
     }
 }

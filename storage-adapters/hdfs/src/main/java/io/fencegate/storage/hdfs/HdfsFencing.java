@@ -6,7 +6,9 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.internal.Json;
+import io.fencegate.storage.Attribution;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.ChangeLog;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
@@ -54,14 +56,18 @@ final class HdfsFencing {
         condition.check(before == null ? null : before.info());
 
         Stamp stamp = version.stamp(ids.get(), before == null);
-        String name = "staged." + stamp.writeId();
+        String name = ClaimContents.STAGED + stamp.writeId();
+        ChangeLog log = contents.log();
         Hdfs.Node staged =
                 preparing(claim, name, () -> writeInClaim(contents, claim.child(name), before, version, stamp));
         return new StagedChange<>(
                 () -> {
-                    if (before == null) {
-                        preparing(claim, name, () -> folders.makeRoom(path));
-                    }
+                    preparing(claim, name, () -> {
+                        boolean madeRoom = before == null && folders.makeRoom(path);
+                        contents.save(log.beforeWrite(
+                                before == null ? null : before.info(), version.by(), stamp.writeId(), staged.size()));
+                        return madeRoom;
+                    });
                     commit(path, claim.child(name), path.value())
                             .ifPresent(failure -> settle(
                                     claim,
@@ -117,13 +123,14 @@ final class HdfsFencing {
         return failure instanceof RefusedException ? failure : claims.refusal(claim, failure);
     }
 
-    StagedChange<Boolean> stageDelete(FilePath path, Fence fence, ChangeCondition condition) {
+    StagedChange<Boolean> stageDelete(FilePath path, Fence fence, Attribution by, ChangeCondition condition) {
         ClaimContents contents = claims.takeForChange(path, fence);
         Claim claim = contents.claim();
         HdfsFile before = files.at(path).orElse(null);
         condition.check(before == null ? null : before.info());
 
         String placeholder = claim.child(PLACEHOLDER);
+        ChangeLog log = before == null ? ChangeLog.EMPTY : contents.log();
         try {
             contents.clear(before);
             if (before == null) {
@@ -136,6 +143,10 @@ final class HdfsFencing {
         }
         return new StagedChange<>(
                 () -> {
+                    preparing(claim, PLACEHOLDER, () -> {
+                        contents.save(log.beforeDelete(before.info(), by));
+                        return true;
+                    });
                     commit(path, path.value(), placeholder)
                             .ifPresentOrElse(
                                     failure -> settle(claim, PLACEHOLDER, before, failure, Objects::isNull),

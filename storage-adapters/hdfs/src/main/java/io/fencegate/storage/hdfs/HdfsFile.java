@@ -23,7 +23,7 @@ record HdfsFile(Hdfs.Node node, @Nullable Metadata metadata) {
             Map<ContentHeader, String> headers,
             @Nullable Map<String, String> metadata,
             long replaced) {
-        static final int FORMAT = 2;
+        static final int FORMAT = 3;
 
         static Metadata of(Stamp stamp, Attributes attributes, @Nullable HdfsFile replaced) {
             return new Metadata(

@@ -7,13 +7,16 @@ import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.common.StateFolder;
+import io.fencegate.protocol.FileHistory;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.storage.Attribution;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.ChangeLog;
 import io.fencegate.storage.CopySource;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
@@ -44,6 +47,8 @@ import org.jspecify.annotations.Nullable;
 /** Fenced files under a folder of HDFS. */
 public final class HdfsStore implements FileStore {
     private static final int OPEN_ATTEMPTS = 16;
+    private static final String NO_VERSIONS =
+            "HDFS keeps no old versions. Restoring needs an S3 bucket with versioning turned on. If the folder has a snapshot, put the file from there.";
 
     private final Hdfs hdfs;
     private final boolean replica;
@@ -162,16 +167,43 @@ public final class HdfsStore implements FileStore {
 
     @Override
     public StagedChange<Written> stageCopy(
-            CopySource source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
+            CopySource source,
+            FilePath path,
+            Fence fence,
+            @Nullable String receipt,
+            Attribution by,
+            ChangeCondition condition) {
+        source.requirePresentVersion(NO_VERSIONS);
         try (OpenFile file = open(source.path(), Span.ALL).orElseThrow(() -> Failures.notFound(source.path()))) {
-            return stageWrite(path, fence, NewVersion.copyOf(source, file, receipt), condition);
+            return stageWrite(path, fence, NewVersion.copyOf(source, file, receipt, by), condition);
         }
     }
 
     @Override
-    public StagedChange<Boolean> stageDelete(FilePath path, Fence fence, ChangeCondition condition) {
+    public StagedChange<Boolean> stageDelete(FilePath path, Fence fence, Attribution by, ChangeCondition condition) {
         root.requireChangeable(valid(path));
-        return fencing.stageDelete(path, fence, condition);
+        return fencing.stageDelete(path, fence, by, condition);
+    }
+
+    /** The log and the file belong together if the claim has stood still while both were read. */
+    @Override
+    public FileHistory history(FilePath path, String cursor, int limit) {
+        Optional<Claim> claim = claims.current(valid(path));
+        for (int attempt = 0; attempt < OPEN_ATTEMPTS; attempt++) {
+            FileInfo file = stat(path).orElse(null);
+            ChangeLog log = claim.flatMap(seen -> ClaimContents.of(hdfs, seen))
+                    .map(ClaimContents::log)
+                    .orElse(ChangeLog.EMPTY);
+            Optional<Claim> now = claims.current(path);
+            if (now.equals(claim)) {
+                return log.upTo(file).history(NO_VERSIONS);
+            }
+            if (!log.equals(ChangeLog.EMPTY)) {
+                return log.whileChanging().history(NO_VERSIONS);
+            }
+            claim = now;
+        }
+        throw Failures.contended(path);
     }
 
     @Override
@@ -195,7 +227,9 @@ public final class HdfsStore implements FileStore {
     }
 
     @Override
-    public void removeMarker(FilePath folder) {}
+    public boolean removeMarker(FilePath folder) {
+        return false;
+    }
 
     @Override
     public UploadArea uploadArea() {

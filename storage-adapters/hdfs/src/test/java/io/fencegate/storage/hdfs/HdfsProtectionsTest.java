@@ -11,6 +11,7 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.By;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
@@ -69,7 +70,7 @@ class HdfsProtectionsTest {
 
     private void write(String path, byte[] bytes) {
         try (FileStore store = HdfsStore.open(direct.location(), Duration.ofSeconds(10), MemoryBudget.ofHeap())) {
-            store.stageWrite(new FilePath(path), FENCE, NewVersion.of(bytes), ChangeCondition.NONE)
+            store.stageWrite(new FilePath(path), FENCE, NewVersion.of(bytes, By.WRITE), ChangeCondition.NONE)
                     .commit();
         }
     }
@@ -174,7 +175,8 @@ class HdfsProtectionsTest {
         ByteArrayInputStream secret = new ByteArrayInputStream(new byte[9]);
 
         try (FileStore store = HdfsStore.open(direct.location(), Duration.ofSeconds(10), MemoryBudget.ofHeap())) {
-            NewVersion version = new NewVersion(new Body.Streamed(secret, -1), AttributeChanges.NONE, null, List.of());
+            NewVersion version =
+                    new NewVersion(new Body.Streamed(secret, -1), AttributeChanges.NONE, null, List.of(), By.WRITE);
             assertThatThrownBy(() -> store.stageWrite(new FilePath("zone/a"), FENCE, version, ChangeCondition.NONE)
                             .commit())
                     .isInstanceOf(StoreRefusedException.class)

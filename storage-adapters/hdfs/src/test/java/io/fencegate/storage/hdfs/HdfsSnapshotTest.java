@@ -11,6 +11,7 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.storage.By;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
@@ -60,7 +61,7 @@ class HdfsSnapshotTest {
     }
 
     private static void write(FileStore store, String path, Fence fence, String text) {
-        store.stageWrite(new FilePath(path), fence, NewVersion.of(text.getBytes(UTF_8)), ChangeCondition.NONE)
+        store.stageWrite(new FilePath(path), fence, NewVersion.of(text.getBytes(UTF_8), By.WRITE), ChangeCondition.NONE)
                 .commit();
     }
 
@@ -121,7 +122,7 @@ class HdfsSnapshotTest {
                     write(other, successors, NEW, "newer");
                 })) {
             write(other, "a/b/emptied", OLD, "");
-            other.stageDelete(new FilePath("a/b/emptied"), OLD, ChangeCondition.NONE)
+            other.stageDelete(new FilePath("a/b/emptied"), OLD, By.DELETE, ChangeCondition.NONE)
                     .commit();
 
             Throwable failure = catchThrowable(() -> write(stalled, "a", OLD, "stale"));

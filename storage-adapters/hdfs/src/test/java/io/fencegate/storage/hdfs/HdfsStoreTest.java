@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.storage.By;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
@@ -129,7 +130,8 @@ class HdfsStoreTest extends FileStoreContract {
         assertRefused(
                 WRITE_CONFLICT,
                 () -> commitAfter(
-                        store.stageWrite(PATH, OLD, NewVersion.of("first".getBytes(UTF_8)), ChangeCondition.NONE),
+                        store.stageWrite(
+                                PATH, OLD, NewVersion.of("first".getBytes(UTF_8), By.WRITE), ChangeCondition.NONE),
                         () -> write(PATH, OLD, "second")));
         assertThat(direct.text(PATH.value())).contains("second");
     }
@@ -138,7 +140,7 @@ class HdfsStoreTest extends FileStoreContract {
     void aClaimThatAnotherGatewayTookIsNotReliedOn() {
         try (FileStore other = open(direct)) {
             store.raise(PATH, OLD);
-            other.stageWrite(PATH, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE)
+            other.stageWrite(PATH, OLD, NewVersion.of(new byte[1], By.WRITE), ChangeCondition.NONE)
                     .commit();
             write(PATH, OLD, "the same token");
 

@@ -6,13 +6,16 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import io.fencegate.common.FolderLock;
 import io.fencegate.common.SpareSpace;
 import io.fencegate.protocol.DamagedStateException;
+import io.fencegate.protocol.FileHistory;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Attributes;
+import io.fencegate.storage.Attribution;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.ChangeLog;
 import io.fencegate.storage.CopySource;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
@@ -50,6 +53,9 @@ import org.jspecify.annotations.Nullable;
  * one step. The body is staged outside the mutex: a slow sender delays nobody.
  */
 public final class LocalStore implements FileStore {
+    private static final String NO_VERSIONS =
+            "A local folder keeps no old versions. Restoring needs an S3 bucket with versioning turned on.";
+
     private final FolderLock ownership;
     private final LocalRoot root;
     private final FileTree files;
@@ -138,7 +144,15 @@ public final class LocalStore implements FileStore {
         return new StagedChange<>(
                 () -> {
                     try (staged) {
-                        return mutexes.with(path, () -> commit(path, unchanged(path, fence, before), write, staged));
+                        return mutexes.with(path, () -> {
+                            PathRecord record = unchanged(path, fence, before);
+                            return commit(
+                                    path,
+                                    record,
+                                    write,
+                                    record.log().beforeWrite(before, version.by(), stamp.writeId(), size),
+                                    staged);
+                        });
                     }
                 },
                 staged::close);
@@ -164,13 +178,14 @@ public final class LocalStore implements FileStore {
         }
     }
 
-    private Written commit(FilePath path, PathRecord record, PathRecord.Pending write, PathRecords.Staged staged)
+    private Written commit(
+            FilePath path, PathRecord record, PathRecord.Pending write, ChangeLog log, PathRecords.Staged staged)
             throws IOException {
         record.editKeys().requireNew(write.editKeys(), path);
         BasicFileAttributes file = Files.readAttributes(staged.file(), BasicFileAttributes.class);
         Path target;
         try {
-            staged.announce(record.withPending(write));
+            staged.announce(record.announcing(write, log));
             target = files.install(staged.file(), path);
         } catch (IOException | ProblemException e) {
             staged.withdraw(record);
@@ -183,9 +198,16 @@ public final class LocalStore implements FileStore {
 
     @Override
     public StagedChange<Written> stageCopy(
-            CopySource source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
+            CopySource source,
+            FilePath path,
+            Fence fence,
+            @Nullable String receipt,
+            Attribution by,
+            ChangeCondition condition) {
+        source.requirePresentVersion(NO_VERSIONS);
         try (OpenFile file = open(source.path(), Span.ALL).orElseThrow(() -> Failures.notFound(source.path()))) {
-            StagedChange<Written> staged = stageWrite(path, fence, NewVersion.copyOf(source, file, receipt), condition);
+            StagedChange<Written> staged =
+                    stageWrite(path, fence, NewVersion.copyOf(source, file, receipt, by), condition);
             try {
                 // The protections were read by name, so they may be another file's.
                 if (!stat(source.path()).equals(Optional.of(file.info()))) {
@@ -200,11 +222,12 @@ public final class LocalStore implements FileStore {
     }
 
     @Override
-    public StagedChange<Boolean> stageDelete(FilePath path, Fence fence, ChangeCondition condition) {
-        return collector.keepingFence(path, () -> raiseForDelete(path, fence, condition));
+    public StagedChange<Boolean> stageDelete(FilePath path, Fence fence, Attribution by, ChangeCondition condition) {
+        return collector.keepingFence(path, () -> raiseForDelete(path, fence, by, condition));
     }
 
-    private StagedChange<Boolean> raiseForDelete(FilePath path, Fence fence, ChangeCondition condition) {
+    private StagedChange<Boolean> raiseForDelete(
+            FilePath path, Fence fence, Attribution by, ChangeCondition condition) {
         requireChangeable(path);
         FileInfo before = mutexes.with(path, () -> {
                     raisedEvenIfFull(path, fence);
@@ -212,13 +235,15 @@ public final class LocalStore implements FileStore {
                 })
                 .orElse(null);
         condition.check(before);
-        return new StagedChange<>(() -> mutexes.with(path, () -> commitDelete(path, fence, before)), () -> {});
+        return new StagedChange<>(() -> mutexes.with(path, () -> commitDelete(path, fence, by, before)), () -> {});
     }
 
-    private boolean commitDelete(FilePath path, Fence fence, @Nullable FileInfo before) throws IOException {
-        unchanged(path, fence, before);
+    private boolean commitDelete(FilePath path, Fence fence, Attribution by, @Nullable FileInfo before)
+            throws IOException {
+        PathRecord record = unchanged(path, fence, before);
         if (before != null) {
             Path target = files.locate(path);
+            saveEvenIfFull(record.announcing(null, record.log().beforeDelete(before, by)));
             Files.delete(target);
             Disk.syncCommit(target, path);
         }
@@ -236,10 +261,25 @@ public final class LocalStore implements FileStore {
             try {
                 return raised(path, fence);
             } catch (IOException e) {
-                if (!Disk.failure(e).is(STORAGE_FULL) || !spare.giveUpSlice()) {
-                    throw e;
-                }
+                makeRoomAfter(e);
             }
+        }
+    }
+
+    private void saveEvenIfFull(PathRecord record) throws IOException {
+        while (true) {
+            try {
+                records.save(record);
+                return;
+            } catch (IOException e) {
+                makeRoomAfter(e);
+            }
+        }
+    }
+
+    private void makeRoomAfter(IOException failure) throws IOException {
+        if (!Disk.failure(failure).is(STORAGE_FULL) || !spare.giveUpSlice()) {
+            throw failure;
         }
     }
 
@@ -280,6 +320,17 @@ public final class LocalStore implements FileStore {
     }
 
     @Override
+    public FileHistory history(FilePath path, String cursor, int limit) {
+        return mutexes.with(
+                        path,
+                        () -> records.read(path)
+                                .map(PathRecord::log)
+                                .orElse(ChangeLog.EMPTY)
+                                .upTo(current(path).orElse(null)))
+                .history(NO_VERSIONS);
+    }
+
+    @Override
     public EditKeys editKeys(FilePath path, Fence fence) {
         return mutexes.with(path, () -> raised(path, fence).editKeys());
     }
@@ -305,20 +356,16 @@ public final class LocalStore implements FileStore {
     @Override
     public ListPage list(ListRequest request) {
         ListPage page = TreeListing.list(scanner, request);
-        return request.forS3()
-                ? new ListPage(
-                        page.files().stream().map(this::withEtag).toList(),
-                        page.folders(),
-                        page.unservable(),
-                        page.cursor())
-                : page;
+        return new ListPage(
+                page.files().stream().map(this::described).toList(), page.folders(), page.unservable(), page.cursor());
     }
 
     /** Inodes are used again, and times are coarse, so only the record tells versions apart. A file that fails here fails when it is read, too. */
-    private ListPage.Entry withEtag(ListPage.Entry listed) {
+    private ListPage.Entry described(ListPage.Entry listed) {
         try {
             return stat(new FilePath(listed.path()))
-                    .map(file -> new ListPage.Entry(listed.path(), file.size(), file.modified(), file.listedEtag()))
+                    .map(file -> new ListPage.Entry(
+                            listed.path(), file.size(), file.modified(), file.listedEtag(), file.writer()))
                     .orElse(listed);
         } catch (RefusedException | DamagedStateException onePath) {
             return listed;
@@ -331,7 +378,9 @@ public final class LocalStore implements FileStore {
     }
 
     @Override
-    public void removeMarker(FilePath folder) {}
+    public boolean removeMarker(FilePath folder) {
+        return false;
+    }
 
     @Override
     public UploadArea uploadArea() {

@@ -6,6 +6,7 @@ import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Attributes;
+import io.fencegate.storage.ChangeLog;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
@@ -28,8 +29,9 @@ record PathRecord(
         Fence fence,
         @Nullable Metadata file,
         EditKeys editKeys,
-        @Nullable Pending pending) {
-    static final int FORMAT = 2;
+        @Nullable Pending pending,
+        @Nullable ChangeLog history) {
+    static final int FORMAT = 3;
 
     record Metadata(
             Stamp stamp,
@@ -48,19 +50,28 @@ record PathRecord(
     record Pending(Metadata file, List<String> editKeys) {}
 
     static PathRecord first(FilePath path, Fence fence) {
-        return new PathRecord(FORMAT, path.value(), fence, null, EditKeys.NONE, null);
+        return new PathRecord(FORMAT, path.value(), fence, null, EditKeys.NONE, null, null);
     }
 
     PathRecord withFence(Fence raised) {
-        return new PathRecord(FORMAT, path, raised, file, editKeys, pending);
+        return new PathRecord(FORMAT, path, raised, file, editKeys, pending, history);
     }
 
-    PathRecord withPending(@Nullable Pending write) {
-        return new PathRecord(FORMAT, path, fence, file, editKeys, write);
+    ChangeLog log() {
+        return requireNonNullElse(history, ChangeLog.EMPTY);
+    }
+
+    PathRecord announcing(@Nullable Pending write, ChangeLog log) {
+        return new PathRecord(FORMAT, path, fence, file, editKeys, write, log);
+    }
+
+    PathRecord withoutPending() {
+        return announcing(null, log().withoutPending());
     }
 
     PathRecord after(Pending applied) {
-        return new PathRecord(FORMAT, path, fence, applied.file(), editKeys.plus(applied.editKeys()), null);
+        return new PathRecord(
+                FORMAT, path, fence, applied.file(), editKeys.plus(applied.editKeys()), null, log().applied());
     }
 
     /** Metadata survives a copy of the folder, which changes times. Another size means that the file was replaced by hand. */

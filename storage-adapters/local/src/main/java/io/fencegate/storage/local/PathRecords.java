@@ -83,7 +83,7 @@ final class PathRecords {
         boolean renamed = Disk.attributes(
                         stagedFile(hash, pending.file().stamp().writeId()))
                 .isEmpty();
-        return Optional.of(renamed ? record.after(pending) : record.withPending(null));
+        return Optional.of(renamed ? record.after(pending) : record.withoutPending());
     }
 
     void save(PathRecord record) throws IOException {

@@ -13,7 +13,9 @@ import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.By;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.ChangeLog;
 import io.fencegate.storage.CopySource;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
@@ -150,8 +152,10 @@ class LocalStoreTest extends FileStoreContract {
         PathRecords records = PathRecords.recover(root().resolve("_fencegate"));
         PathRecords.Staged staged = records.stage(PATH, "killed");
         Files.writeString(staged.file(), "other");
-        var metadata = PathRecord.Metadata.of(new Stamp("killed", false, null), Attributes.NONE, 5);
-        staged.announce(records.read(PATH).orElseThrow().withPending(new PathRecord.Pending(metadata, List.of("key"))));
+        var metadata = PathRecord.Metadata.of(new Stamp("killed", false, null, null), Attributes.NONE, 5);
+        staged.announce(records.read(PATH)
+                .orElseThrow()
+                .announcing(new PathRecord.Pending(metadata, List.of("key")), ChangeLog.EMPTY));
 
         store = open(direct);
 
@@ -187,7 +191,8 @@ class LocalStoreTest extends FileStoreContract {
 
     @Test
     void aCommitThatFailsLeavesNothingStagedAndNoKey() {
-        NewVersion keyed = new NewVersion(new Body.Bytes(new byte[1]), AttributeChanges.NONE, null, List.of("key"));
+        NewVersion keyed =
+                new NewVersion(new Body.Bytes(new byte[1]), AttributeChanges.NONE, null, List.of("key"), By.WRITE);
 
         assertRefused(
                 PATH_CONFLICT,
@@ -233,11 +238,11 @@ class LocalStoreTest extends FileStoreContract {
     void aCopyWhoseSourceGoesMeanwhileIsRefused() throws IOException {
         write(PATH, OLD, "secret");
         protect();
-        ChangeCondition deletingTheSource =
-                none -> store.stageDelete(PATH, OLD, ChangeCondition.NONE).commit();
+        ChangeCondition deletingTheSource = none ->
+                store.stageDelete(PATH, OLD, By.DELETE, ChangeCondition.NONE).commit();
 
-        assertThatThrownBy(
-                        () -> store.stageCopy(CopySource.of(PATH), new FilePath("copy"), OLD, null, deletingTheSource))
+        assertThatThrownBy(() -> store.stageCopy(
+                        CopySource.of(PATH), new FilePath("copy"), OLD, null, By.WRITE, deletingTheSource))
                 .hasMessageContaining("changed while it was copied");
     }
 

@@ -33,8 +33,15 @@ interface Bucket extends AutoCloseable {
     /** A small text object. */
     record Document(String text, String etag) {}
 
-    /** {@code s3Etag} is the store's own, which conditions compare. It repeats when content does. */
-    record StoredObject(String s3Etag, FileInfo info, Map<String, String> protectionHeaders) {}
+    /** {@code s3Etag} is the store's own, which conditions compare. It repeats when content does. There is a version id only if that version was asked for. */
+    record StoredObject(
+            String s3Etag,
+            FileInfo info,
+            Map<String, String> protectionHeaders,
+            @Nullable String versionId) {}
+
+    /** One entry among the versions of a key. Where versioning was off, its id is {@code null} in letters. */
+    record ObjectVersion(String id, boolean deleteMarker, Instant modified) {}
 
     /** The object, if there is one, and the time by the store's clock. */
     record Head(@Nullable StoredObject object, Instant storeTime) {}
@@ -46,7 +53,11 @@ interface Bucket extends AutoCloseable {
             String id, List<String> partEtags, @Nullable String condition) {}
 
     /** An object to copy. It needs no ETag if it never changes. */
-    record Source(String key, long size, @Nullable String s3Etag) {}
+    record Source(
+            String key,
+            long size,
+            @Nullable String s3Etag,
+            @Nullable String versionId) {}
 
     /** The answer to a CompleteMultipartUpload. */
     sealed interface Completion {
@@ -86,6 +97,12 @@ interface Bucket extends AutoCloseable {
     Optional<String> put(String key, String text, @Nullable String expectedEtag);
 
     Head head(String key);
+
+    /** The versions and delete markers of exactly this key, newest first, from after one of them. */
+    List<ObjectVersion> versions(String key, @Nullable String afterId, int limit);
+
+    /** Empty if the key has no such version, or that is a delete marker. */
+    Optional<StoredObject> headVersion(String key, String versionId);
 
     Optional<Download> open(String key, Span span);
 

@@ -1,6 +1,9 @@
 package io.fencegate.storage.s3;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fencegate.protocol.FilePath;
+import io.fencegate.storage.ChangeLog;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import java.time.Instant;
@@ -21,34 +24,52 @@ record FenceRecord(
         String nonce,
         EditKeys editKeys,
         @Nullable Write write,
-        @Nullable Instant deleteDeadline) {
-    static final int FORMAT = 1;
+        @Nullable Instant deleteDeadline,
+        @Nullable ChangeLog history) {
+    static final int FORMAT = 2;
 
     record Write(String writeId, Bucket.Upload upload, List<String> editKeys) {}
 
     static FenceRecord first(FilePath path, Fence fence) {
-        return new FenceRecord(FORMAT, path.value(), fence, "", EditKeys.NONE, null, null);
+        return new FenceRecord(FORMAT, path.value(), fence, "", EditKeys.NONE, null, null, null);
     }
 
     FenceRecord withFence(Fence raised) {
-        return new FenceRecord(FORMAT, path, raised, nonce, editKeys, write, deleteDeadline);
+        return new FenceRecord(FORMAT, path, raised, nonce, editKeys, write, deleteDeadline, history);
     }
 
     FenceRecord withNonce(String fresh) {
-        return new FenceRecord(FORMAT, path, fence, fresh, editKeys, write, deleteDeadline);
+        return new FenceRecord(FORMAT, path, fence, fresh, editKeys, write, deleteDeadline, history);
     }
 
-    FenceRecord withWrite(Write committed) {
-        return new FenceRecord(FORMAT, path, fence, nonce, editKeys, committed, null);
+    ChangeLog log() {
+        return requireNonNullElse(history, ChangeLog.EMPTY);
     }
 
-    FenceRecord withDelete(Instant deadline) {
-        return new FenceRecord(FORMAT, path, fence, nonce, editKeys, null, deadline);
+    FenceRecord withWrite(Write committed, ChangeLog log) {
+        return new FenceRecord(FORMAT, path, fence, nonce, editKeys, committed, null, log);
+    }
+
+    FenceRecord withDelete(Instant deadline, ChangeLog log) {
+        return new FenceRecord(FORMAT, path, fence, nonce, editKeys, null, deadline, log);
     }
 
     /** The record once its change can have no further effect. */
     FenceRecord settled(boolean applied) {
         EditKeys keys = applied && write != null ? editKeys.plus(write.editKeys()) : editKeys;
-        return new FenceRecord(FORMAT, path, fence, nonce, keys, null, null);
+        return new FenceRecord(
+                FORMAT,
+                path,
+                fence,
+                nonce,
+                keys,
+                null,
+                null,
+                history == null ? null : applied ? history.applied() : history.notFound());
+    }
+
+    /** The record once its delete is known never to apply. */
+    FenceRecord withoutDelete() {
+        return new FenceRecord(FORMAT, path, fence, nonce, editKeys, null, null, log().withoutPending());
     }
 }

@@ -17,6 +17,7 @@ final class FenceRecordCache {
             .maximumWeight(MAX_BYTES)
             .weigher((FilePath path, FenceRecords.Version version) -> 768
                     + 4 * path.value().length()
+                    + 600 * version.record().log().entries().size()
                     + 80 * version.record().editKeys().keys().size())
             .build();
 

@@ -2,23 +2,40 @@ package io.fencegate.storage.s3;
 
 import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.ContentHeader;
+import io.fencegate.protocol.RefusedException;
+import io.fencegate.protocol.WriterInfo;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.protocol.internal.Text;
+import io.fencegate.protocol.internal.Urls;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Stamp;
 import java.time.Instant;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.http.SdkHttpResponse;
 
 /** A {@link Stamp} as S3 user metadata. This is a stored format: see {@code docs/formats.md}. */
 final class ObjectMetadata {
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
     private static final String FORMAT_KEY = "fencegate-format";
     private static final String WRITE_ID = "fencegate-write";
     private static final String CREATED = "fencegate-created";
     private static final String RECEIPT = "fencegate-receipt";
+
+    private static final String WRITER = "fencegate-writer";
+    private static final Pattern WRITER_FORM = Pattern.compile("([\\w.@-]{1,64});([0-9]{1,16});([0-9]{1,15});(.*)");
+
+    /** S3's limit for names and values together. MinIO counts the prefix of each header too. */
+    private static final int MAX_BYTES = 2048;
+
+    private static final String PREFIX = "x-amz-meta-";
 
     private ObjectMetadata() {}
 
@@ -31,7 +48,57 @@ final class ObjectMetadata {
         if (stamp.receipt() != null) {
             metadata.put(RECEIPT, stamp.receipt());
         }
+        if (stamp.writer() != null) {
+            addWriter(stamp.writer(), metadata);
+        }
         return metadata;
+    }
+
+    /** The writer must not push the user's entries past the limit. So its owner may be cut short, or all of it left to the path's history. */
+    private static void addWriter(WriterInfo writer, Map<String, String> metadata) {
+        int room = MAX_BYTES
+                - (PREFIX + WRITER).length()
+                - metadata.entrySet().stream()
+                        .mapToInt(entry -> (PREFIX + entry.getKey() + entry.getValue()).length())
+                        .sum();
+        String start = writer.key() + ";" + writer.number() + ";" + writer.at().toEpochMilli() + ";";
+        int[] owner = writer.owner().codePoints().toArray();
+        for (int kept = owner.length; kept >= 0; kept--) {
+            String value = start + Urls.encodeReadably(new String(owner, 0, kept) + (kept < owner.length ? "..." : ""));
+            if (value.length() <= room) {
+                metadata.put(WRITER, value);
+                return;
+            }
+        }
+    }
+
+    /** Anyone who can write to the bucket can set it, so what is malformed counts as no writer. */
+    private static @Nullable WriterInfo writerIn(String value) {
+        Matcher parts = WRITER_FORM.matcher(value);
+        try {
+            return parts.matches()
+                    ? new WriterInfo(
+                            parts.group(1),
+                            Text.oneLine(Urls.decode(parts.group(4))),
+                            Long.parseLong(parts.group(2)),
+                            Instant.ofEpochMilli(Long.parseLong(parts.group(3))))
+                    : null;
+        } catch (RefusedException notEncoded) {
+            return null;
+        }
+    }
+
+    /** The object that an answer to HEAD or GET is about. */
+    static Bucket.StoredObject describe(
+            SdkHttpResponse response, long size, Instant modified, Map<String, String> metadata) {
+        Map<ContentHeader, String> headers = new EnumMap<>(ContentHeader.class);
+        for (ContentHeader header : ContentHeader.values()) {
+            response.firstMatchingHeader(header.headerName())
+                    .filter(value -> !value.isEmpty())
+                    .ifPresent(value -> headers.put(header, value));
+        }
+        String etag = response.firstMatchingHeader("ETag").orElseThrow();
+        return describe(etag, size, modified, headers, metadata, ObjectProtections.shownBy(response));
     }
 
     static Bucket.StoredObject describe(
@@ -51,13 +118,18 @@ final class ObjectMetadata {
         String writeId = fields.get(WRITE_ID);
         Stamp stamp = writeId == null
                 ? null
-                : new Stamp(writeId, Boolean.parseBoolean(fields.get(CREATED)), fields.get(RECEIPT));
+                : new Stamp(
+                        writeId,
+                        Boolean.parseBoolean(fields.get(CREATED)),
+                        fields.get(RECEIPT),
+                        writerIn(fields.getOrDefault(WRITER, "")));
         String etag = stamp == null ? Secrets.digest(modified.toString(), s3Etag) : etag(stamp, s3Etag);
-        List.of(FORMAT_KEY, WRITE_ID, CREATED, RECEIPT).forEach(fields::remove);
+        List.of(FORMAT_KEY, WRITE_ID, CREATED, RECEIPT, WRITER).forEach(fields::remove);
         return new Bucket.StoredObject(
                 s3Etag,
                 new FileInfo(etag, listedEtag(s3Etag), size, modified, new Attributes(headers, fields), stamp),
-                protectionHeaders);
+                protectionHeaders,
+                null);
     }
 
     static String listedEtag(String s3Etag) {

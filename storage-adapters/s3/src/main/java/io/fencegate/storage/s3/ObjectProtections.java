@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.http.SdkHttpResponse;
 import software.amazon.awssdk.services.s3.model.DefaultRetention;
 import software.amazon.awssdk.services.s3.model.GetObjectAclResponse;
@@ -26,8 +27,11 @@ import software.amazon.awssdk.services.s3.model.Permission;
 /**
  * Reads what S3 itself knows of an object: encryption, storage class, tags, ACL and Object Lock. The request that
  * creates an object fixes these, so the result is the headers with which a replacing upload asks for them again.
+ *
+ * @param versionId null for the present version
  */
-record ObjectProtections(S3Clients clients, String bucket) {
+record ObjectProtections(
+        S3Clients clients, String bucket, @Nullable String versionId) {
     private static final String TAG_COUNT = "x-amz-tagging-count";
     private static final String LOCK_MODE = "x-amz-object-lock-mode";
     private static final String RETAIN_UNTIL = "x-amz-object-lock-retain-until-date";
@@ -83,7 +87,8 @@ record ObjectProtections(S3Clients clients, String bucket) {
         lookUp(
                         "s3:GetObjectTagging",
                         () -> clients.retrying()
-                                .getObjectTagging(get -> get.bucket(bucket).key(key))
+                                .getObjectTagging(
+                                        get -> get.bucket(bucket).key(key).versionId(versionId))
                                 .tagSet())
                 .orElse(List.of())
                 .forEach(tag -> tags.put(tag.key(), requireNonNullElse(tag.value(), "")));
@@ -100,8 +105,8 @@ record ObjectProtections(S3Clients clients, String bucket) {
 
     /** The default ACL is not sent, because a bucket with ACLs turned off refuses any. */
     private void addGrants(String key, Map<String, String> headers) {
-        Supplier<GetObjectAclResponse> request =
-                () -> clients.retrying().getObjectAcl(get -> get.bucket(bucket).key(key));
+        Supplier<GetObjectAclResponse> request = () -> clients.retrying()
+                .getObjectAcl(get -> get.bucket(bucket).key(key).versionId(versionId));
         GetObjectAclResponse acl = lookUp("s3:GetObjectAcl", request).orElse(null);
         if (acl == null || acl.grants().stream().allMatch(grant -> isOwnersFullControl(grant, acl))) {
             return;

@@ -70,6 +70,6 @@ record Replacement(Attributes attributes, Map<String, String> protections) {
     private static Bucket.StoredObject withoutObjectLock(Bucket.StoredObject object) {
         Map<String, String> headers = new HashMap<>(object.protectionHeaders());
         headers.keySet().removeIf(name -> name.startsWith("x-amz-object-lock-"));
-        return new Bucket.StoredObject(object.s3Etag(), object.info(), headers);
+        return new Bucket.StoredObject(object.s3Etag(), object.info(), headers, object.versionId());
     }
 }

@@ -12,8 +12,10 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.ThrottledException;
+import io.fencegate.storage.Attribution;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.ChangeLog;
 import io.fencegate.storage.CopySource;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
@@ -95,6 +97,15 @@ final class S3Fencing {
         return records.read(path).map(version -> version.record().fence());
     }
 
+    /** The record and the object belong together if the record has stood still while the object was looked at. */
+    ChangeLog log(FilePath path) {
+        Optional<Version> before = records.read(path);
+        StoredObject object = bucket.head(path.value()).object();
+        Optional<Version> after = records.read(path);
+        ChangeLog log = after.map(version -> version.record().log()).orElse(ChangeLog.EMPTY);
+        return after.equals(before) ? log.upTo(object == null ? null : object.info()) : log.whileChanging();
+    }
+
     StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
         Version cached = cache.get(path);
         if (cached != null && cached.record().fence().equals(fence) && version.body() instanceof Body.Bytes) {
@@ -111,12 +122,18 @@ final class S3Fencing {
     }
 
     StagedChange<Written> stageCopy(
-            CopySource source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
-        StoredObject object = Optional.ofNullable(
-                        bucket.head(source.path().value()).object())
-                .orElseThrow(() -> Failures.notFound(source.path()));
+            CopySource source,
+            FilePath path,
+            Fence fence,
+            @Nullable String receipt,
+            Attribution by,
+            ChangeCondition condition) {
+        StoredObject object = source.version() == null
+                ? Optional.ofNullable(bucket.head(source.path().value()).object())
+                        .orElseThrow(() -> Failures.notFound(source.path()))
+                : new VersionHistory(bucket, source.path()).version(source.version());
         NewVersion version =
-                NewVersion.copyOf(source, new OpenFile(object.info(), InputStream.nullInputStream()), receipt);
+                NewVersion.copyOf(source, new OpenFile(object.info(), InputStream.nullInputStream()), receipt, by);
         return stage(path, raise(path, fence), version, object, condition);
     }
 
@@ -133,9 +150,16 @@ final class S3Fencing {
         Stamp stamp = version.stamp(ids.get(), current == null);
         Bucket.Upload upload = upload(path, version, source, stamp, head);
         var write = new FenceRecord.Write(stamp.writeId(), upload, version.editKeys());
+        ChangeLog log = base.record()
+                .log()
+                .beforeWrite(
+                        current == null ? null : current.info(),
+                        version.by(),
+                        stamp.writeId(),
+                        version.body().length());
         return new StagedChange<>(
                 () -> {
-                    String s3Etag = commitWrite(path, base, write);
+                    String s3Etag = commitWrite(path, base, write, log);
                     return new Written(
                             ObjectMetadata.etag(stamp, s3Etag), ObjectMetadata.listedEtag(s3Etag), stamp.created());
                 },
@@ -168,12 +192,14 @@ final class S3Fencing {
             return bucket.copyParts(
                             path.value(),
                             uploadId,
-                            List.of(new Bucket.Source(copy.source().value(), copy.length(), source.s3Etag())))
+                            List.of(new Bucket.Source(
+                                    copy.source().value(), copy.length(), source.s3Etag(), source.versionId())))
                     .orElseThrow(() -> Failures.sourceChanged(copy.source()));
         }
         if (body instanceof Body.Parts parts) {
             List<Bucket.Source> items = parts.items().stream()
-                    .map(item -> new Bucket.Source(S3UploadArea.key(parts.upload(), item.name()), item.size(), null))
+                    .map(item ->
+                            new Bucket.Source(S3UploadArea.key(parts.upload(), item.name()), item.size(), null, null))
                     .toList();
             return bucket.copyParts(path.value(), uploadId, items).orElseThrow(() -> Failures.partGone(path));
         }
@@ -193,11 +219,11 @@ final class S3Fencing {
         }
     }
 
-    private String commitWrite(FilePath path, Version base, FenceRecord.Write write) {
+    private String commitWrite(FilePath path, Version base, FenceRecord.Write write, ChangeLog log) {
         cache.forget(path);
         Swap swap;
         try {
-            swap = records.swap(path, base, base.record().withWrite(write));
+            swap = records.swap(path, base, base.record().withWrite(write, log));
             if (swap == Swap.NotWon.LOST) {
                 throw refusal(path, base);
             }
@@ -236,14 +262,14 @@ final class S3Fencing {
         }
     }
 
-    StagedChange<Boolean> stageDelete(FilePath path, Fence fence, ChangeCondition condition) {
+    StagedChange<Boolean> stageDelete(FilePath path, Fence fence, Attribution by, ChangeCondition condition) {
         Version base = raise(path, fence);
         Bucket.Head head = bucket.head(path.value());
         condition.check(head.object() == null ? null : head.object().info());
-        return new StagedChange<>(() -> commitDelete(path, base, head), () -> {});
+        return new StagedChange<>(() -> commitDelete(path, base, head, by), () -> {});
     }
 
-    private boolean commitDelete(FilePath path, Version base, Bucket.Head head) {
+    private boolean commitDelete(FilePath path, Version base, Bucket.Head head, Attribution by) {
         StoredObject current = head.object();
         if (current == null) {
             // There is no swap to lose, yet it may be a successor who removed the file.
@@ -252,7 +278,8 @@ final class S3Fencing {
         }
         cache.forget(path);
         Instant deadline = head.storeTime().plus(Settler.DELETE_VALIDITY);
-        if (!(records.swap(path, base, base.record().withDelete(deadline)) instanceof Swap.Won won)) {
+        ChangeLog log = base.record().log().beforeDelete(current.info(), by);
+        if (!(records.swap(path, base, base.record().withDelete(deadline, log)) instanceof Swap.Won won)) {
             // Only this gateway could send the DELETE. It does not, so the refusal is certain.
             throw refusal(path, base);
         }
@@ -294,7 +321,7 @@ final class S3Fencing {
     /** Spares the next writer the wait for a deadline that no request can meet any more. */
     private void withdrawDelete(FilePath path, Version recorded) {
         try {
-            records.swap(path, recorded, recorded.record().settled(false));
+            records.swap(path, recorded, recorded.record().withoutDelete());
         } catch (ProblemException e) {
             LOG.warn("The next change to '{}' waits for the deadline of a refused delete: {}", path, e.getMessage());
         }

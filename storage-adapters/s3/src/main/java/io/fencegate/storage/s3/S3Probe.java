@@ -141,7 +141,7 @@ final class S3Probe {
     }
 
     private Bucket.Upload stage(String text, @Nullable String condition) {
-        String id = bucket.createUpload(key, Replacement.NONE, new Stamp(text, false, null));
+        String id = bucket.createUpload(key, Replacement.NONE, new Stamp(text, false, null, null));
         return new Bucket.Upload(id, bucket.uploadParts(key, id, new Body.Bytes(text.getBytes(UTF_8))), condition);
     }
 

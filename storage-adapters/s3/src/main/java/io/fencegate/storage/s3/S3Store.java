@@ -3,10 +3,12 @@ package io.fencegate.storage.s3;
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 import static java.util.Objects.requireNonNull;
 
+import io.fencegate.protocol.FileHistory;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.storage.Attribution;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.CopySource;
 import io.fencegate.storage.EditKeys;
@@ -109,18 +111,29 @@ public final class S3Store implements FileStore {
 
     @Override
     public StagedChange<Written> stageCopy(
-            CopySource source, FilePath path, Fence fence, @Nullable String receipt, ChangeCondition condition) {
+            CopySource source,
+            FilePath path,
+            Fence fence,
+            @Nullable String receipt,
+            Attribution by,
+            ChangeCondition condition) {
         keyRules.requireValid(source.path());
         keyRules.requireValid(path);
         root.requireChangeable(path);
-        return fencing.stageCopy(source, path, fence, receipt, condition);
+        return fencing.stageCopy(source, path, fence, receipt, by, condition);
     }
 
     @Override
-    public StagedChange<Boolean> stageDelete(FilePath path, Fence fence, ChangeCondition condition) {
+    public StagedChange<Boolean> stageDelete(FilePath path, Fence fence, Attribution by, ChangeCondition condition) {
         keyRules.requireValid(path);
         root.requireChangeable(path);
-        return fencing.stageDelete(path, fence, condition);
+        return fencing.stageDelete(path, fence, by, condition);
+    }
+
+    @Override
+    public FileHistory history(FilePath path, String cursor, int limit) {
+        keyRules.requireValid(path);
+        return new VersionHistory(bucket, path).page(() -> fencing.log(path), cursor, limit);
     }
 
     @Override
@@ -141,7 +154,7 @@ public final class S3Store implements FileStore {
     }
 
     @Override
-    public void removeMarker(FilePath folder) {
+    public boolean removeMarker(FilePath folder) {
         keyRules.requireValid(folder);
         root.requireChangeable(folder);
         Bucket.Head head = bucket.head(folder + "/");
@@ -155,6 +168,7 @@ public final class S3Store implements FileStore {
                         == Bucket.Deletion.EXPIRED) {
             throw Failures.contended(folder);
         }
+        return marker != null;
     }
 
     @Override

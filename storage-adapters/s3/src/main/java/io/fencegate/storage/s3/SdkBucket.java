@@ -21,7 +21,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,7 +91,8 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
                         clients.retrying().headObject(head -> head.bucket(name).key(prefix + key));
                 SdkHttpResponse http = found.sdkHttpResponse();
                 return new Head(
-                        describe(http, found.contentLength(), found.lastModified(), found.metadata()), storeTime(http));
+                        ObjectMetadata.describe(http, found.contentLength(), found.lastModified(), found.metadata()),
+                        storeTime(http));
             } catch (S3Exception e) {
                 if (e.statusCode() != 404) {
                     throw e;
@@ -102,16 +102,14 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
         });
     }
 
-    private static StoredObject describe(
-            SdkHttpResponse response, long size, Instant modified, Map<String, String> metadata) {
-        Map<ContentHeader, String> headers = new EnumMap<>(ContentHeader.class);
-        for (ContentHeader header : ContentHeader.values()) {
-            response.firstMatchingHeader(header.headerName())
-                    .filter(value -> !value.isEmpty())
-                    .ifPresent(value -> headers.put(header, value));
-        }
-        String etag = response.firstMatchingHeader("ETag").orElseThrow();
-        return ObjectMetadata.describe(etag, size, modified, headers, metadata, ObjectProtections.shownBy(response));
+    @Override
+    public List<ObjectVersion> versions(String key, @Nullable String afterId, int limit) {
+        return new ObjectVersions(clients.retrying(), name, prefix + key).list(afterId, limit);
+    }
+
+    @Override
+    public Optional<StoredObject> headVersion(String key, String versionId) {
+        return new ObjectVersions(clients.retrying(), name, prefix + key).head(versionId);
     }
 
     private static Instant storeTime(SdkHttpResponse response) {
@@ -135,7 +133,8 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
         String range = found.contentRange();
         long size = range == null ? found.contentLength() : Long.parseLong(range.substring(range.indexOf('/') + 1));
         try {
-            StoredObject object = describe(found.sdkHttpResponse(), size, found.lastModified(), found.metadata());
+            StoredObject object =
+                    ObjectMetadata.describe(found.sdkHttpResponse(), size, found.lastModified(), found.metadata());
             return new Download(object, new AbortingStream(stream, found.contentLength()));
         } catch (RuntimeException e) {
             stream.abort();
@@ -145,7 +144,8 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
 
     @Override
     public Map<String, String> protections(String key, StoredObject object, Instant storeTime) {
-        return new ObjectProtections(clients, name).read(prefix + key, object.protectionHeaders(), storeTime);
+        return new ObjectProtections(clients, name, object.versionId())
+                .read(prefix + key, object.protectionHeaders(), storeTime);
     }
 
     @Override
@@ -192,6 +192,7 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
                     .partNumber(number)
                     .sourceBucket(name)
                     .sourceKey(prefix + source.key())
+                    .sourceVersionId(source.versionId())
                     .copySourceIfMatch(source.s3Etag())
                     .copySourceRange(span.length() == source.size() ? null : range(span));
             return unless(
@@ -226,7 +227,7 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
 
     @Override
     public Map<String, String> tags(String key) {
-        return new ObjectProtections(clients, name).tags(prefix + key);
+        return new ObjectProtections(clients, name, null).tags(prefix + key);
     }
 
     private static String range(Span span) {

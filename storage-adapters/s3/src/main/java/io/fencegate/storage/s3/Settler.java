@@ -34,7 +34,7 @@ record Settler(Bucket bucket) {
         FenceRecord.Write write = seen.record().write();
         Instant deadline = seen.record().deleteDeadline();
         if (deadline != null) {
-            outwait(path, deadline);
+            return seen.settled(outwait(path, deadline));
         }
         return seen.settled(write != null
                 && (landed(path, write.writeId()).isPresent() || finish(path, write) instanceof Ending.Applied));
@@ -72,12 +72,12 @@ record Settler(Bucket bucket) {
                 .map(Bucket.StoredObject::s3Etag);
     }
 
-    /** A delete is sent once. So it is spent when the object is gone, and dead when its signature has expired. */
-    private void outwait(FilePath path, Instant deadline) {
+    /** A delete is sent once. So it is spent when the object is gone, and dead when its signature has expired. Says whether the object is gone. */
+    private boolean outwait(FilePath path, Instant deadline) {
         for (int poll = 0; poll < POLLS; poll++) {
             Bucket.Head head = bucket.head(path.value());
             if (head.object() == null || head.storeTime().isAfter(deadline.plus(DELETE_GRACE))) {
-                return;
+                return head.object() == null;
             }
             bucket.pause(POLL);
         }

@@ -32,7 +32,7 @@ class AwsEveryStepTest extends EveryStepContract<S3World> {
                                     early = super.createUpload(
                                             Subject.PATH.value(),
                                             Replacement.NONE,
-                                            new Stamp(ids.get(), false, port.operation()));
+                                            new Stamp(ids.get(), false, port.operation(), null));
                                 }
                                 return super.get(key);
                             }

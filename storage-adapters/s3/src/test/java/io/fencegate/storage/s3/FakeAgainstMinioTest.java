@@ -59,7 +59,8 @@ class FakeAgainstMinioTest {
                     : uploads.get(uploads.size() - 1 - random.nextInt(Math.min(2, uploads.size())));
             switch (kind) {
                 case 0, 1 -> {
-                    String id = bucket.createUpload(key, Replacement.NONE, new Stamp("write" + step, false, null));
+                    String id =
+                            bucket.createUpload(key, Replacement.NONE, new Stamp("write" + step, false, null, null));
                     uploads.add(new Bucket.Upload(
                             id, bucket.uploadParts(key, id, new Body.Bytes(text.getBytes(UTF_8))), condition));
                 }

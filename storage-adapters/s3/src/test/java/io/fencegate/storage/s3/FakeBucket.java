@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -27,6 +28,8 @@ import java.util.stream.Stream;
 
 /** Sends each request through a {@link Port} to an {@link S3World}. Tests override methods to weaken it. */
 class FakeBucket implements Bucket {
+    private static final Map<S3World.Item, StoredObject> DESCRIBED = new ConcurrentHashMap<>();
+
     final Port<S3World> port;
     private long lastTimeSeen;
 
@@ -39,10 +42,17 @@ class FakeBucket implements Bucket {
         return (R) port.send(new Call<>(name, true, false, effect, slowStart));
     }
 
+    /** Every step of a schedule replays all earlier replies, so this is worth keeping. */
     private static StoredObject describe(S3World.Item item) {
-        Map<String, String> metadata =
-                item.stamp() == null ? Map.of() : ObjectMetadata.of(Attributes.NONE, item.stamp());
-        return ObjectMetadata.describe(item.etag(), item.text().length(), Instant.EPOCH, Map.of(), metadata, Map.of());
+        return DESCRIBED.computeIfAbsent(
+                item,
+                same -> ObjectMetadata.describe(
+                        item.etag(),
+                        item.text().length(),
+                        Instant.EPOCH,
+                        Map.of(),
+                        item.stamp() == null ? Map.of() : ObjectMetadata.of(Attributes.NONE, item.stamp()),
+                        Map.of()));
     }
 
     private Optional<S3World.Item> item(String name, String key) {
@@ -65,6 +75,16 @@ class FakeBucket implements Bucket {
         Reply reply = port.read("heads", world -> new Reply(world.items().get(key), world.seconds()));
         lastTimeSeen = reply.seconds();
         return new Head(reply.item() == null ? null : describe(reply.item()), Instant.ofEpochSecond(reply.seconds()));
+    }
+
+    @Override
+    public List<ObjectVersion> versions(String key, String afterId, int limit) {
+        return List.of();
+    }
+
+    @Override
+    public Optional<StoredObject> headVersion(String key, String versionId) {
+        return Optional.empty();
     }
 
     @Override

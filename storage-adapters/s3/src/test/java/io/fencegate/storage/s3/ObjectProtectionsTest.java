@@ -10,6 +10,7 @@ import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.By;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
@@ -65,7 +66,7 @@ class ObjectProtectionsTest {
             store.stageWrite(
                             PATH,
                             new Fence(1, "lease", ""),
-                            new NewVersion(new Body.Bytes(new byte[2]), changes, null, List.of()),
+                            new NewVersion(new Body.Bytes(new byte[2]), changes, null, List.of(), By.WRITE),
                             ChangeCondition.NONE)
                     .commit();
         }

@@ -8,6 +8,7 @@ import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.storage.By;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
@@ -49,12 +50,12 @@ class S3FailuresTest {
     }
 
     private void write(String text) {
-        store.stageWrite(PATH, FENCE, NewVersion.of(text.getBytes(UTF_8)), ChangeCondition.NONE)
+        store.stageWrite(PATH, FENCE, NewVersion.of(text.getBytes(UTF_8), By.WRITE), ChangeCondition.NONE)
                 .commit();
     }
 
     private void delete() {
-        store.stageDelete(PATH, FENCE, ChangeCondition.NONE).commit();
+        store.stageDelete(PATH, FENCE, By.DELETE, ChangeCondition.NONE).commit();
     }
 
     @ParameterizedTest

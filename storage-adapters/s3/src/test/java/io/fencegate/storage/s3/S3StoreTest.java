@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fencegate.protocol.FilePath;
+import io.fencegate.storage.By;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
@@ -72,7 +73,7 @@ class S3StoreTest extends FileStoreContract {
         read(PATH, Span.ALL);
         try (FileStore otherGateway = open(direct)) {
             otherGateway
-                    .stageWrite(PATH, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE)
+                    .stageWrite(PATH, OLD, NewVersion.of(new byte[1], By.WRITE), ChangeCondition.NONE)
                     .commit();
         }
         write(PATH, OLD, "third");
@@ -90,7 +91,7 @@ class S3StoreTest extends FileStoreContract {
         assertRefused(
                 STALE_TOKEN,
                 () -> commitAfter(
-                        store.stageWrite(PATH, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE),
+                        store.stageWrite(PATH, OLD, NewVersion.of(new byte[1], By.WRITE), ChangeCondition.NONE),
                         () -> store.raise(PATH, NEW)));
 
         assertThat(Minio.client()
@@ -205,10 +206,11 @@ class S3StoreTest extends FileStoreContract {
         FilePath blank = new FilePath(" ");
         try (FileStore whole = S3Store.open(
                 new S3Location(Minio.newBucket(), "", Minio.endpoint()), Duration.ofSeconds(10), check -> {})) {
-            whole.stageWrite(blank, OLD, NewVersion.of(new byte[1]), ChangeCondition.NONE)
+            whole.stageWrite(blank, OLD, NewVersion.of(new byte[1], By.WRITE), ChangeCondition.NONE)
                     .commit();
 
-            assertThat(whole.stageDelete(blank, OLD, ChangeCondition.NONE).commit())
+            assertThat(whole.stageDelete(blank, OLD, By.DELETE, ChangeCondition.NONE)
+                            .commit())
                     .isTrue();
             assertThat(whole.stat(blank)).isEmpty();
         }
