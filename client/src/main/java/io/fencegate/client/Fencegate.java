@@ -149,7 +149,7 @@ public final class Fencegate extends Editor implements AutoCloseable {
         return files.s3Credentials();
     }
 
-    /** Gives the operator's view of leases, fences and events. */
+    /** Gives the operator's view of leases, fences, events and histories. */
     public Inspector inspect() {
         return new Inspector(session.transport);
     }

@@ -4,6 +4,7 @@ import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 
 import io.fencegate.internal.http.Call;
 import io.fencegate.internal.http.Transport;
+import io.fencegate.protocol.FileHistory;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Headers;
@@ -28,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 record FileCalls(Session session, @Nullable Token token) {
     /** The gateway may keep an edit waiting for its lease this long. */
     private static final Duration EDIT_QUEUE = Duration.ofSeconds(10);
+
+    /** How far back a restore looks for the size of its version, which only sets its timeout. */
+    private static final int PAGES_SEARCHED = 10;
 
     Optional<FileStream> open(String path) {
         Transport transport = session.transport;
@@ -97,10 +101,27 @@ record FileCalls(Session session, @Nullable Token token) {
         return FileVersion.of(session.transport.send(put).headers()).etag();
     }
 
-    /** Gives the new ETag. The gateway is silent while it copies, so it gets a second more for each 4 MiB. */
+    /** Gives the new ETag. */
     String copy(String source, long size, String path, Optional<String> expected) {
-        Call copy = conditional("POST", path, "?copyFrom=" + Urls.encode(source), expected)
-                .header(Headers.IDEMPOTENCY_KEY, Secrets.random());
+        return copyInStore("?copyFrom=" + Urls.encode(source), size, path, expected);
+    }
+
+    /** Gives the new ETag. */
+    String restore(String path, String version, Optional<String> expected) {
+        long size = new Inspector(session.transport)
+                .historyPages(path)
+                .limit(PAGES_SEARCHED)
+                .flatMap(page -> page.changes().stream())
+                .filter(change -> version.equals(change.version()))
+                .findFirst()
+                .map(FileHistory.Change::size)
+                .orElse(0L);
+        return copyInStore("?restoreVersion=" + Urls.encode(version), size, path, expected);
+    }
+
+    /** The gateway is silent while it copies, so it gets a second more for each 4 MiB. */
+    private String copyInStore(String query, long size, String path, Optional<String> expected) {
+        Call copy = conditional("POST", path, query, expected).header(Headers.IDEMPOTENCY_KEY, Secrets.random());
         return FileVersion.of(session.transport
                         .send(copy.timeout(session.transport.timeout().plusSeconds(size >> 22)))
                         .headers())

@@ -2,7 +2,10 @@ package io.fencegate.client;
 
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.WriterInfo;
+import io.fencegate.protocol.internal.Urls;
 import java.net.http.HttpHeaders;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -14,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * What is known of one version of a file.
  *
  * @param metadata the user's own entries, with names in lower case
+ * @param writer null if the file was not written through Fencegate, or before it recorded writers
  */
 public record FileVersion(
         String etag,
@@ -23,7 +27,8 @@ public record FileVersion(
         @Nullable String cacheControl,
         @Nullable String contentDisposition,
         @Nullable String contentLanguage,
-        Map<String, String> metadata) {
+        Map<String, String> metadata,
+        @Nullable WriterInfo writer) {
     static FileVersion of(HttpHeaders headers) {
         Function<ContentHeader, Optional<String>> stored = header -> headers.firstValue(header.headerName());
         String prefix = Headers.META_PREFIX;
@@ -45,6 +50,17 @@ public record FileVersion(
                         .orElse(null),
                 stored.apply(ContentHeader.DISPOSITION).orElse(null),
                 stored.apply(ContentHeader.LANGUAGE).orElse(null),
-                Map.copyOf(metadata));
+                Map.copyOf(metadata),
+                headers.firstValue(Headers.WRITER_KEY)
+                        .map(key -> writer(key, headers))
+                        .orElse(null));
+    }
+
+    private static WriterInfo writer(String key, HttpHeaders headers) {
+        return new WriterInfo(
+                key,
+                Urls.decode(headers.firstValue(Headers.WRITER_OWNER).orElse("")),
+                headers.firstValueAsLong(Headers.WRITER_NUMBER).orElseThrow(),
+                Instant.parse(headers.firstValue(Headers.WRITER_TIME).orElseThrow()));
     }
 }

@@ -4,6 +4,7 @@ import io.fencegate.internal.http.Call;
 import io.fencegate.internal.http.Transport;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FenceInfo;
+import io.fencegate.protocol.FileHistory;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
@@ -13,9 +14,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
- * Looks at leases, fences and events, for operators and dashboards. It shows only what the API key may see, and what it
+ * Looks at leases, fences, events and histories, for operators and dashboards. It shows only what the API key may see, and what it
  * shows may change right afterwards.
  *
  * <p>Each method fails with {@link UnavailableException} if no server could answer, and with {@link FencegateException}
@@ -69,6 +72,28 @@ public final class Inspector {
         String valid = FencegateException.validated(() -> new FilePath(path)).value();
         return FileCalls.ifFound(
                 () -> transport.json(new Call("GET", "fences/" + Urls.encode(valid)), FenceInfo.class));
+    }
+
+    /**
+     * Who has changed the file and when, newest first, deletes included. On a versioned bucket these are all of its versions,
+     * and are fetched as the stream is used. Elsewhere they are the last {@value FileHistory#REMEMBERED} changes.
+     */
+    public Stream<FileHistory.Change> history(String path) {
+        return historyPages(path).flatMap(page -> page.changes().stream());
+    }
+
+    /** As {@link #history}, but page by page. A page also says why there are no versions, if there are none. */
+    public Stream<FileHistory> historyPages(String path) {
+        String target = "history/"
+                + Urls.encode(
+                        FencegateException.validated(() -> new FilePath(path)).value()) + "?cursor=";
+        Function<String, FileHistory> page =
+                cursor -> transport.json(new Call("GET", target + cursor), FileHistory.class);
+        return Stream.iterate(
+                        Optional.of(page.apply("")),
+                        Optional::isPresent,
+                        last -> last.map(FileHistory::cursor).map(page))
+                .map(Optional::orElseThrow);
     }
 
     /** Ends someone's lease, or frees names that are kept. Throws {@link LeaseLostException} if there is none. */

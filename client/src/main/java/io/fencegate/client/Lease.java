@@ -255,6 +255,18 @@ public final class Lease extends Editor implements AutoCloseable {
     }
 
     /**
+     * Makes an old version the file's present one again, with the bytes and attributes that it had. The versions in between
+     * stay. It fails as {@link #write(String, Content)} does, with {@code NOT_FOUND} if there is no such version, and with
+     * {@code STORE_REFUSED} unless the store is a versioned bucket.
+     *
+     * @param version from the file's {@linkplain Inspector#history history}
+     */
+    public void restore(String path, String version) {
+        Optional<String> expected = lastSeen(path);
+        seen.put(path, Optional.of(whileHeld(() -> files.restore(path, version, expected))));
+    }
+
+    /**
      * {@linkplain #copy Copies} the file and then deletes the source. The lease must hold both. It is not atomic: after a
      * failure or a crash the file may be in both places, but never in neither.
      */

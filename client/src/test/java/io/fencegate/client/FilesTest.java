@@ -222,7 +222,7 @@ class FilesTest extends ClientTestBase {
             FileVersion version = lease.stat("a").orElseThrow();
             assertThat(version)
                     .isEqualTo(new FileVersion(
-                            version.etag(), 2, "text/plain", null, null, "inline", "de", Map.of("team", "HR")));
+                            version.etag(), 2, "text/plain", null, null, "inline", "de", Map.of("team", "HR"), null));
         }
     }
 
