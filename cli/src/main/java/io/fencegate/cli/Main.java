@@ -11,6 +11,7 @@ import io.fencegate.cli.client.CopyCommand;
 import io.fencegate.cli.client.EditCommand;
 import io.fencegate.cli.client.FileCommands;
 import io.fencegate.cli.client.GetCommand;
+import io.fencegate.cli.client.HistoryCommands;
 import io.fencegate.cli.client.Job;
 import io.fencegate.cli.client.OperatorCommands;
 import io.fencegate.cli.client.PutCommand;
@@ -64,6 +65,8 @@ public final class Main {
             OperatorCommands.Locks.class,
             OperatorCommands.Revoke.class,
             OperatorCommands.Explain.class,
+            HistoryCommands.History.class,
+            HistoryCommands.Restore.class,
             CheckStorageCommand.class,
             CreateKeyCommand.class,
             DemoCommand.class);

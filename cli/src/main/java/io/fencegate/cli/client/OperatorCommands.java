@@ -6,6 +6,7 @@ import io.fencegate.client.FencegateException;
 import io.fencegate.client.Inspector;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FenceInfo;
+import io.fencegate.protocol.FileHistory;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.LeaseMode;
@@ -86,13 +87,14 @@ public final class OperatorCommands {
         }
     }
 
-    @Command(name = "explain", description = "Show a path's holder, waiters, fence and recent events.")
+    @Command(name = "explain", description = "Show a path's holder, waiters, fence, last writer and recent events.")
     public static final class Explain extends ClientCommand {
         record Explanation(
                 String path,
                 List<LeaseInfo> leases,
                 List<LeaseListing.WaiterInfo> waiters,
                 @Nullable FenceInfo fence,
+                FileHistory.@Nullable Change lastChange,
                 List<Event> events) {}
 
         @Option(names = "--json", description = "Print one JSON document.")
@@ -107,21 +109,27 @@ public final class OperatorCommands {
             LeaseListing locks = inspector.covering(path);
             FenceInfo fence = null;
             String noFence = "none: no token has touched this path";
+            FileHistory.Change last = null;
+            String noChange = "none that is remembered";
             try {
                 if (path.endsWith("/")) {
+                    noChange = "none: histories belong to files, not folders";
                     noFence = "none: fences belong to files, not folders";
                 } else {
                     fence = inspector.fence(path).orElse(null);
+                    last = inspector.history(path).findFirst().orElse(null);
                 }
             } catch (FencegateException e) {
                 if (json) {
                     throw e;
                 }
                 noFence = "unknown: " + e.getMessage();
+                noChange = noFence;
             }
             List<Event> events = inspector.events(path);
             if (json) {
-                System.out.println(Json.text(new Explanation(path, locks.leases(), locks.waiters(), fence, events)));
+                System.out.println(
+                        Json.text(new Explanation(path, locks.leases(), locks.waiters(), fence, last, events)));
                 return 0;
             }
             section("Holder", "nobody", locks.leases(), Explain::describe);
@@ -133,6 +141,7 @@ public final class OperatorCommands {
                             + one.since());
             List<FenceInfo> fences = Stream.ofNullable(fence).toList();
             section("Fence", noFence, fences, at -> at.number() + " of " + at.owner() + "; older tokens are refused");
+            section("Changed", noChange, Stream.ofNullable(last).toList(), HistoryCommands::describe);
             section("Events", "none in the recent history", events, Explain::describe);
             return 0;
         }
