@@ -68,7 +68,9 @@ public final class Main {
             HistoryCommands.History.class,
             HistoryCommands.Restore.class,
             CheckStorageCommand.class,
-            CreateKeyCommand.class,
+            KeyCommands.Create.class,
+            KeyCommands.ListKeys.class,
+            KeyCommands.Remove.class,
             DemoCommand.class);
 
     private static final java.util.logging.Logger CLIENT_LOG =

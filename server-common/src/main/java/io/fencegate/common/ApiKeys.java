@@ -1,70 +1,63 @@
 package io.fencegate.common;
 
-import static java.util.Objects.requireNonNull;
+import static io.fencegate.protocol.ProblemCode.UNAUTHORIZED;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
-import io.fencegate.protocol.internal.Json;
-import io.fencegate.protocol.internal.Secrets;
-import java.io.IOException;
-import java.nio.file.FileSystemException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFileAttributeView;
-import java.nio.file.attribute.PosixFileAttributes;
-import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.ArrayList;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The auth file: API keys as hashes, each with a role and prefixes. Its format is in {@code docs/formats.md}. */
+/** The API keys of one version of the {@link AuthFile}: as hashes, each with a role, prefixes and perhaps an expiry. */
 public final class ApiKeys {
-    private static final int FORMAT = 2;
     private static final int MIN_SECRET_CHARS = 32;
 
-    record AuthFile(
-            @Nullable Integer format,
-            @Nullable String s3Secret,
-            @Nullable List<Entry> keys) {
-        List<Entry> entries() {
-            return requireNonNullElse(keys, List.of());
+    /** A key, without anything by which it could be used. */
+    public record Key(Caller caller, @Nullable Instant expires) {
+        public boolean hasExpired() {
+            return expires != null && !Instant.now().isBefore(expires);
+        }
+
+        /** Fails with {@code unauthorized} once it has expired. */
+        Caller validCaller() {
+            if (hasExpired()) {
+                throw UNAUTHORIZED.because(
+                        "The API key '%s' expired at %s. Ask for a new one.", caller.name(), expires);
+            }
+            return caller;
         }
     }
 
-    record Entry(
-            @Nullable String name,
-            @Nullable String role,
-            @Nullable List<String> prefixes,
-            @Nullable String sha256) {}
-
-    private final Map<String, Caller> byHash = new HashMap<>();
-
+    private final Map<String, Key> byHash = new LinkedHashMap<>();
     private final Map<String, String> hashesByName = new HashMap<>();
     private final @Nullable String s3Secret;
 
-    private ApiKeys(AuthFile content, Path file) {
+    ApiKeys(AuthFile content, Path file) {
         s3Secret = content.s3Secret();
         if (s3Secret != null && s3Secret.length() < MIN_SECRET_CHARS) {
             throw new SetupException(
                     "The s3Secret in " + file + " needs " + MIN_SECRET_CHARS + " or more random characters.");
         }
-        for (Entry entry : content.entries()) {
+        for (AuthFile.Entry entry : content.entries()) {
             String name = entry == null ? null : entry.name();
             if (name == null || !name.matches("[\\w.@-]{1,64}") || hashesByName.containsKey(name)) {
                 throw new SetupException(
                         "Each key in " + file + " needs a name of its own, of up to 64 letters, digits and . @ - _");
             }
             String hash = requireNonNullElse(entry.sha256(), "").toLowerCase(Locale.ROOT);
-            if (!hash.matches("[0-9a-f]{64}") || byHash.put(hash, caller(name, entry, file)) != null) {
+            if (!hash.matches("[0-9a-f]{64}")
+                    || byHash.put(hash, new Key(caller(name, entry, file), expiry(name, entry.expires(), file)))
+                            != null) {
                 throw new SetupException(
                         "The key '" + name + "' in " + file + " needs a sha256 of its own, of 64 hex digits.");
             }
@@ -72,7 +65,7 @@ public final class ApiKeys {
         }
     }
 
-    private static Caller caller(String name, Entry entry, Path file) {
+    private static Caller caller(String name, AuthFile.Entry entry, Path file) {
         String role = requireNonNullElse(entry.role(), "").toUpperCase(Locale.ROOT);
         if (!role.matches("READ|WRITE|ADMIN")) {
             throw new SetupException(
@@ -96,66 +89,29 @@ public final class ApiKeys {
         }
     }
 
+    private static @Nullable Instant expiry(String name, @Nullable String text, Path file) {
+        try {
+            return text == null ? null : OffsetDateTime.parse(text.strip()).toInstant();
+        } catch (DateTimeParseException e) {
+            throw new SetupException("The expiry of the key '" + name + "' in " + file
+                    + " must be a time with its zone, as in 2030-01-31T00:00:00Z.");
+        }
+    }
+
     /** Reads the file, or throws a {@link SetupException} that names the mistake in it. */
     public static ApiKeys load(Path file) {
-        return new ApiKeys(read(file), file);
-    }
-
-    private static AuthFile read(Path file) {
-        try {
-            AuthFile content = Json.readStrictly(Files.readAllBytes(file), AuthFile.class);
-            StoredJson.requireFormat(requireNonNullElse(content.format(), FORMAT), FORMAT, "it");
-            return content;
-        } catch (IOException | ProblemException e) {
-            throw new SetupException("Cannot use the auth file " + file, e);
+        AuthFile content = AuthFile.read(file);
+        // An editor can empty the file for a moment, which must not lock everyone out.
+        if (content.keys() == null) {
+            throw new SetupException(
+                    "The auth file " + file + " has no list of keys. Make one with 'fencegate create-key'.");
         }
+        return new ApiKeys(content, file);
     }
 
-    /**
-     * Makes a key, adds its hash to the file, and returns the key. A new file can be read only by its owner. A file gains an
-     * S3 secret unless everyone can read it.
-     */
-    public static String create(Path file, String name, String role, List<String> prefixes) {
-        // 256 random bits cannot be guessed from their hash, so the hash needs no salt and may be fast.
-        String key = "fg_" + Secrets.random() + Secrets.random();
-        AuthFile old = Files.exists(file) ? read(file) : new AuthFile(null, null, null);
-        List<Entry> entries = new ArrayList<>(old.entries());
-        entries.add(new Entry(name, role, prefixes.isEmpty() ? null : prefixes, Secrets.sha256Hex(key)));
-        var unused = new ApiKeys(new AuthFile(FORMAT, old.s3Secret(), entries), file);
-        try {
-            Path draft = file.resolveSibling(file.getFileName() + ".new");
-            Files.deleteIfExists(draft);
-            Files.createFile(draft, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-            PosixFileAttributes access =
-                    Files.readAttributes(Files.exists(file) ? file : draft, PosixFileAttributes.class);
-            boolean addSecret =
-                    old.s3Secret() == null && !access.permissions().contains(PosixFilePermission.OTHERS_READ);
-            Files.writeString(draft, text(addSecret ? Secrets.random() + Secrets.random() : old.s3Secret(), entries));
-            PosixFileAttributeView view = Files.getFileAttributeView(draft, PosixFileAttributeView.class);
-            view.setPermissions(access.permissions());
-            keepOwners(view, access);
-            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        } catch (IOException e) {
-            throw new SetupException("Cannot write the auth file " + file, e);
-        }
-        return key;
-    }
-
-    /** A server that runs as another user may read the file through them. */
-    private static void keepOwners(PosixFileAttributeView draft, PosixFileAttributes access) throws IOException {
-        try {
-            draft.setGroup(access.group());
-            draft.setOwner(access.owner());
-        } catch (FileSystemException onlyRootMay) {
-            // The file then belongs to whoever has added the key.
-        }
-    }
-
-    /** One line for each key. */
-    private static String text(@Nullable String s3Secret, List<Entry> entries) {
-        return "{\"format\": " + (s3Secret == null ? "1" : FORMAT + ", \"s3Secret\": " + Json.text(s3Secret))
-                + ", \"keys\": [\n  " + entries.stream().map(Json::text).collect(Collectors.joining(",\n  "))
-                + "\n]}\n";
+    /** In the file's order, expired ones too. */
+    public List<Key> all() {
+        return List.copyOf(byHash.values());
     }
 
     /** What S3 credentials are derived from. */
@@ -163,16 +119,12 @@ public final class ApiKeys {
         return Optional.ofNullable(s3Secret);
     }
 
-    Optional<Caller> named(String name) {
-        return Optional.ofNullable(hashesByName.get(name)).map(byHash::get);
+    Optional<String> hashOf(String name) {
+        return Optional.ofNullable(hashesByName.get(name));
     }
 
-    String hashOf(Caller caller) {
-        return requireNonNull(hashesByName.get(caller.name()));
-    }
-
-    /** The caller whose key this is. */
-    public Optional<Caller> find(String key) {
-        return Optional.ofNullable(byHash.get(Secrets.sha256Hex(key)));
+    /** The caller whose key has this hash. Fails with {@code unauthorized} if it has expired. */
+    Optional<Caller> withHash(String hash) {
+        return Optional.ofNullable(byHash.get(hash)).map(Key::validCaller);
     }
 }

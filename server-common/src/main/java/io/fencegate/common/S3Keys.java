@@ -16,62 +16,84 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes S3 credentials, and knows them again without having stored them. The access key id names the API key, and the
  * lease if there is one. The secret is an HMAC of that id and the API key's hash, so every server with the same auth file
- * can work it out.
+ * can work it out, and a new API key of the same name does not revive old credentials.
  */
 public final class S3Keys {
     private static final Pattern ID =
             Pattern.compile("FG1([0-9A-F]{6})(?:-([1-9][0-9]{0,15})-([\\w-]{22}))?\\.([\\w.@-]{1,64})");
 
-    private final @Nullable ApiKeys keys;
-    private final byte[] secret;
+    private final @Nullable Keyring keyring;
+    private final String ownSecret = Secrets.random() + Secrets.random();
 
-    /** Tells credentials that were made under another secret from forged ones, for a better message. */
-    private final String fingerprint;
-
-    /** Without keys, or without a secret among them, the credentials work only at this server and until it stops. */
-    public S3Keys(@Nullable ApiKeys keys) {
-        this.keys = keys;
-        this.secret = Optional.ofNullable(keys)
-                .flatMap(ApiKeys::s3Secret)
-                .orElseGet(() -> Secrets.random() + Secrets.random())
-                .getBytes(UTF_8);
-        this.fingerprint = HexFormat.of().withUpperCase().formatHex(Secrets.hmac(secret, "fingerprint"), 0, 3);
+    /** Whom credentials stand for, and the secret access key whose signature proves that. */
+    public record Credentials(Identity identity, String secret) {
+        @Override
+        public String toString() {
+            return identity.toString();
+        }
     }
 
-    /** The identity of new credentials. The caller must have shown the lease's token. */
-    public Identity issue(Caller caller, @Nullable Token token) {
-        String lease = token == null ? "" : "-" + token.number() + "-" + token.leaseId();
-        return identify("FG1" + fingerprint + lease + "." + caller.name());
+    /** An API key and the secret of all credentials, from one version of the auth file. */
+    private record Issuer(Caller caller, String keyHash, String secret) {
+        /** Tells credentials that were made under another secret from forged ones, for a better message. */
+        String fingerprint() {
+            return HexFormat.of().withUpperCase().formatHex(Secrets.hmac(secret.getBytes(UTF_8), "fingerprint"), 0, 3);
+        }
+
+        Credentials credentials(@Nullable LeaseDigest lease) {
+            String id = "FG1" + fingerprint() + (lease == null ? "" : "-" + lease.number() + "-" + lease.leaseId())
+                    + "." + caller.name();
+            return new Credentials(
+                    new Identity(id, caller, lease),
+                    HexFormat.of().formatHex(Secrets.hmac(secret.getBytes(UTF_8), id + "\n" + keyHash), 0, 20));
+        }
+    }
+
+    /** Without keys, or without a secret among them, the credentials work only at this server and until it stops. */
+    public S3Keys(@Nullable Keyring keyring) {
+        this.keyring = keyring;
+    }
+
+    /** New credentials. The caller must have shown the lease's token. */
+    public Credentials issue(Caller caller, @Nullable Token token) {
+        Issuer issuer = issuer(caller.name());
+        if (issuer.caller().role() != caller.role()
+                || !issuer.caller().prefixes().equals(caller.prefixes())) {
+            throw UNAUTHORIZED.because("The API key '%s' has just been changed. Ask again.", caller.name());
+        }
+        return issuer.credentials(token == null ? null : LeaseDigest.of(token));
     }
 
     /**
-     * Whom the id claims to stand for. Only a signature with its {@linkplain #secretOf secret} proves that.
+     * Whom the id claims to stand for. Only a signature with its secret proves that.
      *
-     * @throws RefusedException with {@code unauthorized}, if this server gives out no such id
+     * @throws RefusedException with {@code unauthorized}, if this server gives out no such id, or its API key has expired
      */
-    public Identity identify(String accessKeyId) {
+    public Credentials identify(String accessKeyId) {
         Matcher parts = ID.matcher(accessKeyId);
         if (!parts.matches()) {
             throw UNAUTHORIZED.because(
                     "This access key id is not one of Fencegate's. Get credentials from 'fencegate run --s3' or 'fencegate s3-credentials'.");
         }
-        if (!parts.group(1).equals(fingerprint)) {
+        Credentials known = issuer(parts.group(4))
+                .credentials(
+                        parts.group(2) == null
+                                ? null
+                                : new LeaseDigest(Long.parseLong(parts.group(2)), parts.group(3)));
+        if (!known.identity().accessKeyId().equals(accessKeyId)) {
             throw UNAUTHORIZED.because(
                     "These credentials were made by another server, or before a restart. Get new ones. They last only among servers whose auth files have the same s3Secret.");
         }
-        String name = parts.group(4);
-        Caller caller = (keys == null ? Optional.of(Caller.ANYONE) : keys.named(name))
-                .filter(known -> known.name().equals(name))
-                .orElseThrow(() -> UNAUTHORIZED.because("The API key of these credentials does not exist."));
-        return new Identity(
-                accessKeyId,
-                caller,
-                parts.group(2) == null ? null : new LeaseDigest(Long.parseLong(parts.group(2)), parts.group(3)));
+        return known;
     }
 
-    /** The secret access key. It has the hash in it, so that a new API key of the same name does not revive old credentials. */
-    public String secretOf(Identity identity) {
-        String hash = keys == null ? "" : keys.hashOf(identity.caller());
-        return HexFormat.of().formatHex(Secrets.hmac(secret, identity.accessKeyId() + "\n" + hash), 0, 20);
+    private Issuer issuer(String name) {
+        Optional<Issuer> found = keyring == null
+                ? Optional.of(new Issuer(Caller.ANYONE, "", ownSecret))
+                : keyring.lookUp(keys -> keys.hashOf(name)
+                        .flatMap(hash -> keys.withHash(hash)
+                                .map(caller ->
+                                        new Issuer(caller, hash, keys.s3Secret().orElse(ownSecret)))));
+        return found.orElseThrow(() -> UNAUTHORIZED.because("The API key of these credentials does not exist."));
     }
 }

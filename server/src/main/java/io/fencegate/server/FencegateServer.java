@@ -1,6 +1,6 @@
 package io.fencegate.server;
 
-import io.fencegate.common.ApiKeys;
+import io.fencegate.common.Keyring;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.common.S3Keys;
 import io.fencegate.common.StoreSettings;
@@ -44,6 +44,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -62,6 +63,7 @@ public final class FencegateServer implements AutoCloseable {
     private final Settings settings;
     private final MemoryBudget memory = MemoryBudget.ofHeap();
     private final Metrics metrics = new Metrics(memory);
+    private final OwnFiles ownFiles = new OwnFiles(metrics);
     private final Health health = new Health();
     private final OpenPages pages = new OpenPages(health, metrics);
     private final V1Door api;
@@ -76,23 +78,27 @@ public final class FencegateServer implements AutoCloseable {
 
         // First, so that a mistake in the settings is reported before any store is touched.
         LoopbackOnly keyless = settings.authFile == null ? new LoopbackOnly(settings.host) : null;
-        ApiKeys keys = settings.authFile == null ? null : ApiKeys.load(settings.authFile);
-        AuditLog audit = new AuditLog(settings.auditFile);
-        metrics.watchFile("audit", audit::isFailing);
-        api = new V1Door(keys);
-        doors = new ArrayList<>(List.of(api, pages));
+        parts.push(ownFiles);
         try {
+            Keyring keys = settings.authFile == null ? null : ownFiles.keyring(settings.authFile);
+            SslContextFactory.Server tls = settings.tlsCertificate == null || settings.tlsKey == null
+                    ? null
+                    : ownFiles.serverContext(settings.tlsCertificate, settings.tlsKey);
+            AuditLog audit = new AuditLog(settings.auditFile);
+            metrics.watchFile("audit", audit::isFailing);
+            api = new V1Door(keys);
+            doors = new ArrayList<>(List.of(api, pages));
             Leases leases = settings.locks != null ? startLockService(settings.locks) : connectToLockService();
 
             if (settings.storage != null) {
-                if (keys != null && keys.s3Secret().isEmpty()) {
+                if (keys != null && keys.file().current().s3Secret().isEmpty()) {
                     LOG.warn(
                             "{} has no s3Secret, so S3 credentials work only at this gateway and until it stops.",
                             settings.authFile);
                 }
                 startGateway(settings.storage, leases, new S3Keys(keys));
             }
-            web = new WebServer(settings, keyless, metrics, audit, memory, doors);
+            web = new WebServer(settings, tls, keyless, metrics, audit, memory, doors);
         } catch (RuntimeException e) {
             closeParts();
             throw e;
@@ -130,7 +136,10 @@ public final class FencegateServer implements AutoCloseable {
             throw new SetupException("A server needs either a lease store or the URL of a lock service.");
         }
         RemoteLeases leases = new RemoteLeases(
-                remote, settings.lockLimits.timeout(), ping -> policy("locks", ping, settings.lockLimits));
+                remote,
+                remote.caFile() == null ? null : ownFiles.trusting(remote.caFile()),
+                settings.lockLimits.timeout(),
+                ping -> policy("locks", ping, settings.lockLimits));
         health.watch("locks", leases.health());
         try {
             leases.ping();

@@ -13,7 +13,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.gateway.Leases;
 import io.fencegate.internal.Threads;
-import io.fencegate.internal.Tls;
 import io.fencegate.internal.http.Call;
 import io.fencegate.internal.http.Endpoints;
 import io.fencegate.internal.http.Failure;
@@ -40,6 +39,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /** A lock service over HTTP. With several URLs, it moves on to the next when one does not answer. */
 final class RemoteLeases implements Leases {
@@ -50,11 +51,15 @@ final class RemoteLeases implements Leases {
     private final Transport transport;
     private final ResiliencePolicy policy;
 
-    RemoteLeases(Settings.RemoteLocks remote, Duration timeout, Function<Runnable, ResiliencePolicy> policyForPing) {
+    RemoteLeases(
+            Settings.RemoteLocks remote,
+            @Nullable SSLContext tls,
+            Duration timeout,
+            Function<Runnable, ResiliencePolicy> policyForPing) {
         Endpoints urls = new Endpoints(remote.urls());
         var servers =
                 new Transport.Servers(urls, urls, remote.apiKey(), failure -> !PASSED_ON.contains(failure.code()));
-        var tls = remote.caFile() == null ? null : Tls.trusting(remote.caFile());
+
         this.transport = new Transport(servers, tls, timeout, this::onceAtEachServer, RemoteLeases::exception);
         this.policy = policyForPing.apply(this::ping);
     }

@@ -7,7 +7,6 @@ import io.fencegate.server.audit.AuditLog;
 import io.fencegate.server.http.ConnectionMemory;
 import io.fencegate.server.http.Dispatcher;
 import io.fencegate.server.http.LoopbackOnly;
-import io.fencegate.server.http.PemFiles;
 import io.fencegate.server.http.RequestBodies;
 import io.fencegate.server.resilience.Metrics;
 import io.fencegate.server.resilience.QueuedBulkhead;
@@ -24,6 +23,7 @@ import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +41,7 @@ final class WebServer {
 
     WebServer(
             Settings settings,
+            SslContextFactory.@Nullable Server tls,
             @Nullable LoopbackOnly keyless,
             Metrics metrics,
             AuditLog audit,
@@ -54,7 +55,7 @@ final class WebServer {
         jetty = new Server(threadPool());
         jetty.setHandler(dispatcher);
         jetty.setErrorHandler(dispatcher.errorHandler());
-        jetty.addConnector(connector(jetty, new HttpConfiguration()));
+        jetty.addConnector(connector(jetty, tls, new HttpConfiguration()));
         jetty.addBean(connectionLimit(jetty));
         try {
             jetty.start();
@@ -89,7 +90,7 @@ final class WebServer {
         return limit;
     }
 
-    private Connector connector(Server server, HttpConfiguration http) {
+    private Connector connector(Server server, SslContextFactory.@Nullable Server tls, HttpConfiguration http) {
         // The routes validate the raw path themselves, and nothing else maps it to a file.
         http.setUriCompliance(UriCompliance.UNSAFE);
         http.setSendServerVersion(false);
@@ -100,12 +101,9 @@ final class WebServer {
         http.setHeaderCacheCaseSensitive(true);
         http.setHeaderCacheSize(0);
         ServerConnector connector;
-        if (settings.tlsCertificate != null && settings.tlsKey != null) {
+        if (tls != null) {
             http.addCustomizer(new SecureRequestCustomizer(false));
-            connector = new ServerConnector(
-                    server,
-                    PemFiles.serverContext(settings.tlsCertificate, settings.tlsKey),
-                    new HttpConnectionFactory(http));
+            connector = new ServerConnector(server, tls, new HttpConnectionFactory(http));
         } else {
             connector = new ServerConnector(server, new HttpConnectionFactory(http));
         }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fencegate.common.ApiKeys;
+import io.fencegate.common.AuthFile;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.testing.Api;
@@ -33,7 +33,7 @@ class AccessTest extends ServerTestBase {
     private final String teamAdmin = key("lead", "admin", "team/");
 
     private String key(String name, String role, String... prefixes) {
-        return "Bearer " + ApiKeys.create(authFile, name, role, List.of(prefixes));
+        return "Bearer " + AuthFile.addKey(authFile, name, role, List.of(prefixes), null);
     }
 
     @Override
@@ -125,7 +125,7 @@ class AccessTest extends ServerTestBase {
             "prefixes" | "prefix"  | Unknown field 'prefix'
             ["team/"]  | []        | empty list
             "read"     | "reader"  | read, write or admin
-            : 2,       | : 3,      | format 3
+            : 2,       | : 4,      | format 4
             """)
     void aMistakeInTheAuthFileNeverWidensAccess(String right, String wrong, String cause) throws IOException {
         Files.writeString(authFile, Files.readString(authFile).replace(right, wrong));

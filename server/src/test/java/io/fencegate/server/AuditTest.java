@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fencegate.common.ApiKeys;
+import io.fencegate.common.AuthFile;
 import io.fencegate.protocol.internal.Json;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.S3Api;
@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 class AuditTest extends ServerTestBase {
     private final Path authFile = Scratch.folder().resolve("auth.json");
     private final Path file = Scratch.folder().resolve("audit.jsonl");
-    private final String secret = ApiKeys.create(authFile, "etl", "admin", List.of("d/"));
+    private final String secret = AuthFile.addKey(authFile, "etl", "admin", List.of("d/"), null);
     private final String[] key = {"Authorization", "Bearer " + secret};
 
     @Override

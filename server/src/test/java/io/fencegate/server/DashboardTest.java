@@ -3,7 +3,7 @@ package io.fencegate.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.fencegate.common.ApiKeys;
+import io.fencegate.common.AuthFile;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.internal.Json;
 import io.fencegate.testing.Api;
@@ -98,7 +98,7 @@ class DashboardTest extends ServerTestBase {
     @Test
     void withKeysItAsksForOne() {
         Path authFile = Scratch.folder().resolve("auth.json");
-        String key = ApiKeys.create(authFile, "viewer", "read", List.of());
+        String key = AuthFile.addKey(authFile, "viewer", "read", List.of(), null);
         try (FencegateServer guarded = FencegateServer.start(
                 new Settings().listen("127.0.0.1:0").locks("memory").authFile(authFile))) {
             browser.open(guarded.uri());

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fencegate.common.ApiKeys;
+import io.fencegate.common.AuthFile;
 import io.fencegate.internal.Threads;
 import io.fencegate.protocol.internal.Json;
 import io.fencegate.testing.Api;
@@ -48,7 +48,7 @@ class HistoryTest {
     private FencegateServer server;
 
     private String[] key(String name, String role) {
-        return new String[] {"Authorization", "Bearer " + ApiKeys.create(authFile, name, role, List.of("d/"))};
+        return new String[] {"Authorization", "Bearer " + AuthFile.addKey(authFile, name, role, List.of("d/"), null)};
     }
 
     private void serve(DirectStore root) {

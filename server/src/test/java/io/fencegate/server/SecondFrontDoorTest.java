@@ -23,6 +23,7 @@ class SecondFrontDoorTest implements FrontDoor {
     private final MemoryBudget memory = MemoryBudget.ofHeap();
     private final WebServer server = new WebServer(
             new Settings().listen("127.0.0.1:0"),
+            null,
             new LoopbackOnly("127.0.0.1"),
             new Metrics(memory),
             new AuditLog(null),

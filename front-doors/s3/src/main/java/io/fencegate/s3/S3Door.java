@@ -83,8 +83,9 @@ public final class S3Door implements FrontDoor {
 
     private S3Request authenticate(Exchange exchange, Message signed, Message message) {
         Authorization authorization = Authorization.of(signed, Instant.now());
-        Identity who = credentials.identify(authorization.accessKeyId());
-        SignatureV4 signer = SignatureV4.verify(signed, authorization, credentials.secretOf(who));
+        S3Keys.Credentials claimed = credentials.identify(authorization.accessKeyId());
+        Identity who = claimed.identity();
+        SignatureV4 signer = SignatureV4.verify(signed, authorization, claimed.secret());
         return new S3Request(
                 exchange,
                 message,

@@ -2,7 +2,6 @@ package io.fencegate.v1;
 
 import static io.fencegate.web.Route.Kind.ORDINARY;
 
-import io.fencegate.common.Identity;
 import io.fencegate.common.S3Keys;
 import io.fencegate.gateway.Gateway;
 import io.fencegate.protocol.S3Credentials;
@@ -28,7 +27,7 @@ record S3CredentialsRoute(Gateway gateway, S3Keys keys, BucketPrefix place) {
         if (token != null) {
             gateway.settleFolders(token);
         }
-        Identity identity = keys.issue(request.caller(), token);
+        S3Keys.Credentials issued = keys.issue(request.caller(), token);
         HttpURI asked = request.exchange().request().getHttpURI();
         URI endpoint = URI.create(asked.getScheme() + "://" + asked.getAuthority());
         return Reply.json(
@@ -38,8 +37,8 @@ record S3CredentialsRoute(Gateway gateway, S3Keys keys, BucketPrefix place) {
                                 S3Credentials.REGION,
                                 place.bucket(),
                                 place.prefix(),
-                                identity.accessKeyId(),
-                                keys.secretOf(identity)))
+                                issued.identity().accessKeyId(),
+                                issued.secret()))
                 .header("Cache-Control", "no-store");
     }
 }

@@ -3,8 +3,8 @@ package io.fencegate.v1;
 import static io.fencegate.protocol.ProblemCode.UNAUTHORIZED;
 import static java.util.Objects.requireNonNullElse;
 
-import io.fencegate.common.ApiKeys;
 import io.fencegate.common.Caller;
+import io.fencegate.common.Keyring;
 import io.fencegate.common.S3Keys;
 import io.fencegate.gateway.Gateway;
 import io.fencegate.gateway.edit.Edits;
@@ -27,13 +27,17 @@ import org.jspecify.annotations.Nullable;
 public final class V1Door implements FrontDoor {
     private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+)");
 
-    private final @Nullable ApiKeys keys;
+    private final @Nullable Keyring keys;
     private final Router<ApiRequest> router = new Router<>(
             exchange -> new ApiRequest(exchange, authenticate(exchange).in(exchange.audit())));
 
     /** Without keys, everyone may do everything. The server then lets in only requests from its own machine. */
-    public V1Door(@Nullable ApiKeys keys) {
+    public V1Door(@Nullable Keyring keys) {
         this.keys = keys;
+        router.add("GET", "/v1/whoami", Route.Kind.ORDINARY, request -> {
+            request.exchange().query();
+            return Reply.json(200, new WhoAmI(request.caller(), keys != null));
+        });
     }
 
     /** Adds {@code /v1/leases} and {@code /v1/events}. */

@@ -3,9 +3,9 @@ package io.fencegate.it.s3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-
 import io.fencegate.client.Lease;
 import io.fencegate.common.ApiKeys;
+import io.fencegate.common.AuthFile;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.LeaseDigest;
 import io.fencegate.protocol.Token;
@@ -239,11 +239,11 @@ class CredentialsTest {
     void theSecretIsAddedOnlyToAFileThatOthersCannotRead() throws IOException {
         Path old = Files.writeString(Scratch.folder().resolve("auth.json"), "{\"format\": 1, \"keys\": []}");
         Files.setPosixFilePermissions(old, PosixFilePermissions.fromString("rw-r--r--"));
-        ApiKeys.create(old, "a", "read", List.of());
+        AuthFile.addKey(old, "a", "read", List.of(), null);
         assertThat(old).content().doesNotContain("s3Secret").startsWith("{\"format\": 1,");
 
         Files.setPosixFilePermissions(old, PosixFilePermissions.fromString("rw-r-----"));
-        ApiKeys.create(old, "b", "read", List.of());
+        AuthFile.addKey(old, "b", "read", List.of(), null);
 
         assertThat(old).content().containsPattern("\"format\": 2, \"s3Secret\": \"\\w{64}\"");
         assertThat(List.of(Files.getPosixFilePermissions(old), Files.getPosixFilePermissions(rig.authFile)))

@@ -28,7 +28,8 @@ import org.eclipse.jetty.util.ssl.SslContextFactory;
 public final class PemFiles {
     private PemFiles() {}
 
-    public static SslContextFactory.Server serverContext(Path certificate, Path key) {
+    /** Gives the context this identity, also while it is in use. After a {@link SetupException} it has its old one. */
+    public static SslContextFactory.Server loadInto(SslContextFactory.Server context, Path certificate, Path key) {
         try {
             PrivateKey privateKey = privateKey(key);
             List<Certificate> chain = Tls.certificates(certificate);
@@ -40,11 +41,14 @@ public final class PemFiles {
             KeyStore identity = KeyStore.getInstance("PKCS12");
             identity.load(null, null);
             identity.setKeyEntry("server", privateKey, password.toCharArray(), chain.toArray(Certificate[]::new));
-            SslContextFactory.Server context = new SslContextFactory.Server();
-            context.setKeyStore(identity);
-            context.setKeyStorePassword(password);
+            context.reload(changed -> {
+                changed.setKeyStore(identity);
+                changed.setKeyStorePassword(password);
+            });
             return context;
-        } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+        } catch (SetupException e) {
+            throw e;
+        } catch (Exception e) {
             throw new SetupException("Cannot use " + certificate + " and " + key + " for TLS", e);
         }
     }
