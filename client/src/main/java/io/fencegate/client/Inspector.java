@@ -67,6 +67,13 @@ public final class Inspector {
                 .events();
     }
 
+    /** The name's refused writes and the leases on it that ended without a release, newest first. They are kept longer than other events. */
+    public List<Event> incidents(String name) {
+        return transport
+                .json(new Call("GET", "events?incidents&path=" + Urls.encode(name)), Event.Listing.class)
+                .events();
+    }
+
     /** The newest token that has touched the path. Empty if none has. */
     public Optional<FenceInfo> fence(String path) {
         String valid = FencegateException.validated(() -> new FilePath(path)).value();

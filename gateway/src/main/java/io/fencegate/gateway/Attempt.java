@@ -13,6 +13,7 @@ import io.fencegate.protocol.WriterInfo;
 import io.fencegate.storage.Attribution;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One caller's attempt to change one path. It gathers who that is, for the store, the events and the audit trail. */
@@ -53,14 +54,10 @@ public final class Attempt {
 
     /** The report of its refusal, for the lock service's events. */
     Event.Refusal refusal(RefusedException refusal, LeaseRef lease) {
+        // A fence with the lease's own number only says that it has ended.
+        String successor = Objects.equals(refusal.fence(), lease.number()) ? null : refusal.fenceOwner();
         return new Event.Refusal(
-                path.value(),
-                lease.number(),
-                refusal.code().code(),
-                refusal.fence(),
-                caller.name(),
-                owner,
-                refusal.fenceOwner());
+                path.value(), lease.number(), refusal.code().code(), refusal.fence(), caller.name(), owner, successor);
     }
 
     /** Records its success. It has changed nothing if it was a repeat, or the delete of an absent file. */

@@ -132,7 +132,8 @@ class ResilienceTest {
                             .process()
                             .err()
                             .lines()
-                            .filter(line -> line.matches(".* audit - \\{.*\"refused\".*\"x\".*\"precondition-failed\".*")))
+                            .filter(line ->
+                                    line.matches(".* audit - \\{.*\"refused\".*\"x\".*\"precondition-failed\".*")))
                     .hasSize(15);
             assertThat(fencegate.process().err())
                     .doesNotContain(token.substring(token.indexOf('.') + 1), System.getenv("AWS_SECRET_ACCESS_KEY"));

@@ -5,6 +5,7 @@ import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
 import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
 import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
 import static io.fencegate.protocol.ProblemCode.READ_ONLY_LEASE;
+import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,6 +19,10 @@ import io.fencegate.locks.store.IntentKeys;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.locks.store.Scan;
+import io.fencegate.locks.view.EventListings;
+import io.fencegate.locks.view.LeaseListings;
+import io.fencegate.locks.view.Overviews;
+import io.fencegate.locks.view.QueueListings;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseDigest;
@@ -27,15 +32,18 @@ import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.Overview;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.Token;
+import io.fencegate.protocol.internal.Text;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -267,10 +275,51 @@ public final class LockService implements AutoCloseable {
         caller.require(Role.ADMIN, new LockName(refusal.path()));
         Limits.within("number", refusal.number(), 0, Limits.MAX_TOKEN_NUMBER);
         Limits.within("fence", requireNonNullElse(refusal.fence(), 0L), 0, Limits.MAX_TOKEN_NUMBER);
-        store.execute(new Command.NoteRefusal(refusal));
+        if (Stream.of(refusal.key(), refusal.owner(), refusal.successor())
+                .anyMatch(text -> text != null && (Text.bytes(text) > Limits.OWNER_BYTES || !Text.isPlain(text)))) {
+            throw BAD_REQUEST.because(
+                    "A key or an owner may have at most %d bytes, and no control characters.", Limits.OWNER_BYTES);
+        }
+        store.execute(new Command.NoteRefusal(refusal.withOwners(
+                refusal.owner() != null ? refusal.owner() : ownerOf(refusal.number()),
+                refusal.successor() != null ? refusal.successor() : successorOf(refusal))));
     }
 
-    /** Lists leases, waiters and events. */
+    private @Nullable String successorOf(Event.Refusal refusal) {
+        if (!refusal.code().equals(LEASE_ENDED.code()) && !refusal.code().equals(STALE_TOKEN.code())) {
+            return null;
+        }
+        return listings
+                .covering(new LockName(refusal.path()), LeaseListings.WITHOUT_WAITERS, 1, Caller.ANYONE)
+                .leases()
+                .stream()
+                .filter(holder -> holder.number() > refusal.number())
+                .map(LeaseInfo::owner)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private @Nullable String ownerOf(long number) {
+        LeaseInfo lease = store.execute(new Command.Find(number)).lease();
+        return lease != null ? lease.owner() : events().ownerOf(number).orElse(null);
+    }
+
+    /** Lists events. */
+    public EventListings events() {
+        return new EventListings(store);
+    }
+
+    /** Lists waiters with their places. */
+    public QueueListings queue() {
+        return new QueueListings(store);
+    }
+
+    /** The namespace at a glance, with the names that the caller may see. */
+    public Overview overview(Caller caller) {
+        return new Overviews(store).of(caller);
+    }
+
+    /** Lists leases and waiters. */
     public LeaseListings listings() {
         return listings;
     }

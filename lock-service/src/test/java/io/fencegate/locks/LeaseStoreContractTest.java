@@ -58,7 +58,7 @@ class LeaseStoreContractTest {
     }
 
     private List<String> history() {
-        return store.execute(new Command.History(Limits.MAX_TOKEN_NUMBER, 100)).events().stream()
+        return store.execute(new Command.History(false, Limits.MAX_TOKEN_NUMBER, 100)).events().stream()
                 .map(event -> requireNonNullElse(event.reason(), event.type()))
                 .toList();
     }

@@ -9,12 +9,15 @@ import io.fencegate.common.Caller;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.internal.Threads;
 import io.fencegate.locks.table.LocalLeaseStore;
+import io.fencegate.locks.view.EventListings;
+import io.fencegate.locks.view.NameFilter;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.Token;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -67,7 +70,9 @@ class LockServiceAccessTest {
                 .allSatisfy(call -> assertThat(catchThrowableOfType(RefusedException.class, call)
                                 .code())
                         .isEqualTo(FORBIDDEN));
-        assertThat(locks.listings().events(null, 9, Caller.ANYONE))
+        assertThat(locks.events()
+                        .page(new EventListings.Selection(NameFilter.ALL, false, Instant.MAX), "", 9, Caller.ANYONE)
+                        .events())
                 .extracting(Event::type)
                 .containsExactly(Event.GRANTED);
     }

@@ -12,12 +12,16 @@ import io.fencegate.locks.store.IntentKeys;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.locks.store.Scan;
+import io.fencegate.locks.view.LeaseListings;
+import io.fencegate.locks.view.NameFilter;
+import io.fencegate.locks.view.QueueListings;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.QueueListing;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -77,13 +81,13 @@ final class ModelRun implements AutoCloseable {
         this.stepsPerTick = wide ? 60 : 2 + random.nextInt(12);
         for (int id = wide ? 40 : 3 + random.nextInt(14); id > 0; id--) {
             namesById.put(
-                    "id" + id,
+                    "id" + (10 + id),
                     random.ints(wide ? 1 : 1 + random.nextInt(3), 0, names.size())
                             .mapToObj(names::get)
                             .distinct()
                             .toList());
             if (random.nextInt(6) < (crowded ? 5 : 2)) {
-                permitsById.put("id" + id, crowded && random.nextInt(6) > 0 ? usual : random.nextInt(4));
+                permitsById.put("id" + (10 + id), crowded && random.nextInt(6) > 0 ? usual : random.nextInt(4));
             }
         }
         open();
@@ -96,12 +100,13 @@ final class ModelRun implements AutoCloseable {
 
     void run() throws InterruptedException {
         for (int step = 0; step < STEPS; step++) {
+            clock.advance(step % 70 == 69 ? 400_000 : 0);
             clock.advance(random.nextInt(stepsPerTick) == 0 ? 100L * random.nextInt(12) : 0);
             model.at(clock.nowMs());
             dueAtSomeTime.addAll(model.due());
             try {
                 command(any(List.copyOf(namesById.keySet())));
-                same(new Command.History(Limits.MAX_TOKEN_NUMBER, 20), model::history);
+                same(new Command.History(false, Limits.MAX_TOKEN_NUMBER, 20), model::history);
                 exactlyTheDueWaitersAreWoken();
                 if (step == STEPS / 2 && kind != StoreKind.MEMORY) {
                     restart();
@@ -126,7 +131,7 @@ final class ModelRun implements AutoCloseable {
                 .toList();
         Integer permits = permitsById.get(id);
         LeaseMode mode = permits == null ? LeaseMode.EXCLUSIVE : permits == 0 ? LeaseMode.SHARED : LeaseMode.SEMAPHORE;
-        switch (random.nextInt(26)) {
+        switch (random.nextInt(30)) {
             case 0, 1 -> same(new Command.Renew(id, number, millis), model::renew);
             case 2 -> same(new Command.Check(id, number), model::check);
             case 3 -> same(new Command.Find(number), model::find);
@@ -150,14 +155,14 @@ final class ModelRun implements AutoCloseable {
                                 number,
                                 "stale-token",
                                 random.nextBoolean() ? null : number + 1,
-                                null,
-                                null,
-                                null)),
+                                "key",
+                                random.nextBoolean() ? null : "late",
+                                "next")),
                         model::noteRefusal);
             case 12 ->
                 same(
                         new Command.History(
-                                Math.max(1, model.events.size() - random.nextInt(50)), 1 + random.nextInt(50)),
+                                false, Math.max(1, model.events.size() - random.nextInt(50)), 1 + random.nextInt(50)),
                         model::history);
             case 13 -> sameListing(random.nextBoolean() ? "" : any(names));
             case 14, 15 ->
@@ -181,6 +186,12 @@ final class ModelRun implements AutoCloseable {
                                 model.intents.isEmpty() || random.nextBoolean() ? "" : any(List.copyOf(model.intents)),
                                 3)),
                         model::listIntents);
+            case 18 -> {
+                same(new Command.Totals(), model::totals);
+                same(new Command.ListOldest(random.nextBoolean() ? 0 : number, 3), model::oldest);
+                same(new Command.History(true, Limits.MAX_TOKEN_NUMBER, 1 + random.nextInt(30)), model::history);
+            }
+            case 19 -> sameQueue(random.nextBoolean() ? "" : any(names));
             default ->
                 acquire(new Command.Acquire(
                         id,
@@ -227,18 +238,52 @@ final class ModelRun implements AutoCloseable {
         }
     }
 
+    /** The filter must change neither a place nor who is named as being in the way. */
+    private void sameQueue(String part) {
+        List<ReferenceModel.Entry> expected = model.waiters.stream()
+                .filter(waiter -> waiter.names.stream().anyMatch(name -> name.contains(part)))
+                .toList();
+        List<QueueListing.Place> places = new ArrayList<>();
+        for (String cursor = ""; cursor != null; ) {
+            QueueListing page = new QueueListings(store).page(NameFilter.containing(part), cursor, 3, Caller.ANYONE);
+            seen.add(CommandType.LIST_KEYS.name());
+            assertThat(page.total()).isEqualTo(expected.size());
+            places.addAll(page.places());
+            cursor = page.cursor();
+        }
+        assertThat(places).zipSatisfy(expected, (place, waiter) -> {
+            List<ReferenceModel.Entry> ahead =
+                    ReferenceModel.rivals(waiter, model.waiters.subList(0, model.waiters.indexOf(waiter)));
+            List<LeaseInfo> holders = ReferenceModel.rivals(waiter, model.leases).stream()
+                    .map(model::info)
+                    .toList();
+            assertThat(place.waiter().ticket()).isEqualTo(waiter.number);
+            assertThat(place.place()).isEqualTo(ahead.size() + 1);
+            assertThat(place.behind() == null ? 0 : place.behind().ticket())
+                    .isEqualTo(ahead.isEmpty() ? 0 : ahead.get(ahead.size() - 1).number);
+            assertThat(holders).containsAll(place.holders());
+            assertThat(place.holders().isEmpty()).isEqualTo(holders.isEmpty());
+        });
+    }
+
     private void sameListing(String prefix) {
+        boolean search = random.nextBoolean();
         List<LeaseInfo> leases = new ArrayList<>();
         List<LeaseListing.WaiterInfo> waiters = new ArrayList<>();
         for (String cursor = ""; cursor != null; ) {
-            LeaseListing page = new LeaseListings(store).withPrefix(prefix, cursor, 3, Caller.ANYONE);
+            LeaseListing page = new LeaseListings(store)
+                    .page(
+                            search ? NameFilter.containing(prefix) : NameFilter.startingWith(prefix),
+                            cursor,
+                            3,
+                            Caller.ANYONE);
             seen.addAll(List.of(CommandType.LIST_LEASES.name(), CommandType.LIST_WAITERS.name()));
             leases.addAll(page.leases());
             waiters.addAll(page.waiters());
             cursor = page.cursor();
         }
-        Predicate<ReferenceModel.Entry> matches =
-                entry -> entry.names.stream().anyMatch(name -> name.startsWith(prefix));
+        Predicate<ReferenceModel.Entry> matches = entry ->
+                entry.names.stream().anyMatch(name -> search ? name.contains(prefix) : name.startsWith(prefix));
         assertThat(leases)
                 .containsExactlyInAnyOrderElementsOf(
                         model.leases.stream().filter(matches).map(model::info).toList());

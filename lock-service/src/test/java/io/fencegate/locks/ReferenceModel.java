@@ -9,12 +9,14 @@ import io.fencegate.locks.store.Scan;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseMode;
+import io.fencegate.protocol.Overview;
 import io.fencegate.protocol.internal.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
@@ -39,6 +41,7 @@ final class ReferenceModel {
         long deadline;
         long holdUntil = Long.MAX_VALUE;
         boolean kept;
+        Long waited;
     }
 
     final List<Entry> leases = new ArrayList<>();
@@ -74,7 +77,18 @@ final class ReferenceModel {
     }
 
     private void record(Entry lease, String type, String reason, long at) {
-        events.add(new Event(Instant.ofEpochMilli(at), type, lease.number, lease.names, lease.owner, reason, null));
+        events.add(new Event(
+                Instant.ofEpochMilli(at),
+                type,
+                lease.number,
+                lease.names,
+                lease.owner,
+                reason,
+                null,
+                null,
+                null,
+                reason == null ? lease.waited : null,
+                reason == null ? null : at - lease.since));
     }
 
     private static boolean nested(String a, String b) {
@@ -158,11 +172,13 @@ final class ReferenceModel {
         }
         Entry wanted = add(new ArrayList<>(), request, 0);
         if (grantable(wanted)) {
-            waiter(request.id()).ifPresent(waiters::remove);
+            Optional<Entry> place = waiter(request.id());
+            place.ifPresent(waiters::remove);
             leases.removeIf(kept -> kept.id.equals(request.id()));
             lastNumber = Math.max(lastNumber + 1, now * 1000);
             Entry lease = add(leases, request, lastNumber);
             lease.holdUntil = request.maxHoldMs() == 0 ? Long.MAX_VALUE : now + request.maxHoldMs();
+            lease.waited = place.map(waiter -> now - waiter.since).orElse(null);
             record(lease, Event.GRANTED, null, now);
             return new Replies.Acquisition(forHolder(extend(lease, request.ttlMs())), List.of());
         }
@@ -265,9 +281,13 @@ final class ReferenceModel {
                 Event.REFUSED,
                 refusal.number(),
                 List.of(refusal.path()),
-                null,
+                refusal.owner(),
                 refusal.code(),
-                refusal.fence()));
+                refusal.fence(),
+                refusal.successor(),
+                refusal.key(),
+                null,
+                null));
     }
 
     boolean leave(Command.Leave request) {
@@ -294,10 +314,56 @@ final class ReferenceModel {
     }
 
     Replies.Events history(Command.History request) {
-        int end = (int) Math.min(request.before() - 1, events.size());
-        List<Event> page = new ArrayList<>(events.subList(Math.max(0, end - request.limit()), end));
+        List<Event> log = events.stream()
+                .filter(event -> !request.incidents()
+                        || (event.reason() != null && !event.reason().equals("released")))
+                .toList();
+        int end = (int) Math.min(request.before() - 1, log.size());
+        List<Event> page = new ArrayList<>(log.subList(Math.max(0, end - request.limit()), end));
         Collections.reverse(page);
         return new Replies.Events(page, end + 1 - page.size());
+    }
+
+    Replies.Oldest oldest(Command.ListOldest request) {
+        return new Replies.Oldest(leases.stream()
+                .filter(lease -> lease.number > request.after())
+                .sorted(Comparator.comparingLong(lease -> lease.number))
+                .limit(request.limit())
+                .map(this::info)
+                .toList());
+    }
+
+    Replies.Totals totals(Command.Totals request) {
+        List<Overview.Minute> minutes = new ArrayList<>();
+        for (long minute = now / 60_000 - 14; minute <= now / 60_000; minute++) {
+            long start = minute * 60;
+            List<Event> within = events.stream()
+                    .filter(event -> event.at().getEpochSecond() / 60 * 60 == start)
+                    .toList();
+            LongSummaryStatistics waits = within.stream()
+                    .filter(event -> event.waitedMs() != null)
+                    .mapToLong(Event::waitedMs)
+                    .summaryStatistics();
+            long refused = within.stream()
+                    .filter(event -> event.type().equals(Event.REFUSED))
+                    .count();
+            if (waits.getCount() + refused > 0) {
+                minutes.add(new Overview.Minute(
+                        Instant.ofEpochSecond(start),
+                        waits.getCount(),
+                        waits.getSum(),
+                        Math.max(0, waits.getMax()),
+                        refused));
+            }
+        }
+        return new Replies.Totals(leases.size(), waiters.size(), minutes);
+    }
+
+    /** Those of the others that cannot be held beside the entry, or share a semaphore with it. */
+    static List<Entry> rivals(Entry entry, List<Entry> others) {
+        return others.stream()
+                .filter(other -> overlap(entry, other, String::equals) || overlap(entry, other, ReferenceModel::nested))
+                .toList();
     }
 
     /** The waiters whose turn has come. */

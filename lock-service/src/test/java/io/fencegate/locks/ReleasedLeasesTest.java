@@ -8,7 +8,10 @@ import io.fencegate.common.Blob;
 import io.fencegate.common.Caller;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.locks.blob.Blobs;
+import io.fencegate.locks.view.EventListings;
+import io.fencegate.locks.view.NameFilter;
 import io.fencegate.protocol.Intent;
+import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.Token;
@@ -17,6 +20,7 @@ import io.fencegate.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Tag;
@@ -51,12 +55,21 @@ class ReleasedLeasesTest {
             assertThat(listing.waiters())
                     .extracting(LeaseListing.WaiterInfo::owner)
                     .isEqualTo(kind.isShared() ? List.of("next") : List.of());
-            assertThat(locks.listings().events(null, 10, Caller.ANYONE))
+            assertThat(locks.events()
+                            .page(
+                                    new EventListings.Selection(NameFilter.ALL, false, Instant.MAX),
+                                    "",
+                                    10,
+                                    Caller.ANYONE)
+                            .events())
                     .extracting(event -> event.type() + " " + event.reason())
                     .containsExactly("write-refused stale-token", "ended released", "granted null", "granted null");
 
             assertThat(listing.leases()).allMatch(lease -> lease.mode() == LeaseMode.EXCLUSIVE);
             assertThat(listing.waiters()).allMatch(waiter -> waiter.mode() == LeaseMode.EXCLUSIVE);
+            assertThat(locks.overview(Caller.ANYONE).longestHeld())
+                    .extracting(LeaseInfo::number)
+                    .containsExactly(token.number());
             locks.recordIntent(Caller.ANYONE, token, new Intent("tables/orders/a", token.number(), "root", "id"));
             assertThat(locks.renew(Caller.ANYONE, token, null).number()).isEqualTo(token.number());
             locks.release(Caller.ANYONE, token, 0, null);

@@ -47,6 +47,14 @@ public final class Query {
         return values.getOrDefault(name, "");
     }
 
+    /** Fails with {@code bad-request} unless the value is {@code true} or {@code false}. The name alone means true. */
+    public boolean flag(String name, boolean otherwise) {
+        if (!text(name).matches("true|false|")) {
+            throw BAD_REQUEST.because("%s must be true or false.", name);
+        }
+        return has(name) ? !text(name).equals("false") : otherwise;
+    }
+
     /** The {@code limit} parameter. */
     public int limit(int otherwise) {
         return text("limit").isEmpty() ? otherwise : (int) Limits.within("limit", number("limit"), 1, Limits.PAGE_SIZE);

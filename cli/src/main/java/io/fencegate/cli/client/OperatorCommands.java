@@ -11,6 +11,8 @@ import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.internal.Json;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -126,7 +128,12 @@ public final class OperatorCommands {
                 noFence = "unknown: " + e.getMessage();
                 noChange = noFence;
             }
-            List<Event> events = inspector.events(path);
+            List<Event> events = new ArrayList<>(inspector.events(path));
+            List<Event> recent = List.copyOf(events);
+            inspector.incidents(path).stream()
+                    .filter(older -> !recent.contains(older))
+                    .forEach(events::add);
+            events.sort(Comparator.comparing(Event::at).reversed());
             if (json) {
                 System.out.println(
                         Json.text(new Explanation(path, locks.leases(), locks.waiters(), fence, last, events)));
@@ -158,7 +165,9 @@ public final class OperatorCommands {
             return event.at() + "  " + event.type() + " " + event.number()
                     + (event.owner() == null ? "" : " of " + event.owner())
                     + (event.reason() == null ? "" : ": " + event.reason())
-                    + (event.fence() == null ? "" : ", fence " + event.fence());
+                    + (event.fence() == null ? "" : ", fence " + event.fence())
+                    + (event.successor() == null ? "" : " of " + event.successor())
+                    + (event.key() == null ? "" : ", sent with the key " + event.key());
         }
 
         private static <T> void section(String title, String ifNone, List<T> items, Function<T, String> line) {

@@ -7,32 +7,25 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.Caller;
 import io.fencegate.common.Caller.Role;
-import io.fencegate.common.MemoryBudget;
 import io.fencegate.common.Query;
 import io.fencegate.locks.LockService;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseRequests;
-import io.fencegate.protocol.Limits;
-import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.Token;
 import io.fencegate.web.Exchange;
 import io.fencegate.web.Reply;
 import io.fencegate.web.Router;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** {@code /v1/leases}, {@code /v1/intents} and {@code /v1/events}. */
+/** The calls of holders, operators and gateways under {@code /v1/leases}, {@code /v1/intents} and {@code /v1/events}. */
 record LeaseRoutes(LockService locks) {
-    private static final int DEFAULT_EVENTS = 100;
 
     void addTo(Router<ApiRequest> router) {
-        router.add("GET", "/v1/leases", ORDINARY, this::list);
+
         router.addAsync("POST", "/v1/leases", ORDINARY, this::acquire);
         // The holder of an upload that is being drained still needs its lease.
         router.add("POST", "/v1/leases/renew", ESSENTIAL, this::renew);
@@ -43,7 +36,7 @@ record LeaseRoutes(LockService locks) {
         router.add("GET", "/v1/intents", ESSENTIAL, this::endedIntents);
         router.add("POST", "/v1/intents", ESSENTIAL, this::recordIntent);
         router.add("POST", "/v1/intents/clear", ESSENTIAL, this::clearIntents);
-        router.add("GET", "/v1/events", ORDINARY, this::events);
+
         router.add("POST", "/v1/events", ORDINARY, this::noteRefusal);
     }
 
@@ -113,30 +106,6 @@ record LeaseRoutes(LockService locks) {
         return Reply.empty(204);
     }
 
-    private Reply list(ApiRequest request) {
-        Query query = request.exchange().query("prefix", "covers", "number", "cursor", "limit");
-        if (Stream.of("prefix", "covers", "number").filter(query::has).count() > 1) {
-            throw BAD_REQUEST.because("Give only one of prefix, covers and number.");
-        }
-        if (query.has("number")) {
-            return Reply.json(200, locks.listings().withNumber(query.number("number"), request.caller()));
-        }
-        int limit = query.limit(Limits.PAGE_SIZE);
-        String cursor = query.text("cursor");
-        return page(
-                request,
-                () -> query.has("covers")
-                        ? locks.listings().covering(new LockName(query.text("covers")), cursor, limit, request.caller())
-                        : locks.listings().withPrefix(query.text("prefix"), cursor, limit, request.caller()));
-    }
-
-    private Reply events(ApiRequest request) {
-        Query query = request.exchange().query("path", "limit");
-        LockName path = query.text("path").isEmpty() ? null : new LockName(query.text("path"));
-        int limit = query.limit(DEFAULT_EVENTS);
-        return page(request, () -> new Event.Listing(locks.listings().events(path, limit, request.caller())));
-    }
-
     private Reply noteRefusal(ApiRequest request) {
         locks.noteRefusal(request.caller(Role.ADMIN), request.json(Event.Refusal.class));
         return Reply.empty(204);
@@ -147,13 +116,5 @@ record LeaseRoutes(LockService locks) {
             throw BAD_REQUEST.because("number is required, as in {\"number\": 1798000000000000}.");
         }
         return number;
-    }
-
-    /** Waits for room for the largest page, and keeps what this one takes until it has been sent. */
-    private static Reply page(ApiRequest request, Supplier<Object> listing) {
-        request.exchange().memory().use(MemoryBudget.PAGE_BYTES, Duration.ofSeconds(5));
-        Reply page = Reply.json(200, listing.get());
-        request.exchange().memory().add(page.body().length() - MemoryBudget.PAGE_BYTES);
-        return page;
     }
 }

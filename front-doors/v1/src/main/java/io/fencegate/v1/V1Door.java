@@ -40,9 +40,10 @@ public final class V1Door implements FrontDoor {
         });
     }
 
-    /** Adds {@code /v1/leases} and {@code /v1/events}. */
+    /** Adds the routes of the lock service. */
     public void serve(LockService locks) {
         new LeaseRoutes(locks).addTo(router);
+        new LeaseViewRoutes(locks).addTo(router);
     }
 
     /** Adds {@code /v1/files}, {@code /v1/fences}, {@code /v1/history} and {@code /v1/s3-credentials}. */

@@ -137,7 +137,11 @@ class RedisFailoverTest {
             Verdict.of(String.join("\n", log) + "\n", file -> store.text(file).orElse(""))
                     .assertSafe(100);
             await().untilAsserted(() -> assertThat(replica.<Set<String>>ask(jedis -> jedis.keys("*")))
-                    .containsOnly("fencegate:{default}:meta", "fencegate:{default}:events"));
+                    .isSubsetOf(
+                            "fencegate:{default}:meta",
+                            "fencegate:{default}:events",
+                            "fencegate:{default}:incidents",
+                            "fencegate:{default}:minutes"));
         }
     }
 }

@@ -188,7 +188,10 @@ class FolderEveryStepTest {
                                                             old.leases(),
                                                             List.of(),
                                                             List.of(),
-                                                            List.of(IntentKeys.of(intent)));
+                                                            List.of(IntentKeys.of(intent)),
+                                                            null,
+                                                            null,
+                                                            null);
                                                     return new Port.Effect<>(
                                                             new Servers<>(servers.files(), next), true);
                                                 },

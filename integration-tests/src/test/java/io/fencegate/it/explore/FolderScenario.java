@@ -1,6 +1,7 @@
 package io.fencegate.it.explore;
 
 import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
+
 import io.fencegate.common.Caller;
 import io.fencegate.gateway.Gateway;
 import io.fencegate.gateway.Intents;

@@ -3,8 +3,8 @@ package io.fencegate.it.s3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import io.fencegate.client.Lease;
-import io.fencegate.common.ApiKeys;
 import io.fencegate.common.AuthFile;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.LeaseDigest;

@@ -2,7 +2,6 @@ package io.fencegate.it.s3;
 
 import io.fencegate.client.Fencegate;
 import io.fencegate.client.Lease;
-import io.fencegate.common.ApiKeys;
 import io.fencegate.common.AuthFile;
 import io.fencegate.server.FencegateServer;
 import io.fencegate.server.Settings;

@@ -31,8 +31,20 @@ import redis.clients.jedis.exceptions.JedisNoScriptException;
 /** Runs each command as one call of {@code leases.lua} on the namespace's primary. */
 public final class RedisLeaseStore implements LeaseStore {
     private static final Logger LOG = LoggerFactory.getLogger(RedisLeaseStore.class);
-    private static final List<String> KEYS =
-            List.of("meta", "leases", "numbers", "held", "waiters", "queue", "deadlines", "due", "events", "intents");
+    private static final List<String> KEYS = List.of(
+            "meta",
+            "leases",
+            "numbers",
+            "held",
+            "waiters",
+            "queue",
+            "deadlines",
+            "due",
+            "events",
+            "intents",
+            "granted",
+            "incidents",
+            "minutes");
     private static final Duration REFRESH = Duration.ofMillis(500);
 
     private final PrimaryConnections primary;
@@ -176,6 +188,9 @@ public final class RedisLeaseStore implements LeaseStore {
                     LIST_LEASES,
                     LIST_WAITERS,
                     HISTORY,
+                    LIST_KEYS,
+                    LIST_OLDEST,
+                    TOTALS,
                     CLEAR_INTENTS,
                     LIST_INTENTS -> false;
         };

@@ -103,6 +103,19 @@ public sealed interface Command<R> {
     /** Reads a part of the index of waiters by name. */
     record ListWaiters(Scan scan) implements Command<Replies.WaiterRows> {}
 
-    /** Reads the events whose serial numbers are below {@code before}, newest first. The first event has serial 1. */
-    record History(long before, int limit) implements Command<Replies.Events> {}
+    /**
+     * Reads the events whose serial numbers are below {@code before}, newest first. The first event has serial 1.
+     *
+     * @param incidents whether to read the log that has only {@linkplain Event#isIncident incidents}, with serials of its own
+     */
+    record History(boolean incidents, long before, int limit) implements Command<Replies.Events> {}
+
+    /** Reads only the keys of a part of the index of waiters, or of leases. That is much quicker than their rows. */
+    record ListKeys(boolean waiters, Scan scan) implements Command<Replies.Keys> {}
+
+    /** Reads the leases with the lowest numbers above this one, and so the oldest. */
+    record ListOldest(long after, int limit) implements Command<Replies.Oldest> {}
+
+    /** Counts leases and waiters, and gives the waits and refusals of the last minutes. */
+    record Totals() implements Command<Replies.Totals> {}
 }

@@ -24,7 +24,10 @@ public enum CommandType {
     SWEEP("Sweep", Command.Sweep.class, Long.class),
     LIST_LEASES("ListLeases", Command.ListLeases.class, Replies.LeaseRows.class),
     LIST_WAITERS("ListWaiters", Command.ListWaiters.class, Replies.WaiterRows.class),
-    HISTORY("History", Command.History.class, Replies.Events.class);
+    HISTORY("History", Command.History.class, Replies.Events.class),
+    LIST_KEYS("ListKeys", Command.ListKeys.class, Replies.Keys.class),
+    LIST_OLDEST("ListOldest", Command.ListOldest.class, Replies.Oldest.class),
+    TOTALS("Totals", Command.Totals.class, Replies.Totals.class);
 
     private static final Map<Class<?>, CommandType> BY_CLASS =
             Stream.of(values()).collect(Collectors.toMap(type -> type.commandClass, type -> type));

@@ -15,6 +15,9 @@ public interface LeaseStore extends AutoCloseable {
     /** How many events are kept, at most. */
     int HISTORY = 10_000;
 
+    /** For each incident that is kept, this many events are. */
+    int EVENTS_PER_INCIDENT = 5;
+
     /** How many holders a refused acquire names, at most. */
     int HOLDERS_SHOWN = 10;
 

@@ -3,6 +3,7 @@ package io.fencegate.locks.store;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
+import io.fencegate.protocol.Overview;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -39,4 +40,13 @@ public final class Replies {
 
     /** {@code next} is the serial number of the last of the events. */
     public record Events(List<Event> events, long next) {}
+
+    /** In their order. */
+    public record Keys(List<String> keys) {}
+
+    /** In the order of their numbers. */
+    public record Oldest(List<LeaseInfo> leases) {}
+
+    /** As in an {@link Overview}. */
+    public record Totals(long leases, long waiters, List<Overview.Minute> minutes) {}
 }

@@ -15,6 +15,9 @@ import java.util.stream.Stream;
 public record Scan(List<String> keyPrefixes, String after, int limit) {
     public static final char SEPARATOR = '\t';
 
+    /** It gives all tickets 16 digits. */
+    private static final long FIRST_TICKET = 1_000_000_000_000_000L;
+
     /** What the keys of this mode start with. It keeps the modes apart, so that a reader never has to look at other readers. */
     public static String mark(LeaseMode mode) {
         return switch (mode) {
@@ -37,6 +40,24 @@ public record Scan(List<String> keyPrefixes, String after, int limit) {
     /** The prefix of the keys of this name, and of no longer one. */
     public static String exactly(String name) {
         return name + SEPARATOR;
+    }
+
+    /** The mode of the lease or waiter that a key is for. */
+    public static LeaseMode modeOf(String key) {
+        return key.startsWith(mark(LeaseMode.SHARED))
+                ? LeaseMode.SHARED
+                : key.startsWith(mark(LeaseMode.SEMAPHORE)) ? LeaseMode.SEMAPHORE : LeaseMode.EXCLUSIVE;
+    }
+
+    /** The suffix of a waiter's keys. */
+    public static String waiterSuffix(long ticket, String id) {
+        return (FIRST_TICKET + ticket) + id;
+    }
+
+    /** The ticket in a waiter's key. */
+    public static long ticketOf(String key) {
+        int suffix = key.lastIndexOf(SEPARATOR) + 1;
+        return Long.parseLong(key, suffix, suffix + 16, 10) - FIRST_TICKET;
     }
 
     /** The name that a key is for. */

@@ -19,6 +19,7 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -108,14 +109,23 @@ final class Index<T> {
     }
 
     <V> List<Replies.Row<V>> scan(Scan scan, Function<T, V> view) {
-        List<Replies.Row<V>> rows = new ArrayList<>();
+        return rows(scan, (key, id) -> new Replies.Row<>(key, view.apply(entry(id))));
+    }
+
+    List<String> keys(Scan scan) {
+        return rows(scan, (key, id) -> key);
+    }
+
+    private <R> List<R> rows(Scan scan, BiFunction<String, String, R> ofKeyAndId) {
+        List<R> rows = new ArrayList<>();
         for (String prefix : scan.keyPrefixes()) {
-            String after = Text.BYTE_ORDER.compare(prefix, scan.after()) > 0 ? prefix : scan.after();
-            for (Map.Entry<String, String> row : byName.tailMap(after, false).entrySet()) {
+            boolean fromStart = Text.BYTE_ORDER.compare(prefix, scan.after()) > 0;
+            for (Map.Entry<String, String> row :
+                    byName.tailMap(fromStart ? prefix : scan.after(), fromStart).entrySet()) {
                 if (rows.size() == scan.limit() || !row.getKey().startsWith(prefix)) {
                     break;
                 }
-                rows.add(new Replies.Row<>(row.getKey(), view.apply(entry(row.getValue()))));
+                rows.add(ofKeyAndId.apply(row.getKey(), row.getValue()));
             }
         }
         return rows;

@@ -68,7 +68,33 @@ public record Lease(
         return new LeaseInfo(null, number, names, owner, ttlMs, since, left, kept, locks().mode(), permits, unsettled);
     }
 
-    Event event(String type, @Nullable String reason, long at) {
-        return new Event(Instant.ofEpochMilli(at), type, number, names, owner, reason, null);
+    Event grantedEvent(@Nullable Waiter place) {
+        return new Event(
+                Instant.ofEpochMilli(acquiredAt),
+                Event.GRANTED,
+                number,
+                names,
+                owner,
+                null,
+                null,
+                null,
+                null,
+                place == null ? null : Math.max(0, acquiredAt - place.since()),
+                null);
+    }
+
+    Event endedEvent(String reason, long at) {
+        return new Event(
+                Instant.ofEpochMilli(at),
+                Event.ENDED,
+                number,
+                names,
+                owner,
+                reason,
+                null,
+                null,
+                null,
+                null,
+                Math.max(0, at - acquiredAt));
     }
 }

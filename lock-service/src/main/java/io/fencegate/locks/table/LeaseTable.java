@@ -6,16 +6,19 @@ import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.HeapEstimate;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
+import io.fencegate.locks.store.Scan;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseMode;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The lease rules, as a state machine with no clock, threads or I/O of its own. Every store but Redis runs it;
@@ -25,15 +28,12 @@ public final class LeaseTable {
     private final Index<Lease> leases =
             new Index<>(lease -> new Index.Filing(lease.id(), lease.locks(), lease.id(), lease.expiresAt()));
     private final Index<Waiter> waiters = new Index<>(waiter -> new Index.Filing(
-            waiter.id(),
-            waiter.locks(),
-            (1_000_000_000_000_000L + waiter.ticket()) + waiter.id(),
-            waiter.aliveUntil()));
-    private final Map<Long, Lease> byNumber = new HashMap<>();
+            waiter.id(), waiter.locks(), Scan.waiterSuffix(waiter.ticket(), waiter.id()), waiter.aliveUntil()));
+    private final NavigableMap<Long, Lease> byNumber = new TreeMap<>();
     private final GrantRule rule = new GrantRule(leases, waiters);
     private final IntentSet intents = new IntentSet();
     private final List<LockSet> freed = new ArrayList<>();
-    private final EventLog history;
+    private final Activity activity;
     private long lastNumber;
     private long lastTicket;
     private long leaseBytes;
@@ -44,7 +44,7 @@ public final class LeaseTable {
         snapshot.leases().forEach(this::save);
         snapshot.waiters().forEach(waiters::put);
         requireNonNullElse(snapshot.intents(), List.<String>of()).forEach(intents::add);
-        history = new EventLog(snapshot.events(), snapshot.lastEvent(), historySize);
+        activity = new Activity(snapshot, historySize);
         lastNumber = snapshot.lastNumber();
         lastTicket = snapshot.lastTicket();
         changes = new Changes();
@@ -79,8 +79,31 @@ public final class LeaseTable {
                 new Replies.LeaseRows(leases.scan(((Command.ListLeases) command).scan(), lease -> lease.info(now)));
             case LIST_WAITERS ->
                 new Replies.WaiterRows(waiters.scan(((Command.ListWaiters) command).scan(), Waiter::info));
-            case HISTORY -> history.page((Command.History) command);
+            case HISTORY -> history((Command.History) command);
+            case LIST_KEYS -> keys((Command.ListKeys) command);
+            case LIST_OLDEST -> oldest((Command.ListOldest) command, now);
+            case TOTALS ->
+                new Replies.Totals(leases.all().size(), waiters.all().size(), activity.lastMinutes(now.earliestMs()));
         };
+    }
+
+    private Replies.Events history(Command.History request) {
+        return (request.incidents() ? activity.incidents() : activity.events()).page(request);
+    }
+
+    private Replies.Keys keys(Command.ListKeys request) {
+        return new Replies.Keys((request.waiters() ? waiters : leases).keys(request.scan()));
+    }
+
+    private Replies.Oldest oldest(Command.ListOldest request, StoreTime now) {
+        // A stream of a sub-map would count all of it first.
+        return new Replies.Oldest(Stream.iterate(
+                        byNumber.higherEntry(request.after()),
+                        Objects::nonNull,
+                        entry -> byNumber.higherEntry(entry.getKey()))
+                .limit(request.limit())
+                .map(entry -> entry.getValue().info(now))
+                .toList());
     }
 
     private Replies.Checked check(Command.Check request, StoreTime now) {
@@ -120,7 +143,18 @@ public final class LeaseTable {
     private boolean noteRefusal(Event.Refusal refusal, StoreTime now) {
         Instant at = Instant.ofEpochMilli(now.earliestMs());
         List<String> path = List.of(refusal.path());
-        record(new Event(at, Event.REFUSED, refusal.number(), path, null, refusal.code(), refusal.fence()));
+        record(new Event(
+                at,
+                Event.REFUSED,
+                refusal.number(),
+                path,
+                refusal.owner(),
+                refusal.code(),
+                refusal.fence(),
+                refusal.successor(),
+                refusal.key(),
+                null,
+                null));
         return true;
     }
 
@@ -140,7 +174,7 @@ public final class LeaseTable {
             // A waiter that becomes a holder frees nothing. A kept lease that shares its names gives its id up.
             Optional.ofNullable(place).ifPresent(waiters::remove);
             Optional.ofNullable(own).ifPresent(this::remove);
-            return new Replies.Acquisition(forHolder(grant(request, now), now), List.of());
+            return new Replies.Acquisition(forHolder(grant(request, place, now), now), List.of());
         }
         if (request.queue()) {
             Waiter waiter = place != null
@@ -163,11 +197,11 @@ public final class LeaseTable {
                         .toList());
     }
 
-    private Lease grant(Command.Acquire request, StoreTime now) {
+    private Lease grant(Command.Acquire request, @Nullable Waiter place, StoreTime now) {
         // Following the clock keeps numbers rising after the whole state is lost.
         floor(Math.max(lastNumber + 1, now.earliestMicros()));
         Lease lease = Lease.granted(request, lastNumber, now);
-        record(lease.event(Event.GRANTED, null, now.earliestMs()));
+        record(lease.grantedEvent(place));
         return save(lease);
     }
 
@@ -184,7 +218,7 @@ public final class LeaseTable {
         if (lease == null) {
             return false;
         }
-        record(lease.event(Event.ENDED, "released", now.earliestMs()));
+        record(lease.endedEvent(Event.RELEASED, now.earliestMs()));
         remove(lease);
         if (request.keepForMs() > 0) {
             save(lease.keptUntil(
@@ -196,7 +230,7 @@ public final class LeaseTable {
     private boolean revoke(long number, StoreTime now) {
         Lease lease = byNumber.get(number);
         if (lease != null) {
-            record(lease.event(Event.ENDED, "revoked", now.earliestMs()));
+            record(lease.endedEvent("revoked", now.earliestMs()));
             remove(lease);
         }
         return lease != null;
@@ -249,10 +283,8 @@ public final class LeaseTable {
         for (Optional<Lease> due = leases.due(now); due.isPresent(); due = leases.due(now)) {
             Lease lease = due.get();
             if (!lease.kept()) {
-                record(lease.event(
-                        Event.ENDED,
-                        lease.expiresAt() == lease.holdUntil() ? "max-hold" : "expired",
-                        lease.expiresAt()));
+                record(lease.endedEvent(
+                        lease.expiresAt() == lease.holdUntil() ? "max-hold" : "expired", lease.expiresAt()));
             }
             remove(lease);
         }
@@ -290,7 +322,7 @@ public final class LeaseTable {
     }
 
     private void record(Event event) {
-        history.add(event);
+        activity.add(event);
         changes.events.add(event);
     }
 
@@ -330,10 +362,13 @@ public final class LeaseTable {
         return new Snapshot(
                 lastNumber,
                 lastTicket,
-                history.last(),
+                activity.events().last(),
                 List.copyOf(leases.all()),
                 List.copyOf(waiters.all()),
-                history.oldestFirst(),
-                intents.all());
+                activity.events().oldestFirst(),
+                intents.all(),
+                activity.incidents().last(),
+                activity.incidents().oldestFirst(),
+                activity.allMinutes());
     }
 }

@@ -1,6 +1,7 @@
 package io.fencegate.locks.table;
 
 import io.fencegate.protocol.Event;
+import io.fencegate.protocol.Overview;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param events oldest first; the last one has the serial number {@code lastEvent}
  * @param intents their keys. Format 1 has none.
+ * @param incidents as the events. Formats 1 and 2 have none.
+ * @param minutes null if the store does not keep them
  */
 public record Snapshot(
         long lastNumber,
@@ -17,6 +20,10 @@ public record Snapshot(
         List<Lease> leases,
         List<Waiter> waiters,
         List<Event> events,
-        @Nullable List<String> intents) {
-    public static final Snapshot EMPTY = new Snapshot(0, 0, 0, List.of(), List.of(), List.of(), List.of());
+        @Nullable List<String> intents,
+        @Nullable Long lastIncident,
+        @Nullable List<Event> incidents,
+        @Nullable List<Overview.Minute> minutes) {
+    public static final Snapshot EMPTY =
+            new Snapshot(0, 0, 0, List.of(), List.of(), List.of(), List.of(), null, null, null);
 }

@@ -33,7 +33,7 @@ import org.sqlite.SQLiteException;
 
 /** One SQLite file per namespace. This is a stored format: see {@code docs/formats.md}. */
 final class SqliteJournal implements Journal {
-    private static final int FORMAT = 2;
+    private static final int FORMAT = 3;
 
     private final FolderLock ownership;
     private final Connection database;
@@ -77,11 +77,8 @@ final class SqliteJournal implements Journal {
             if (format < FORMAT) {
                 transactionEvenIfFull(() -> migrate(format));
             }
-            // Events hold their leases' names, so all that are stored may not fit the heap.
-            List<Event> events = rows(
-                    "SELECT event FROM (SELECT serial, event, sum(length(event)) OVER (ORDER BY serial DESC) AS size FROM events)"
-                            + " WHERE size <= 8000000 ORDER BY serial",
-                    Event.class);
+            List<Event> events = newest("events", 8_000_000);
+            List<Event> incidents = newest("incidents", 1_600_000);
             long lastNumber =
                     rows("SELECT last_number FROM counters", Long.class).get(0);
             return new Snapshot(
@@ -91,9 +88,29 @@ final class SqliteJournal implements Journal {
                     rows("SELECT lease FROM leases", Lease.class),
                     List.of(),
                     events,
-                    rows("SELECT json_quote(key) FROM intents", String.class));
+                    rows("SELECT json_quote(key) FROM intents", String.class),
+                    (long) incidents.size(),
+                    incidents,
+                    null);
         } catch (SQLException e) {
             throw failure(e);
+        }
+    }
+
+    /** Events hold their leases' names, so all that are stored may not fit the heap. */
+    private List<Event> newest(String table, int chars) throws SQLException {
+        return rows(
+                "SELECT event FROM (SELECT serial, event, sum(length(event)) OVER (ORDER BY serial DESC) AS size FROM %s) WHERE size <= %d ORDER BY serial"
+                        .formatted(table, chars),
+                Event.class);
+    }
+
+    private void appendTo(String table, List<Event> events, int kept) throws SQLException {
+        for (Event event : events) {
+            update("INSERT INTO " + table + " (event) VALUES (?)", Json.text(event));
+        }
+        if (!events.isEmpty()) {
+            update("DELETE FROM " + table + " WHERE serial <= (SELECT max(serial) FROM " + table + ") - ?", kept);
         }
     }
 
@@ -104,7 +121,10 @@ final class SqliteJournal implements Journal {
             update("CREATE TABLE counters (last_number INTEGER NOT NULL)");
             update("INSERT INTO counters VALUES (0)");
         }
-        update("CREATE TABLE intents (key TEXT PRIMARY KEY)");
+        if (from < 2) {
+            update("CREATE TABLE intents (key TEXT PRIMARY KEY)");
+        }
+        update("CREATE TABLE incidents (serial INTEGER PRIMARY KEY, event TEXT NOT NULL)");
         update("PRAGMA user_version = " + FORMAT);
     }
 
@@ -129,10 +149,11 @@ final class SqliteJournal implements Journal {
                                     : "DELETE FROM intents WHERE key = ?",
                             intent.getKey());
                 }
-                for (Event event : changes.events) {
-                    update("INSERT INTO events (event) VALUES (?)", Json.text(event));
-                }
-                update("DELETE FROM events WHERE serial <= (SELECT max(serial) FROM events) - ?", LeaseStore.HISTORY);
+                appendTo("events", changes.events, LeaseStore.HISTORY);
+                appendTo(
+                        "incidents",
+                        changes.events.stream().filter(Event::isIncident).toList(),
+                        LeaseStore.HISTORY / LeaseStore.EVENTS_PER_INCIDENT);
                 update("UPDATE counters SET last_number = ?", lastNumber);
             });
         } catch (SQLException e) {

@@ -2,8 +2,9 @@
 -- ARGV: the command's name in CommandType.java, its JSON, and the channel on which waiters are woken. The answer is JSON.
 -- No key has a TTL, so the volatile-* eviction policies cannot take a lease. The keys are in docs/formats.md.
 
-local META, LEASES, NUMBERS, HELD, WAITERS, QUEUE, DEADLINES, DUE, EVENTS, INTENTS = unpack(KEYS)
-local FORMAT, WAITER_TTL_MS, HISTORY, HOLDERS_SHOWN, MAX_INTENTS = 2, 3000, 10000, 10, 10000
+local META, LEASES, OLD_NUMBERS, HELD, WAITERS, QUEUE, DEADLINES, DUE, EVENTS, INTENTS, GRANTED, INCIDENTS, MINUTES = unpack(KEYS)
+local FORMAT, WAITER_TTL_MS, HISTORY, HOLDERS_SHOWN, MAX_INTENTS = 3, 3000, 10000, 10, 10000
+local EVENTS_PER_INCIDENT, MINUTES_KEPT = 5, 15
 local EXPIRIES_PER_CALL = 200
 local call = redis.call
 
@@ -13,7 +14,13 @@ if (tonumber(meta[1]) or FORMAT) > FORMAT then
     .. '. Upgrade Fencegate.')
 end
 if tonumber(meta[1]) ~= FORMAT then
-  call('HSET', META, 'format', FORMAT) -- format 1 differs only in that its leases and waiters have no mode
+  -- Formats 1 and 2 had the numbers in a hash, which has no order. All else that they lack is optional.
+  local numbers = call('HGETALL', OLD_NUMBERS)
+  for i = 1, #numbers, 2 do
+    call('ZADD', GRANTED, numbers[i], numbers[i + 1])
+  end
+  call('DEL', OLD_NUMBERS)
+  call('HSET', META, 'format', FORMAT)
 end
 local last_number = tonumber(meta[2]) or 0
 local time = redis.call('TIME')
@@ -35,15 +42,47 @@ local function load(hash, id)
   return json and cjson.decode(json)
 end
 
-local function record(event)
-  call('HINCRBY', META, 'events', 1)
-  if call('LPUSH', EVENTS, cjson.encode(event)) > HISTORY then
-    call('RPOP', EVENTS)
+local function numbered(number)
+  return load(LEASES, call('ZRANGEBYSCORE', GRANTED, number, number)[1] or false)
+end
+
+local function append(log, counter, json, kept)
+  call('HINCRBY', META, counter, 1)
+  if call('LPUSH', log, json) > kept then
+    call('RPOP', log)
   end
 end
 
-local function record_lease(lease, type, reason, at)
-  record({at = at / 1000, type = type, number = lease.number, names = lease.names, owner = lease.owner, reason = reason})
+-- MINUTES has a fixed number of fields, which are used in turn.
+local function count(waited_ms)
+  local minute = math.floor(now / 60000)
+  local counts = load(MINUTES, minute % MINUTES_KEPT)
+  if not counts or counts.at ~= minute * 60 then
+    counts = {at = minute * 60, waits = 0, waitedMs = 0, longestWaitMs = 0, refused = 0}
+  end
+  if waited_ms then
+    counts.waits, counts.waitedMs = counts.waits + 1, counts.waitedMs + waited_ms
+    counts.longestWaitMs = math.max(counts.longestWaitMs, waited_ms)
+  else
+    counts.refused = counts.refused + 1
+  end
+  call('HSET', MINUTES, minute % MINUTES_KEPT, cjson.encode(counts))
+end
+
+local function record(event)
+  local json = cjson.encode(event)
+  append(EVENTS, 'events', json, HISTORY)
+  if event.reason and event.reason ~= 'released' then
+    append(INCIDENTS, 'incidents', json, HISTORY / EVENTS_PER_INCIDENT)
+  end
+  if event.waitedMs or event.type == 'write-refused' then
+    count(event.waitedMs)
+  end
+end
+
+local function record_end(lease, reason, at)
+  record({at = at / 1000, type = 'ended', number = lease.number, names = lease.names, owner = lease.owner, reason = reason,
+    heldMs = math.max(0, at - lease.acquiredAt)})
 end
 
 local function show_lease(lease, unsettled)
@@ -226,7 +265,7 @@ local function renew(lease, ttl_ms)
 end
 
 local function index_lease(lease)
-  call('HSET', NUMBERS, lease.number, lease.id)
+  call('ZADD', GRANTED, lease.number, lease.id)
   for _, name in ipairs(lease.names) do
     call('ZADD', HELD, 0, group_of(lease, name) .. lease.id)
   end
@@ -234,7 +273,7 @@ end
 
 local function remove_lease(lease)
   call('HDEL', LEASES, lease.id)
-  call('HDEL', NUMBERS, lease.number)
+  call('ZREM', GRANTED, lease.id)
   call('ZREM', DEADLINES, 'L' .. lease.id)
   for _, name in ipairs(lease.names) do
     call('ZREM', HELD, group_of(lease, name) .. lease.id)
@@ -261,7 +300,7 @@ local function live(request)
   return lease and not lease.kept and lease.number == digits(request.number) and lease
 end
 
-local function grant(request)
+local function grant(request, place)
   -- Following the clock keeps numbers rising after the whole state is lost.
   local number = digits(math.max(last_number + 1, micros))
   local lease = {id = request.id, number = number, names = request.names, owner = request.owner, acquiredAt = now,
@@ -269,7 +308,8 @@ local function grant(request)
     permits = request.permits}
   call('HSET', META, 'number', number)
   index_lease(lease)
-  record_lease(lease, 'granted', nil, now)
+  record({at = now / 1000, type = 'granted', number = number, names = lease.names, owner = lease.owner,
+    waitedMs = place and math.max(0, now - place.since) or nil})
   return renew(lease, request.ttlMs)
 end
 
@@ -282,15 +322,22 @@ local function enqueue(request)
   end
 end
 
-local function scan(index, request, show)
-  local rows = {}
+local function scan_keys(index, request)
+  local keys = {}
   for _, prefix in ipairs(request.keyPrefixes) do
     -- Lua compares text by locale, so Redis is asked which of the two starting points comes later.
     local passed = call('ZLEXCOUNT', index, '[' .. prefix, '[' .. request.after) > 0
-    local keys = first_keys(index, prefix, passed and request.after, request.limit - #rows)
-    for _, key in ipairs(keys) do
-      rows[#rows + 1] = '{"key":' .. cjson.encode(key) .. ',"value":' .. show(key:match('[^\t]*$'), key) .. '}'
+    for _, key in ipairs(first_keys(index, prefix, passed and request.after, request.limit - #keys)) do
+      keys[#keys + 1] = key
     end
+  end
+  return keys
+end
+
+local function scan(index, request, show)
+  local rows = {}
+  for i, key in ipairs(scan_keys(index, request)) do
+    rows[i] = '{"key":' .. cjson.encode(key) .. ',"value":' .. show(key:match('[^\t]*$'), key) .. '}'
   end
   return '{"rows":' .. list(rows) .. '}'
 end
@@ -312,7 +359,7 @@ function commands.Acquire(request)
     if lease then
       remove_lease(lease)
     end
-    return '{"holders":[],"lease":' .. show_to_holder(grant(request)) .. '}'
+    return '{"holders":[],"lease":' .. show_to_holder(grant(request, place)) .. '}'
   end
   if request.queue then
     if not place then
@@ -386,13 +433,13 @@ end
 
 function commands.ListIntents(request)
   return scan(INTENTS, request.scan, function(_, key)
-    local lease = load(LEASES, call('HGET', NUMBERS, number_of_intent(key)))
+    local lease = numbered(number_of_intent(key))
     return tostring(not lease or lease.kept)
   end)
 end
 
 function commands.Find(request)
-  return found(load(LEASES, call('HGET', NUMBERS, digits(request.number))))
+  return found(numbered(digits(request.number)))
 end
 
 function commands.Renew(request)
@@ -405,7 +452,7 @@ function commands.Release(request)
   if not lease then
     return 'false'
   end
-  record_lease(lease, 'ended', 'released', now)
+  record_end(lease, 'released', now)
   remove_lease(lease)
   if request.keepForMs > 0 then
     lease.kept, lease.expiresAt, lease.names = true, now + request.keepForMs, request.keepNames or lease.names
@@ -416,10 +463,10 @@ function commands.Release(request)
 end
 
 function commands.Revoke(request)
-  local lease = load(LEASES, call('HGET', NUMBERS, digits(request.number)))
+  local lease = numbered(digits(request.number))
   if lease then
     remove_lease(lease)
-    record_lease(lease, 'ended', 'revoked', now)
+    record_end(lease, 'revoked', now)
   end
   return tostring(lease ~= false)
 end
@@ -432,7 +479,8 @@ end
 function commands.NoteRefusal(request)
   local refusal = request.refusal
   record({at = now / 1000, type = 'write-refused', number = digits(refusal.number), names = {refusal.path},
-    reason = refusal.code, fence = refusal.fence and digits(refusal.fence)})
+    reason = refusal.code, fence = refusal.fence and digits(refusal.fence), key = refusal.key, owner = refusal.owner,
+    successor = refusal.successor})
   return 'true'
 end
 
@@ -450,10 +498,35 @@ function commands.ListWaiters(request)
   return scan(QUEUE, request.scan, function(suffix) return show_waiter(load(WAITERS, suffix:sub(17))) end)
 end
 
+function commands.ListKeys(request)
+  local keys = scan_keys(request.waiters and QUEUE or HELD, request.scan)
+  return '{"keys":' .. (#keys > 0 and cjson.encode(keys) or '[]') .. '}'
+end
+
+function commands.ListOldest(request)
+  local leases = {}
+  for i, id in ipairs(call('ZRANGEBYSCORE', GRANTED, '(' .. digits(request.after), '+inf', 'LIMIT', 0, request.limit)) do
+    leases[i] = show_lease(load(LEASES, id))
+  end
+  return '{"leases":' .. list(leases) .. '}'
+end
+
+function commands.Totals()
+  local minutes = {}
+  local last = math.floor(now / 60000)
+  for minute = last - MINUTES_KEPT + 1, last do
+    local json = call('HGET', MINUTES, minute % MINUTES_KEPT)
+    if json and cjson.decode(json).at == minute * 60 then
+      minutes[#minutes + 1] = json
+    end
+  end
+  return '{"leases":' .. call('HLEN', LEASES) .. ',"waiters":' .. call('HLEN', WAITERS) .. ',"minutes":' .. list(minutes) .. '}'
+end
+
 function commands.History(request)
-  local last = tonumber(call('HGET', META, 'events')) or 0
+  local last = tonumber(call('HGET', META, request.incidents and 'incidents' or 'events')) or 0
   local before = math.min(request.before, last + 1)
-  local events = call('LRANGE', EVENTS, last + 1 - before, last - before + request.limit)
+  local events = call('LRANGE', request.incidents and INCIDENTS or EVENTS, last + 1 - before, last - before + request.limit)
   return '{"events":' .. list(events) .. ',"next":' .. digits(before - #events) .. '}'
 end
 
@@ -466,7 +539,7 @@ for _, entry in ipairs(expired) do
     local lease = load(LEASES, entry:sub(2))
     remove_lease(lease)
     if not lease.kept then
-      record_lease(lease, 'ended', lease.expiresAt == lease.holdUntil and 'max-hold' or 'expired', lease.expiresAt)
+      record_end(lease, lease.expiresAt == lease.holdUntil and 'max-hold' or 'expired', lease.expiresAt)
     end
   end
 end

@@ -205,7 +205,11 @@ class RedisSetupTest {
                             new Command.Release("n" + i, take(store, "n" + i).number(), 0)));
 
             assertThat(redis.<Set<String>>ask(jedis -> jedis.keys("*")))
-                    .containsOnly("fencegate:{default}:meta", "fencegate:{default}:events");
+                    .isSubsetOf(
+                            "fencegate:{default}:meta",
+                            "fencegate:{default}:events",
+                            "fencegate:{default}:incidents",
+                            "fencegate:{default}:minutes");
             assertThat(redis.<Long>ask(jedis -> jedis.llen("fencegate:{default}:events")))
                     .isEqualTo(LeaseStore.HISTORY);
         }
@@ -215,11 +219,11 @@ class RedisSetupTest {
     void leasesOfANewerFormatAreRefused() {
         String namespace = Scratch.unique("ns");
         try (Jedis jedis = Redis.client()) {
-            jedis.hset("fencegate:{" + namespace + "}:meta", "format", "3");
+            jedis.hset("fencegate:{" + namespace + "}:meta", "format", "4");
         }
 
         assertThatThrownBy(() -> RedisLeaseStore.open(RedisUrl.parse(Redis.url()), namespace, Duration.ofSeconds(2)))
-                .hasMessageContaining("format 3");
+                .hasMessageContaining("format 4");
     }
 
     @ParameterizedTest

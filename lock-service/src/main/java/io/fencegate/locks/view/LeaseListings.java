@@ -1,4 +1,4 @@
-package io.fencegate.locks;
+package io.fencegate.locks.view;
 
 import io.fencegate.common.Caller;
 import io.fencegate.common.Cursors;
@@ -7,7 +7,6 @@ import io.fencegate.locks.store.HeapEstimate;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.locks.store.Scan;
-import io.fencegate.protocol.Event;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.LeaseListing.WaiterInfo;
@@ -20,33 +19,36 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Leases, waiters and events, cut down to what the caller may see. */
+/** Lists leases and waiters by their names. */
 public final class LeaseListings {
     /** A lease can have 16 KiB of names, so both the rows fetched at once and a page are bounded by more than their number. */
-    private static final int BATCH = 100;
+    static final int BATCH = 100;
 
-    private static final int PAGE_BYTES = 768 * 1024;
+    static final int PAGE_BYTES = 768 * 1024;
 
     /** A cursor holds a position for leases and one for waiters. This one says that there are no more. */
     private static final String END = "\0";
 
+    /** The cursor of a first page that has no waiters. */
+    public static final String WITHOUT_WAITERS = Cursors.encode("\n" + END);
+
     private final LeaseStore store;
 
-    LeaseListings(LeaseStore store) {
+    /** Reads that store. */
+    public LeaseListings(LeaseStore store) {
         this.store = store;
     }
 
-    /** Those with a name that starts with the prefix. Those of one mode are together, in the order of that name. */
+    /** Those with a name that starts with the prefix. */
     public LeaseListing withPrefix(String prefix, String cursor, int limit, Caller caller) {
-        return page(Text.isPlain(prefix) ? List.of(prefix) : List.of(), cursor, limit, caller);
+        return page(NameFilter.startingWith(prefix), cursor, limit, caller);
     }
 
     /** Those that cover the path: by its own name, or by a folder above it. */
     public LeaseListing covering(LockName path, String cursor, int limit, Caller caller) {
         caller.require(Caller.Role.READ, path);
-        return page(path.coveringNames().stream().map(Scan::exactly).toList(), cursor, limit, caller);
+        return page(NameFilter.covering(path), cursor, limit, caller);
     }
 
     /** The lease with this number, if there is one and the caller may see any of its names. */
@@ -62,17 +64,16 @@ public final class LeaseListings {
                 null);
     }
 
-    private LeaseListing page(List<String> keyPrefixes, String cursor, int limit, Caller caller) {
+    /** Those with a name that the filter wants. Those of one mode are together, in the order of that name. */
+    public LeaseListing page(NameFilter filter, String cursor, int limit, Caller caller) {
         String[] after = (cursor.isEmpty() ? "\n" : Cursors.decode(cursor)).split("\n", -1);
         if (after.length != 2) {
             throw Cursors.invalid();
         }
-        Page<LeaseInfo> leases = new Page<>(keyPrefixes, limit, caller, LeaseInfo::names);
-        Page<WaiterInfo> waiters = new Page<>(keyPrefixes, limit, caller, WaiterInfo::names);
-        String nextLease = leases.fill(
-                after[0], scan -> store.execute(new Command.ListLeases(scan)).rows());
-        String nextWaiter = waiters.fill(
-                after[1], scan -> store.execute(new Command.ListWaiters(scan)).rows());
+        Page<LeaseInfo> leases = new Page<>(filter, limit, caller, LeaseInfo::names);
+        Page<WaiterInfo> waiters = new Page<>(filter, limit, caller, WaiterInfo::names);
+        String nextLease = leases.fill(after[0], IndexReader.ofLeases(store));
+        String nextWaiter = waiters.fill(after[1], IndexReader.ofWaiters(store));
         List<WaiterInfo> queue = waiters.found.stream()
                 .map(waiter -> waiter.withNames(caller.visible(waiter.names())))
                 .sorted(Comparator.comparingLong(WaiterInfo::ticket))
@@ -82,49 +83,27 @@ public final class LeaseListings {
         return new LeaseListing(leases.found.stream().map(caller::visible).toList(), queue, next);
     }
 
-    /** Newest first. With a path, those of the path, of the folders above it and, for a folder, of all below it. */
-    public List<Event> events(@Nullable LockName path, int limit, Caller caller) {
-        List<Event> found = new ArrayList<>();
-        long bytes = 0;
-        long before = Limits.MAX_TOKEN_NUMBER;
-        Replies.Events batch;
-        do {
-            batch = store.execute(new Command.History(before, BATCH));
-            for (Event event : batch.events()) {
-                List<String> names = caller.visible(event.names());
-                if (found.size() < limit
-                        && bytes < PAGE_BYTES
-                        && names.stream().anyMatch(name -> path == null || path.conflictsWith(new LockName(name)))) {
-                    bytes += HeapEstimate.of(names);
-                    found.add(event.withNames(names));
-                }
-            }
-            before = batch.next();
-        } while (found.size() < limit && bytes < PAGE_BYTES && batch.events().size() == BATCH);
-        return found;
-    }
-
     private static final class Page<T> {
-        private final List<String> keyPrefixes;
+        private final NameFilter filter;
         private final int limit;
         private final Caller caller;
         private final Function<T, List<String>> names;
         private final List<T> found = new ArrayList<>();
         private long bytes;
 
-        Page(List<String> keyPrefixes, int limit, Caller caller, Function<T, List<String>> names) {
-            this.keyPrefixes = keyPrefixes;
+        Page(NameFilter filter, int limit, Caller caller, Function<T, List<String>> names) {
+            this.filter = filter;
             this.limit = limit;
             this.caller = caller;
             this.names = names;
         }
 
         /** Gives the position to go on from. It is always that of a row shown, so a cursor gives no hidden name away. */
-        String fill(String start, Function<Scan, List<Replies.Row<T>>> index) {
+        String fill(String start, IndexReader<T> index) {
             String after = start;
             String lastShown = start;
             while (!after.equals(END)) {
-                List<Replies.Row<T>> rows = index.apply(new Scan(Scan.inEveryMode(keyPrefixes), after, BATCH));
+                List<Replies.Row<T>> rows = index.rowsAfter(filter, after, BATCH);
                 for (Replies.Row<T> row : rows) {
                     if (isFirstMatchingName(row)) {
                         if (found.size() == limit || bytes >= PAGE_BYTES) {
@@ -143,7 +122,7 @@ public final class LeaseListings {
         /** An entry has a row for each of its names, and is shown at the first. */
         private boolean isFirstMatchingName(Replies.Row<T> row) {
             return caller.visible(names.apply(row.value())).stream()
-                    .filter(name -> keyPrefixes.stream().anyMatch(Scan.exactly(name)::startsWith))
+                    .filter(filter::matches)
                     .min(Text.BYTE_ORDER)
                     .equals(Optional.of(Scan.nameOf(row.key())));
         }
