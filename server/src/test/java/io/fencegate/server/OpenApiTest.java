@@ -44,7 +44,7 @@ class OpenApiTest extends ServerTestBase {
 
         assertThat(documented)
                 .containsExactlyInAnyOrderElementsOf(server.routes().stream()
-                        .filter(route -> !route.matches(".* /dashboard\\..*|HEAD /(metrics)?"))
+                        .filter(route -> !route.matches(".* /dashboard/.*|HEAD /(metrics)?"))
                         .toList());
     }
 

@@ -3,9 +3,9 @@ package io.fencegate.server.http;
 import static io.fencegate.web.Route.Kind.ESSENTIAL;
 import static io.fencegate.web.Route.Kind.ORDINARY;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.server.dashboard.DashboardFiles;
 import io.fencegate.server.resilience.Metrics;
 import io.fencegate.v1.ProblemReplies;
 import io.fencegate.web.Exchange;
@@ -13,9 +13,6 @@ import io.fencegate.web.FrontDoor;
 import io.fencegate.web.Reply;
 import io.fencegate.web.Route;
 import io.fencegate.web.Router;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -26,8 +23,6 @@ import org.eclipse.jetty.server.Request;
  * page is static, and calls the same API as any client, with the viewer's own key.
  */
 public final class OpenPages implements FrontDoor {
-    private static final String POLICY =
-            "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; form-action 'none'; frame-ancestors 'none'";
 
     private final Router<Exchange> router = new Router<>(Function.identity());
 
@@ -45,18 +40,8 @@ public final class OpenPages implements FrontDoor {
                     ESSENTIAL,
                     exchange -> Reply.of(
                             200, "text/plain; version=0.0.4", metrics.scrape().getBytes(UTF_8)));
-            router.add(method, "/", ORDINARY, exchange -> resource("index.html", "text/html"));
-            router.add(method, "/dashboard.js", ORDINARY, exchange -> resource("dashboard.js", "text/javascript"));
-            router.add(method, "/dashboard.css", ORDINARY, exchange -> resource("dashboard.css", "text/css"));
-        }
-    }
-
-    private static Reply resource(String name, String type) {
-        try (InputStream content = requireNonNull(OpenPages.class.getResourceAsStream(name))) {
-            return Reply.of(200, type + "; charset=utf-8", content.readAllBytes())
-                    .header("Content-Security-Policy", POLICY);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            router.add(method, "/", ORDINARY, exchange -> DashboardFiles.page());
+            router.add(method, DashboardFiles.FOLDER + "*", ORDINARY, DashboardFiles::file);
         }
     }
 
