@@ -25,25 +25,26 @@ import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 import redis.clients.jedis.Jedis;
 
-/** What version 1 of each lease store kept opens whole. The samples were written by that version's own server. */
+/** What each released format of the lease stores kept opens whole. The samples were written by that version's own server. */
 @Tag("slow")
 class ReleasedLeasesTest {
-    private static final Path SAMPLES = Scratch.checkout().resolve("lock-service/src/test/resources/released/1");
+    private static final Path SAMPLES = Scratch.checkout().resolve("lock-service/src/test/resources/released");
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "MEMORY")
-    void leasesWaitersAndEventsOpen(StoreKind kind) throws IOException {
+    @CsvSource({"EMBEDDED,1", "REDIS,1", "S3,1", "AZURE,1", "EMBEDDED,2", "REDIS,2"})
+    void leasesWaitersAndEventsOpen(StoreKind kind, String format) throws IOException {
+        Path samples = SAMPLES.resolve(format);
         JsonNode sample = new JsonMapper()
-                .readTree(SAMPLES.resolve(kind.name().toLowerCase(Locale.ROOT) + ".json")
+                .readTree(samples.resolve(kind.name().toLowerCase(Locale.ROOT) + ".json")
                         .toFile());
         Token token = Token.parse(sample.get("token").asText());
         StoreKind.Stopped namespace = new StoreKind.Stopped(kind);
         // A token's number is the time of its grant, in microseconds.
         namespace.advance(token.number() / 1000 + 1000 - namespace.nowMs());
-        restore(kind, namespace, sample);
+        restore(kind, namespace, samples, sample);
 
         try (LockService locks = new LockService(namespace.open(), 1, MemoryBudget.ofHeap())) {
             LeaseListing listing = locks.listings().withPrefix("", "", 10, Caller.ANYONE);
@@ -70,7 +71,10 @@ class ReleasedLeasesTest {
             assertThat(locks.overview(Caller.ANYONE).longestHeld())
                     .extracting(LeaseInfo::number)
                     .containsExactly(token.number());
-            locks.recordIntent(Caller.ANYONE, token, new Intent("tables/orders/a", token.number(), "root", "id"));
+            // The sample of format 2 has this intent already.
+            if (format.equals("1")) {
+                locks.recordIntent(Caller.ANYONE, token, new Intent("tables/orders/a", token.number(), "root", "id"));
+            }
             assertThat(locks.renew(Caller.ANYONE, token, null).number()).isEqualTo(token.number());
             locks.release(Caller.ANYONE, token, 0, null);
             assertThat(locks.acquire(WaitingTest.request(1000, 0, null, "tables/"), () -> false)
@@ -82,9 +86,10 @@ class ReleasedLeasesTest {
         }
     }
 
-    private static void restore(StoreKind kind, StoreKind.Stopped namespace, JsonNode sample) throws IOException {
+    private static void restore(StoreKind kind, StoreKind.Stopped namespace, Path samples, JsonNode sample)
+            throws IOException {
         if (kind == StoreKind.EMBEDDED) {
-            Files.copy(SAMPLES.resolve("embedded.db"), namespace.folder.resolve(namespace.namespace + ".db"));
+            Files.copy(samples.resolve("embedded.db"), namespace.folder.resolve(namespace.namespace + ".db"));
         } else if (kind == StoreKind.REDIS) {
             try (Jedis jedis = Redis.client()) {
                 for (JsonNode command : sample.get("commands")) {

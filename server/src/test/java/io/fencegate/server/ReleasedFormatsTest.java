@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 
-/** What version 1 of each format stored opens whole. The samples were written by that version's own server. */
+/** What each released format stored opens whole. The samples were written by that version's own server. */
 @Tag("slow")
 class ReleasedFormatsTest {
     private static final Path SAMPLES = Scratch.checkout().resolve("server/src/test/resources/released/1");
@@ -75,6 +75,45 @@ class ReleasedFormatsTest {
             assertThat(api.get(Api.file("log.txt")).header("Content-Type")).isEqualTo("text/plain");
             api.put("stock.json", api.lock("stock.json"), "{}", "If-Match", stock.header("ETag"))
                     .expect(200);
+            assertThat(writers(api)).containsExactly("anonymous", "");
+        }
+    }
+
+    private static List<String> writers(Api api) {
+        return api.get("/v1/history/stock.json")
+                .json()
+                .get("changes")
+                .valueStream()
+                .map(change -> change.at("/writer/key").asText())
+                .toList();
+    }
+
+    @Test
+    void aLocalRecordOfFormat2OpensWithItsMetadata() throws IOException {
+        JsonNode sample =
+                new JsonMapper().readTree(SAMPLES.resolveSibling("2/local.json").toFile());
+        DirectStore store = DirectStore.Kind.LOCAL.fresh();
+        for (JsonNode entry : sample.get("entries")) {
+            restoreInFolder(store, entry);
+        }
+
+        try (FencegateServer server = EachStore.serve(store)) {
+            Api api = new Api(server.uri());
+            api.post(
+                            "/v1/leases/floor",
+                            "{'number':" + Api.number(sample.get("token").asText()) + "}")
+                    .expect(204);
+            api.put(
+                            "stock.json",
+                            api.lock("stock.json"),
+                            "{}",
+                            "If-Match",
+                            sample.get("etag").asText())
+                    .expect(200);
+
+            assertThat(api.get(Api.file("stock.json")).header("Fencegate-Meta-Team"))
+                    .isEqualTo("hr");
+            assertThat(writers(api)).containsExactly("anonymous", "");
         }
     }
 
