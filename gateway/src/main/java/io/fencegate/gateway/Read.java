@@ -60,6 +60,11 @@ public record Read(
         throw Failures.contended(path);
     }
 
+    /** What the conditions and the range of the request make of a version, without its bytes. */
+    public static Read withoutContent(Request request, FileInfo info) {
+        return plan(request, info, false);
+    }
+
     private static Read plan(Request request, FileInfo info, boolean replica) {
         Span whole = new Span(0, info.size());
         if (request.conditions().notModified(request.path(), info)) {

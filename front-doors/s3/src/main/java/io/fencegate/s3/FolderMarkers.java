@@ -2,12 +2,19 @@ package io.fencegate.s3;
 
 import io.fencegate.common.Caller;
 import io.fencegate.gateway.CredentialGateway;
+import io.fencegate.gateway.Preconditions;
+import io.fencegate.gateway.Read;
+import io.fencegate.protocol.ContentHeader;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
+import io.fencegate.web.Downloads;
 import io.fencegate.web.Reply;
 import java.util.HexFormat;
-import org.eclipse.jetty.http.DateGenerator;
+import java.util.Map;
 
 /**
  * Keys that end in a slash, with which some tools mark folders. A folder exists as long as it has files, so a new marker is
@@ -16,6 +23,9 @@ import org.eclipse.jetty.http.DateGenerator;
 record FolderMarkers(CredentialGateway gateway) {
     private static final String ETAG =
             Etags.shown(HexFormat.of().formatHex(ChecksumAlgorithm.digest("MD5").digest()));
+
+    private static final Attributes ATTRIBUTES =
+            new Attributes(Map.of(ContentHeader.TYPE, "application/x-directory"), Map.of());
 
     /** Fails unless the credentials may change something in the folder. */
     void requireOwn(S3Request request, String key) {
@@ -41,15 +51,20 @@ record FolderMarkers(CredentialGateway gateway) {
 
     /** Gives the ETag. */
     String copy(S3Request request, String sourceKey) {
+        if (!request.conditions("x-amz-copy-source-").equals(Preconditions.NONE)) {
+            throw S3Error.NOT_IMPLEMENTED.because("The marker of a folder is not copied, so it takes no condition.");
+        }
         find(request, sourceKey);
         return put(request, new Body.Bytes(new byte[0]));
     }
 
     Reply read(S3Request request) {
         ListPage.Entry marker = find(request, request.message().key());
-        return Reply.of(200, "application/x-directory", new byte[0])
-                .header("ETag", Etags.shown(marker.listedEtag()))
-                .header("Last-Modified", DateGenerator.formatDate(marker.modified()));
+        FileInfo info = new FileInfo(marker.listedEtag(), marker.listedEtag(), 0, marker.modified(), ATTRIBUTES, null);
+        FilePath folder = new FilePath(marker.path().substring(0, marker.path().length() - 1));
+        Read read = Read.withoutContent(new Read.Request(folder, false, request.conditions(""), request.range()), info);
+        return Downloads.of(read, request.exchange(), SentAttributes.METADATA)
+                .header("ETag", Etags.shown(marker.listedEtag()));
     }
 
     private ListPage.Entry find(S3Request request, String key) {

@@ -1,13 +1,11 @@
 package io.fencegate.s3;
 
-import io.fencegate.gateway.ByteRange;
 import io.fencegate.gateway.CredentialGateway;
 import io.fencegate.gateway.Preconditions;
 import io.fencegate.gateway.Read;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.CopySource;
-import io.fencegate.web.ConditionHeaders;
 import io.fencegate.web.Downloads;
 import io.fencegate.web.Reply;
 import io.fencegate.web.StorableHeaders;
@@ -38,11 +36,9 @@ record ObjectRoutes(CredentialGateway gateway, FolderMarkers markers) {
                 overrides.put(name.substring(OVERRIDE.length()), StorableHeaders.value(name, value));
             }
         });
-        ByteRange sent = new ConditionHeaders(request.exchange()).range();
-        ByteRange range =
-                sent == null ? null : new ByteRange(sent.first(), sent.last(), Etags.unmarked(sent.ifRange()));
+
         Read read = gateway.read(
-                request.who(), new Read.Request(request.path(), withContent, request.conditions(""), range));
+                request.who(), new Read.Request(request.path(), withContent, request.conditions(""), request.range()));
         Reply reply = Downloads.of(read, request.exchange(), SentAttributes.METADATA)
                 .header("ETag", Etags.shown(read.info().listedEtag()));
         overrides.forEach(reply::header);

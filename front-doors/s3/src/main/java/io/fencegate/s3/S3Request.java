@@ -4,6 +4,7 @@ import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
 import static java.util.Objects.requireNonNull;
 
 import io.fencegate.common.Identity;
+import io.fencegate.gateway.ByteRange;
 import io.fencegate.gateway.Preconditions;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.ChangeCondition;
@@ -11,6 +12,7 @@ import io.fencegate.web.ConditionHeaders;
 import io.fencegate.web.Exchange;
 import java.time.Duration;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A request whose signature is right, and the parts of it that several operations read. */
 record S3Request(Exchange exchange, Message message, Identity who, SignatureV4 signer, boolean presigned, Keys keys) {
@@ -53,6 +55,12 @@ record S3Request(Exchange exchange, Message message, Identity who, SignatureV4 s
             }
         }
         return Etags.unmarked(new ConditionHeaders(exchange).conditions(prefix));
+    }
+
+    @Nullable
+    ByteRange range() {
+        ByteRange sent = new ConditionHeaders(exchange).range();
+        return sent == null ? null : new ByteRange(sent.first(), sent.last(), Etags.unmarked(sent.ifRange()));
     }
 
     /** What a write expects of the file that it replaces. As in S3, If-Match on no file is {@code NoSuchKey}. */

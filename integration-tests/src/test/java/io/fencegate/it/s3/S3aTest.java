@@ -7,6 +7,7 @@ import io.fencegate.client.Fencegate;
 import io.fencegate.client.Lease;
 import io.fencegate.protocol.S3Credentials;
 import io.fencegate.testing.DirectStore;
+import io.fencegate.testing.S3Api;
 import io.fencegate.testing.Scratch;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -104,6 +105,34 @@ class S3aTest {
                     .isEqualTo("403 AccessDenied");
             assertThat(rig.asKey(rig.admin).get("?list-type=2").elements("Key"))
                     .containsExactly("data/outside/", "data/t/day=3/part");
+        }
+    }
+
+    @Test
+    void aMarkerMeetsConditionsAndRangesAsAnEmptyFileDoes() {
+        try (S3Rig rig = new S3Rig(DirectStore.Kind.S3)) {
+            rig.store.write("t/", "");
+            S3Api s3 = rig.asKey(rig.admin);
+            String etag = s3.send("GET", "t/", "").expect(200).header("ETag");
+
+            assertThat(Stream.of(
+                                    List.of("If-Match", etag),
+                                    List.of("If-Match", "other"),
+                                    List.of("If-None-Match", etag),
+                                    List.of("Range", "bytes=0-9"))
+                            .map(header -> s3.send("GET", "t/", "", header.get(0), header.get(1))
+                                    .status()))
+                    .containsExactly(200, 412, 304, 416);
+            assertThat(s3.send(
+                                    "PUT",
+                                    "u/",
+                                    "",
+                                    "x-amz-copy-source",
+                                    s3.bucket() + "/data/t/",
+                                    "x-amz-copy-source-if-match",
+                                    "other")
+                            .outcome())
+                    .isEqualTo("501 NotImplemented");
         }
     }
 }
