@@ -5,7 +5,6 @@ import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
 import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
 import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
 import static io.fencegate.protocol.ProblemCode.READ_ONLY_LEASE;
-import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
 
@@ -33,17 +32,14 @@ import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.Overview;
-import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.Token;
-import io.fencegate.protocol.internal.Text;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -269,39 +265,7 @@ public final class LockService implements AutoCloseable {
 
     /** Adds a gateway's report of a refused write to the events. It needs an admin. */
     public void noteRefusal(Caller caller, Event.Refusal refusal) {
-        if (refusal.path() == null || ProblemCode.fromCode(refusal.code()).isEmpty()) {
-            throw BAD_REQUEST.because("A refused write has a path, a number and a problem code.");
-        }
-        caller.require(Role.ADMIN, new LockName(refusal.path()));
-        Limits.within("number", refusal.number(), 0, Limits.MAX_TOKEN_NUMBER);
-        Limits.within("fence", requireNonNullElse(refusal.fence(), 0L), 0, Limits.MAX_TOKEN_NUMBER);
-        if (Stream.of(refusal.key(), refusal.owner(), refusal.successor())
-                .anyMatch(text -> text != null && (Text.bytes(text) > Limits.OWNER_BYTES || !Text.isPlain(text)))) {
-            throw BAD_REQUEST.because(
-                    "A key or an owner may have at most %d bytes, and no control characters.", Limits.OWNER_BYTES);
-        }
-        store.execute(new Command.NoteRefusal(refusal.withOwners(
-                refusal.owner() != null ? refusal.owner() : ownerOf(refusal.number()),
-                refusal.successor() != null ? refusal.successor() : successorOf(refusal))));
-    }
-
-    private @Nullable String successorOf(Event.Refusal refusal) {
-        if (!refusal.code().equals(LEASE_ENDED.code()) && !refusal.code().equals(STALE_TOKEN.code())) {
-            return null;
-        }
-        return listings
-                .covering(new LockName(refusal.path()), LeaseListings.WITHOUT_WAITERS, 1, Caller.ANYONE)
-                .leases()
-                .stream()
-                .filter(holder -> holder.number() > refusal.number())
-                .map(LeaseInfo::owner)
-                .findFirst()
-                .orElse(null);
-    }
-
-    private @Nullable String ownerOf(long number) {
-        LeaseInfo lease = store.execute(new Command.Find(number)).lease();
-        return lease != null ? lease.owner() : events().ownerOf(number).orElse(null);
+        new Refusals(store).note(caller, refusal);
     }
 
     /** Lists events. */

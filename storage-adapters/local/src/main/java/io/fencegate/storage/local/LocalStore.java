@@ -1,6 +1,5 @@
 package io.fencegate.storage.local;
 
-import static io.fencegate.protocol.ProblemCode.STORAGE_FULL;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.fencegate.common.FolderLock;
@@ -11,8 +10,6 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.SetupException;
-import io.fencegate.protocol.internal.Secrets;
-import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Attribution;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.ChangeLog;
@@ -29,29 +26,22 @@ import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.StagedChange;
-import io.fencegate.storage.Stamp;
 import io.fencegate.storage.TreeListing;
 import io.fencegate.storage.UploadArea;
 import io.fencegate.storage.Written;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Fencing in a local folder. One process owns the folder, so a mutex per path makes the fence check and the rename
- * one step. The body is staged outside the mutex: a slow sender delays nobody.
- */
+/** Fenced files in a local folder, which this process owns. */
 public final class LocalStore implements FileStore {
     private static final String NO_VERSIONS =
             "A local folder keeps no old versions. Restoring needs an S3 bucket with versioning turned on.";
@@ -64,6 +54,7 @@ public final class LocalStore implements FileStore {
     private final SpareSpace spare;
     private final FolderScanner scanner;
     private final FenceCollector collector;
+    private final LocalFencing fencing;
 
     private LocalStore(FolderLock ownership, LocalRoot root, FileTree files, PathRecords records, SpareSpace spare) {
         this.spare = spare;
@@ -74,6 +65,7 @@ public final class LocalStore implements FileStore {
         this.scanner = new FolderScanner(files, new SortedNames(SortedNames.WINDOW_BYTES));
         // Where two spellings can name one file, they must not be created at the same time.
         this.mutexes = new PathMutexes(files.foldsNames() ? 1 : 1024);
+        this.fencing = new LocalFencing(files, records, mutexes, spare);
         this.collector = new FenceCollector(records, files, mutexes);
     }
 
@@ -114,86 +106,13 @@ public final class LocalStore implements FileStore {
 
     @Override
     public void raise(FilePath path, Fence fence) {
-        mutexes.with(path, () -> raisedEvenIfFull(path, fence));
+        mutexes.with(path, () -> fencing.raisedEvenIfFull(path, fence));
     }
 
     @Override
     public StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
-        return collector.keepingFence(path, () -> raiseAndStage(path, fence, version, condition));
-    }
-
-    private StagedChange<Written> raiseAndStage(
-            FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
         requireChangeable(path);
-        FileInfo before = mutexes.with(path, () -> {
-                    raised(path, fence);
-                    if (!spare.refill()) {
-                        throw STORAGE_FULL.because(
-                                "The storage folder has no space left. Nothing was written. Delete files first.");
-                    }
-                    files.requireRoom(path);
-                    return current(path);
-                })
-                .orElse(null);
-        condition.check(before);
-        Attributes attributes = version.attributesAfter(before);
-        Stamp stamp = version.stamp(Secrets.random(), before == null);
-        PathRecords.Staged staged = records.stage(path, stamp.writeId());
-        long size = fill(staged, path, version, before != null);
-        var write = new PathRecord.Pending(PathRecord.Metadata.of(stamp, attributes, size), version.editKeys());
-        return new StagedChange<>(
-                () -> {
-                    try (staged) {
-                        return mutexes.with(path, () -> {
-                            PathRecord record = unchanged(path, fence, before);
-                            return commit(
-                                    path,
-                                    record,
-                                    write,
-                                    record.log().beforeWrite(before, version.by(), stamp.writeId(), size),
-                                    staged);
-                        });
-                    }
-                },
-                staged::close);
-    }
-
-    /** Gives the size, or removes the staged file and fails. */
-    private long fill(PathRecords.Staged staged, FilePath path, NewVersion version, boolean replaces) {
-        try {
-            FilePath like = version.protectedLike(path, replaces);
-            Protections protections = files.protections(like);
-            staged.fill(version.body(), protections);
-            // A body can stream for hours.
-            if (version.isSlow() && !protections.equals(files.protections(like))) {
-                throw Failures.attributesChanged(like);
-            }
-            return Files.size(staged.file());
-        } catch (IOException e) {
-            staged.close();
-            throw Disk.failure(e);
-        } catch (RuntimeException | Error e) {
-            staged.close();
-            throw e;
-        }
-    }
-
-    private Written commit(
-            FilePath path, PathRecord record, PathRecord.Pending write, ChangeLog log, PathRecords.Staged staged)
-            throws IOException {
-        record.editKeys().requireNew(write.editKeys(), path);
-        BasicFileAttributes file = Files.readAttributes(staged.file(), BasicFileAttributes.class);
-        Path target;
-        try {
-            staged.announce(record.announcing(write, log));
-            target = files.install(staged.file(), path);
-        } catch (IOException | ProblemException e) {
-            staged.withdraw(record);
-            throw e;
-        }
-        Disk.syncCommit(target, path);
-        String etag = PathRecord.describe(file, write.file()).etag();
-        return new Written(etag, etag, write.file().stamp().created());
+        return collector.keepingFence(path, () -> fencing.stageWrite(path, fence, version, condition));
     }
 
     @Override
@@ -223,95 +142,13 @@ public final class LocalStore implements FileStore {
 
     @Override
     public StagedChange<Boolean> stageDelete(FilePath path, Fence fence, Attribution by, ChangeCondition condition) {
-        return collector.keepingFence(path, () -> raiseForDelete(path, fence, by, condition));
-    }
-
-    private StagedChange<Boolean> raiseForDelete(
-            FilePath path, Fence fence, Attribution by, ChangeCondition condition) {
         requireChangeable(path);
-        FileInfo before = mutexes.with(path, () -> {
-                    raisedEvenIfFull(path, fence);
-                    return current(path);
-                })
-                .orElse(null);
-        condition.check(before);
-        return new StagedChange<>(() -> mutexes.with(path, () -> commitDelete(path, fence, by, before)), () -> {});
-    }
-
-    private boolean commitDelete(FilePath path, Fence fence, Attribution by, @Nullable FileInfo before)
-            throws IOException {
-        PathRecord record = unchanged(path, fence, before);
-        if (before != null) {
-            Path target = files.locate(path);
-            saveEvenIfFull(record.announcing(null, record.log().beforeDelete(before, by)));
-            Files.delete(target);
-            Disk.syncCommit(target, path);
-        }
-        return before != null;
+        return collector.keepingFence(path, () -> fencing.stageDelete(path, fence, by, condition));
     }
 
     private void requireChangeable(FilePath path) {
         mutexes.with(path, () -> files.locate(path));
         root.requireChangeable(path);
-    }
-
-    /** For reads and deletes, which must go on when the disk is full. */
-    private PathRecord raisedEvenIfFull(FilePath path, Fence fence) throws IOException {
-        while (true) {
-            try {
-                return raised(path, fence);
-            } catch (IOException e) {
-                makeRoomAfter(e);
-            }
-        }
-    }
-
-    private void saveEvenIfFull(PathRecord record) throws IOException {
-        while (true) {
-            try {
-                records.save(record);
-                return;
-            } catch (IOException e) {
-                makeRoomAfter(e);
-            }
-        }
-    }
-
-    private void makeRoomAfter(IOException failure) throws IOException {
-        if (!Disk.failure(failure).is(STORAGE_FULL) || !spare.giveUpSlice()) {
-            throw failure;
-        }
-    }
-
-    private PathRecord raised(FilePath path, Fence fence) throws IOException {
-        if (!fence.hasEnded()) {
-            // A bad path gets no fence, but one that has gone bad since its change must still be settled.
-            files.locate(path);
-        }
-        PathRecord record = records.read(path).orElse(null);
-        if (record != null) {
-            record.fence().admit(fence, path);
-            if (record.fence().sameToken(fence)) {
-                return record;
-            }
-        }
-        PathRecord raised = record == null ? PathRecord.first(path, fence) : record.withFence(fence);
-        records.save(raised);
-        return raised;
-    }
-
-    /** The path's record, provided that the fence still stands and the file is still the one that was checked. */
-    private PathRecord unchanged(FilePath path, Fence fence, @Nullable FileInfo before) throws IOException {
-        PathRecord record = raised(path, fence);
-        if (!Objects.equals(before, current(path).orElse(null))) {
-            throw Failures.writeConflict(path);
-        }
-        return record;
-    }
-
-    private Optional<FileInfo> current(FilePath path) throws IOException {
-        PathRecord.Metadata metadata = records.read(path).map(PathRecord::file).orElse(null);
-        return files.stat(path).map(attributes -> PathRecord.describe(attributes, metadata));
     }
 
     @Override
@@ -326,24 +163,24 @@ public final class LocalStore implements FileStore {
                         () -> records.read(path)
                                 .map(PathRecord::log)
                                 .orElse(ChangeLog.EMPTY)
-                                .upTo(current(path).orElse(null)))
+                                .upTo(fencing.current(path).orElse(null)))
                 .history(NO_VERSIONS);
     }
 
     @Override
     public EditKeys editKeys(FilePath path, Fence fence) {
-        return mutexes.with(path, () -> raised(path, fence).editKeys());
+        return mutexes.with(path, () -> fencing.raised(path, fence).editKeys());
     }
 
     @Override
     public Optional<FileInfo> stat(FilePath path) {
-        return mutexes.with(path, () -> current(path));
+        return mutexes.with(path, () -> fencing.current(path));
     }
 
     @Override
     public Optional<OpenFile> open(FilePath path, Span span) {
         return mutexes.with(path, () -> {
-            Optional<FileInfo> info = current(path);
+            Optional<FileInfo> info = fencing.current(path);
             if (info.isEmpty()) {
                 return Optional.empty();
             }
