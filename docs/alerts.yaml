@@ -34,3 +34,8 @@ groups:
         for: 5m
         annotations:
           summary: Leases are granted slowly. Run "fencegate locks" to see who holds them.
+      - alert: FencegateFileFailing
+        expr: fencegate_file_failing > 0
+        for: 1m
+        annotations:
+          summary: "{{ $labels.instance }} cannot use its {{ $labels.name }} file. A key that was removed may still work. The log says why."

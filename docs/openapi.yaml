@@ -33,6 +33,9 @@ paths:
         - {name: prefix, in: query, description: Those with a name that starts so., schema: {type: string}}
         - {name: covers, in: query, description: Those on this path or a folder above it., schema: {type: string}}
         - {name: number, in: query, description: The lease with this number., schema: {type: integer, format: int64}}
+        - $ref: "#/components/parameters/Overlapping"
+        - $ref: "#/components/parameters/Containing"
+        - {name: waiters, in: query, description: Whether waiters are listed too., schema: {type: boolean, default: true}}
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Limit"
       responses:
@@ -88,6 +91,29 @@ paths:
       responses:
         "204": {description: Set.}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/queue:
+    get:
+      operationId: listQueue
+      summary: List waiters in the order of their arrival, each with its place and who is in its way.
+      parameters:
+        - $ref: "#/components/parameters/Overlapping"
+        - $ref: "#/components/parameters/Containing"
+        - $ref: "#/components/parameters/Cursor"
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 25}}
+      responses:
+        "200":
+          description: One page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/QueueListing"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/overview:
+    get:
+      operationId: overview
+      summary: Totals, the waits and refusals of the last 15 minutes, the longest holders and the most contended names.
+      responses:
+        "200":
+          description: The overview.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Overview"}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/intents:
     get:
       operationId: listEndedIntents
@@ -125,7 +151,11 @@ paths:
       operationId: listEvents
       summary: Recent grants, endings and refused writes, newest first. 100 by default.
       parameters:
-        - {name: path, in: query, description: Those of this name and of the names above and below it., schema: {type: string}}
+        - $ref: "#/components/parameters/Overlapping"
+        - $ref: "#/components/parameters/Containing"
+        - {name: incidents, in: query, description: "Only refused writes and leases that ended without a release, which are kept longer.", schema: {type: boolean}}
+        - {name: until, in: query, description: Leave later ones out., schema: {$ref: "#/components/schemas/Time"}}
+        - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Limit"
       responses:
         "200":
@@ -136,6 +166,7 @@ paths:
                 type: object
                 properties:
                   events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+                  cursor: {type: string}
         default: {$ref: "#/components/responses/Problem"}
     post:
       operationId: noteRefusal
@@ -214,11 +245,12 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     post:
       operationId: appendOrCopy
-      summary: Append to a file, or replace it with a copy of another. Either creates the file if there is none.
-      description: Give either append or copyFrom. A copy needs a token and has no body. For an append without a token, the gateway takes the lease.
+      summary: Append to a file, or replace it with a copy of another or with an old version. Each creates the file if there is none.
+      description: Give one of append, copyFrom and restoreVersion. The last two need a token and have no body. For an append without a token, the gateway takes the lease.
       parameters:
         - {name: append, in: query, allowEmptyValue: true, schema: {type: string}}
         - {name: copyFrom, in: query, description: The path of the source., schema: {type: string}}
+        - {name: restoreVersion, in: query, description: A version from the file's history., schema: {type: string}}
         - $ref: "#/components/parameters/ContentMd5"
         - $ref: "#/components/parameters/ContentDigest"
         - $ref: "#/components/parameters/OptionalToken"
@@ -253,7 +285,37 @@ paths:
           description: The fence.
           content: {application/json: {schema: {$ref: "#/components/schemas/FenceInfo"}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/history/{path}:
+    parameters: [$ref: "#/components/parameters/Path"]
+    get:
+      operationId: history
+      summary: Who changed the file and when, newest first. On a versioned bucket, a page of all its versions.
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - {name: limit, in: query, description: Versions on a page., schema: {type: integer, minimum: 1, maximum: 100, default: 20}}
+      responses:
+        "200":
+          description: One page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/FileHistory"}}}
+        default: {$ref: "#/components/responses/Problem"}
 
+  /v1/whoami:
+    get:
+      operationId: whoami
+      summary: The API key of the request.
+      responses:
+        "200":
+          description: Its name and its rights.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  name: {type: string}
+                  role: {enum: [read, write, admin]}
+                  prefixes: {type: array, items: {type: string}, description: None means everything.}
+                  keysRequired: {type: boolean, description: False on a server without an auth file.}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/s3-credentials:
     post:
       operationId: s3Credentials
@@ -309,6 +371,8 @@ components:
     IdempotencyKey: {name: Idempotency-Key, in: header, description: Makes a repeat of the request harmless., schema: {type: string}}
     ContentMd5: {name: Content-MD5, in: header, description: In base64. Checked before the commit., schema: {type: string}}
     ContentDigest: {name: Content-Digest, in: header, description: "As in sha-256=:BASE64:. Checked before the commit.", schema: {type: string}}
+    Overlapping: {name: path, in: query, description: Those of this name and of the names above and below it., schema: {type: string}}
+    Containing: {name: contains, in: query, description: "Those with this text anywhere in a name, in any case.", schema: {type: string}}
     Cursor: {name: cursor, in: query, description: From the previous page., schema: {type: string}}
     Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}}
   requestBodies:
@@ -325,6 +389,10 @@ components:
       description: The bytes, with their content headers and a header Fencegate-Meta-NAME for each entry of metadata.
       headers:
         ETag: {schema: {type: string}}
+        Fencegate-Writer-Key: {description: The name of the API key that wrote this version., schema: {type: string}}
+        Fencegate-Writer-Owner: {description: Percent-encoded., schema: {type: string}}
+        Fencegate-Writer-Number: {schema: {$ref: "#/components/schemas/Number"}}
+        Fencegate-Writer-Time: {schema: {$ref: "#/components/schemas/Time"}}
         Fencegate-Source: {description: Present if the replica store answered., schema: {const: replica}}
       content: {"*/*": {}}
     Written:
@@ -435,6 +503,46 @@ components:
         owner: {type: string}
         reason: {type: string, description: "released, expired, max-hold or revoked; or the code of a refused write."}
         fence: {$ref: "#/components/schemas/Number"}
+        successor: {type: string, description: "For a refused write, the owner of the lease that had taken over."}
+        key: {type: string, description: The name of the API key that sent a refused write.}
+        waitedMs: {type: integer, format: int64, description: For a grant from the queue.}
+        heldMs: {type: integer, format: int64, description: For an ending.}
+    Place:
+      type: object
+      properties:
+        waiter: {$ref: "#/components/schemas/WaiterInfo"}
+        place: {type: integer, description: One more than the earlier waiters that it conflicts with.}
+        holders: {type: array, items: {$ref: "#/components/schemas/LeaseInfo"}, description: Up to three leases in its way.}
+        behind: {$ref: "#/components/schemas/WaiterInfo"}
+    QueueListing:
+      type: object
+      properties:
+        total: {type: integer}
+        places: {type: array, items: {$ref: "#/components/schemas/Place"}}
+        cursor: {type: string}
+    Minute:
+      type: object
+      properties:
+        at: {$ref: "#/components/schemas/Time"}
+        waits: {type: integer, description: Leases that were granted from the queue.}
+        waitedMs: {type: integer, format: int64, description: Their waits together.}
+        longestWaitMs: {type: integer, format: int64}
+        refused: {type: integer, description: Refused writes.}
+    Contention:
+      type: object
+      properties:
+        name: {type: string}
+        waiting: {type: integer}
+        recentWaits: {type: integer, description: Grants from the queue among the last 500 events.}
+        longestWaitMs: {type: integer, format: int64}
+    Overview:
+      type: object
+      properties:
+        leases: {type: integer, description: "In the whole namespace, as are the waiters and the minutes."}
+        waiters: {type: integer}
+        minutes: {type: array, items: {$ref: "#/components/schemas/Minute"}, description: "Oldest first, without those in which nothing happened."}
+        longestHeld: {type: array, items: {$ref: "#/components/schemas/LeaseInfo"}}
+        mostContended: {type: array, items: {$ref: "#/components/schemas/Contention"}}
     Refusal:
       type: object
       required: [path, number, code]
@@ -443,12 +551,39 @@ components:
         number: {$ref: "#/components/schemas/Number"}
         code: {type: string}
         fence: {$ref: "#/components/schemas/Number"}
+        key: {type: string}
+        owner: {type: string}
+        successor: {type: string}
+    WriterInfo:
+      type: object
+      properties:
+        key: {type: string, description: The name of the API key.}
+        owner: {type: string}
+        number: {$ref: "#/components/schemas/Number"}
+        at: {$ref: "#/components/schemas/Time"}
+    Change:
+      type: object
+      properties:
+        type: {enum: [write, edit, copy, restore, delete]}
+        at: {$ref: "#/components/schemas/Time"}
+        writer: {$ref: "#/components/schemas/WriterInfo"}
+        otherKeys: {type: array, items: {type: string}, description: Up to five more API keys whose edits shared the commit.}
+        size: {type: integer, format: int64}
+        version: {type: string, description: Present if it can be restored.}
+        unconfirmed: {type: boolean, description: "It was sent to the store, but has not been seen there."}
+    FileHistory:
+      type: object
+      properties:
+        changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
+        noVersions: {type: string, description: "Why nothing can be restored, and what that would need."}
+        cursor: {type: string}
     Entry:
       type: object
       properties:
         path: {type: string}
         size: {type: integer, format: int64}
         modified: {$ref: "#/components/schemas/Time"}
+        writer: {$ref: "#/components/schemas/WriterInfo"}
     FileListing:
       type: object
       properties:

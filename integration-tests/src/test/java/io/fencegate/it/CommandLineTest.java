@@ -128,7 +128,9 @@ class CommandLineTest extends Shell {
                         "of B on [t/]",
                         "Waiters: C",
                         "Fence:   " + Api.number(clientB),
-                        "write-refused " + Api.number(clientA) + ": stale-token",
+                        "Changed: none",
+                        "write-refused " + Api.number(clientA) + " of anonymous: stale-token, fence "
+                                + Api.number(clientB) + " of B",
                         "held",
                         "waiting",
                         "#!/usr/bin/env bash");

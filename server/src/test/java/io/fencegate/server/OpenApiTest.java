@@ -6,14 +6,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FenceInfo;
+import io.fencegate.protocol.FileHistory;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Intent;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.LeaseRequests;
+import io.fencegate.protocol.Overview;
 import io.fencegate.protocol.Problem;
 import io.fencegate.protocol.ProblemCode;
+import io.fencegate.protocol.QueueListing;
 import io.fencegate.protocol.S3Credentials;
+import io.fencegate.protocol.WriterInfo;
 import io.fencegate.testing.Scratch;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
@@ -66,6 +70,14 @@ class OpenApiTest extends ServerTestBase {
                 FileListing.class,
                 FileListing.Entry.class,
                 FenceInfo.class,
+                WriterInfo.class,
+                FileHistory.class,
+                FileHistory.Change.class,
+                Overview.class,
+                Overview.Minute.class,
+                Overview.Contention.class,
+                QueueListing.class,
+                QueueListing.Place.class,
                 S3Credentials.class,
                 Problem.class);
 

@@ -166,7 +166,9 @@ public final class OperatorCommands {
                     + (event.owner() == null ? "" : " of " + event.owner())
                     + (event.reason() == null ? "" : ": " + event.reason())
                     + (event.fence() == null ? "" : ", fence " + event.fence())
-                    + (event.successor() == null ? "" : " of " + event.successor())
+                    + (event.successor() == null
+                            ? ""
+                            : (event.fence() == null ? ", held by " : " of ") + event.successor())
                     + (event.key() == null ? "" : ", sent with the key " + event.key());
         }
 
