@@ -99,7 +99,7 @@ paths:
         - $ref: "#/components/parameters/Overlapping"
         - $ref: "#/components/parameters/Containing"
         - $ref: "#/components/parameters/Cursor"
-        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 25}}
+        - {name: limit, in: query, description: A page has 25 at most., schema: {type: integer, minimum: 1}}
       responses:
         "200":
           description: One page.

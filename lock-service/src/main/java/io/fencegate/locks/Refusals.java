@@ -2,10 +2,13 @@ package io.fencegate.locks;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
+import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
+import static io.fencegate.protocol.ProblemCode.READ_ONLY_LEASE;
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.Caller;
+import io.fencegate.common.Caller.Role;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.view.EventListings;
@@ -18,7 +21,6 @@ import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.internal.Text;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.context.annotation.Role;
 
 /** Adds gateways' reports of refused writes to the events, with the owners that a gateway cannot know. */
 record Refusals(LeaseStore store) {
@@ -35,7 +37,7 @@ record Refusals(LeaseStore store) {
                     "A key or an owner may have at most %d bytes, and no control characters.", Limits.OWNER_BYTES);
         }
         store.execute(new Command.NoteRefusal(refusal.withOwners(
-                refusal.owner() != null ? refusal.owner() : ownerOf(refusal.number()),
+                refusal.owner() != null ? refusal.owner() : ownerOf(refusal),
                 refusal.successor() != null ? refusal.successor() : successorOf(refusal))));
     }
 
@@ -53,10 +55,12 @@ record Refusals(LeaseStore store) {
                         .orElse(null);
     }
 
-    private @Nullable String ownerOf(long number) {
-        LeaseInfo lease = store.execute(new Command.Find(number)).lease();
-        return lease != null
-                ? lease.owner()
-                : new EventListings(store).ownerOf(number).orElse(null);
+    /** With these two codes the token was a live lease's. Any other may be made up, and must not lead to a stranger's lease. */
+    private @Nullable String ownerOf(Event.Refusal refusal) {
+        if (refusal.code().equals(NOT_COVERED.code()) || refusal.code().equals(READ_ONLY_LEASE.code())) {
+            LeaseInfo lease = store.execute(new Command.Find(refusal.number())).lease();
+            return lease == null ? null : lease.owner();
+        }
+        return new EventListings(store).ownerOf(refusal).orElse(null);
     }
 }

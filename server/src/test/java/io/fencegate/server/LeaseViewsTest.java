@@ -158,6 +158,10 @@ class LeaseViewsTest {
         assertThat(List.of(
                         overview.get("leases").asInt(), overview.get("waiters").asInt()))
                 .containsExactly(2, 4);
+        api.put("team/x", get("/v1/leases?prefix=secret", admin).at("/leases/0/number") + ".junk", "x", team)
+                .expect(409);
+        assertThat(lines(get("/v1/events?incidents", team).get("events"), "/key", "/owner"))
+                .containsExactly("team -");
         release(teamHolder);
         Stream.of(
                         "overview",

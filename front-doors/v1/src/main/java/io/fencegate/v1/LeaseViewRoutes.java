@@ -25,7 +25,6 @@ import java.util.stream.Stream;
 /** What people look at: {@code GET} on {@code /v1/leases}, {@code /v1/queue}, {@code /v1/events} and {@code /v1/overview}. */
 record LeaseViewRoutes(LockService locks) {
     private static final int DEFAULT_EVENTS = 100;
-    private static final int DEFAULT_PLACES = 25;
 
     void addTo(Router<ApiRequest> router) {
         router.add("GET", "/v1/leases", ORDINARY, this::leases);
@@ -55,7 +54,7 @@ record LeaseViewRoutes(LockService locks) {
     private Reply queue(ApiRequest request) {
         Query query = request.exchange().query("path", "contains", "cursor", "limit");
         requireAtMostOne(query, "path", "contains");
-        int limit = (int) Limits.within("limit", query.limit(DEFAULT_PLACES), 1, QueueListings.MOST_PER_PAGE);
+        int limit = Math.min(query.limit(Limits.PAGE_SIZE), QueueListings.MOST_PER_PAGE);
         return page(request, () -> locks.queue().page(names(query), query.text("cursor"), limit, request.caller()));
     }
 

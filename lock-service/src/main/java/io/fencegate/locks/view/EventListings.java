@@ -8,6 +8,7 @@ import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.LockName;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -21,7 +22,7 @@ import java.util.stream.Stream;
 /** Lists events, newest first. */
 public final class EventListings {
     /** The lease of a refused write has usually expired, and is among the incidents. Otherwise it was released just now. */
-    private static final int EVENTS_SEARCHED_FOR_OWNER = 1000;
+    private static final int EVENTS_SEARCHED_FOR_OWNER = 300;
 
     private final LeaseStore store;
 
@@ -64,10 +65,14 @@ public final class EventListings {
         return new Event.Listing(found, matching.hasNext() ? Long.toString(last) : null);
     }
 
-    /** The owner of a lease that has ended, if the events still tell. */
-    public Optional<String> ownerOf(long number) {
+    /** The owner of the ended lease that had held the path, if the events still tell. An earlier refusal of the same key saves the search. */
+    public Optional<String> ownerOf(Event.Refusal refusal) {
+        NameFilter covering = NameFilter.covering(new LockName(refusal.path()));
         Function<Stream<Numbered>, Optional<String>> search = events -> events.map(Numbered::event)
-                .filter(event -> event.number() == number)
+                .filter(event -> event.number() == refusal.number())
+                .filter(event -> event.type().equals(Event.REFUSED)
+                        ? Objects.equals(event.key(), refusal.key())
+                        : event.names().stream().anyMatch(covering::matches))
                 .map(Event::owner)
                 .filter(Objects::nonNull)
                 .findFirst();

@@ -92,7 +92,7 @@ public final class LeaseListings {
         private long bytes;
 
         Page(NameFilter filter, int limit, Caller caller, Function<T, List<String>> names) {
-            this.filter = filter;
+            this.filter = filter.visibleTo(caller);
             this.limit = limit;
             this.caller = caller;
             this.names = names;

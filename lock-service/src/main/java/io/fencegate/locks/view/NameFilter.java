@@ -1,5 +1,6 @@
 package io.fencegate.locks.view;
 
+import io.fencegate.common.Caller;
 import io.fencegate.locks.store.Scan;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.internal.Text;
@@ -63,6 +64,12 @@ public final class NameFilter {
 
     private static String folded(String text) {
         return Normalizer.normalize(text, Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
+    }
+
+    /** The same, without the names that are hidden from the caller, so that a search fetches no rows for those. */
+    NameFilter visibleTo(Caller caller) {
+        return new NameFilter(
+                prefixes, test.and(name -> !caller.visible(List.of(name)).isEmpty()), searches);
     }
 
     boolean matches(String name) {

@@ -11,6 +11,7 @@ import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.QueueListing;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -24,8 +25,8 @@ import java.util.TreeMap;
 
 /** Lists waiters with their places, and who is in their way. It reads the keys of the whole queue, and the rows of one page. */
 public final class QueueListings {
-    /** Each waiter of a page costs a look at the holders. */
-    public static final int MOST_PER_PAGE = 100;
+    /** Each waiter of a page costs a look at the holders, and comes with up to five lists of 16 KiB of names. */
+    public static final int MOST_PER_PAGE = 25;
 
     private static final int HOLDERS_SHOWN = 3;
 
@@ -36,8 +37,8 @@ public final class QueueListings {
     private static final class Standing {
         final WaiterInfo waiter;
 
-        /** A waiter can conflict with it on several names. */
-        final Set<Long> ticketsAhead = new HashSet<>();
+        /** By their indexes among all waiters, because one can conflict with it on several names. */
+        final BitSet ahead = new BitSet();
 
         long lastTicketAhead;
         String lastKeyAhead = "";
@@ -46,14 +47,13 @@ public final class QueueListings {
             this.waiter = waiter;
         }
 
-        void meet(String key) {
-            long ticket = Scan.ticketOf(key);
-            if (ticket < waiter.ticket()
-                    && areRivals(waiter.mode(), Scan.modeOf(key))
-                    && ticketsAhead.add(ticket)
-                    && ticket > lastTicketAhead) {
-                lastTicketAhead = ticket;
-                lastKeyAhead = key;
+        void meet(String key, long ticket, int index) {
+            if (ticket < waiter.ticket() && areRivals(waiter.mode(), Scan.modeOf(key))) {
+                ahead.set(index);
+                if (ticket > lastTicketAhead) {
+                    lastTicketAhead = ticket;
+                    lastKeyAhead = key;
+                }
             }
         }
     }
@@ -119,7 +119,7 @@ public final class QueueListings {
                     WaiterInfo waiter = visible(standing.waiter, caller);
                     return new QueueListing.Place(
                             waiter,
-                            standing.ticketsAhead.size() + 1,
+                            standing.ahead.cardinality() + 1,
                             holders.computeIfAbsent(
                                     Map.entry(waiter.names(), waiter.mode()), same -> holdersInTheWay(waiter, caller)),
                             ahead.get(standing.lastTicketAhead));
@@ -137,16 +137,20 @@ public final class QueueListings {
                 .names()
                 .forEach(name ->
                         byName.computeIfAbsent(name, first -> new ArrayList<>()).add(standing)));
+        Map<Long, Integer> indexes = new HashMap<>();
         waiters.keysAfter(NameFilter.ALL, "").forEach(key -> {
+            long ticket = Scan.ticketOf(key);
+            int index = indexes.computeIfAbsent(ticket, first -> indexes.size());
             LockName name = new LockName(Scan.nameOf(key));
             name.coveringNames()
-                    .forEach(above -> byName.getOrDefault(above, List.of()).forEach(standing -> standing.meet(key)));
+                    .forEach(above -> byName.getOrDefault(above, List.of())
+                            .forEach(standing -> standing.meet(key, ticket, index)));
             if (name.isFolder()) {
                 // The character 0 comes right after the slash.
                 String past = name.value().substring(0, name.value().length() - 1) + "0";
                 byName.subMap(name.value(), false, past, false)
                         .values()
-                        .forEach(below -> below.forEach(standing -> standing.meet(key)));
+                        .forEach(below -> below.forEach(standing -> standing.meet(key, ticket, index)));
             }
         });
     }
