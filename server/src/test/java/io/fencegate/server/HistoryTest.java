@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.BucketVersioningStatus;
 
 /** Who changed a file, and how that is undone, on the real stores. */
@@ -199,6 +201,55 @@ class HistoryTest {
                         "write 6",
                         hidden,
                         "write 3");
+    }
+
+    @Test
+    void aLocalFileThatIsPutBackOrEditedByHandHasNoWriter() throws IOException {
+        serve(DirectStore.Kind.LOCAL.fresh());
+        change(etl, "a", "PUT", "", "1").expect(201);
+        change(cron, "b", "DELETE", "", "").expect(204);
+        store.write("d/f", "1");
+        change(etl, "c", "PUT", "", "2").expect(200);
+        store.write("d/f", "3");
+        Files.setLastModifiedTime(
+                Path.of(store.location(), "d/f"), FileTime.from(Instant.now().plusSeconds(1)));
+
+        assertThat(api.get(Api.file("d/f"), viewer).header("Fencegate-Writer-Key"))
+                .isEmpty();
+        assertThat(lines(history("")))
+                .containsExactly("write 1", "write etl c 1", "write 1", "delete cron b", "write etl a 1");
+    }
+
+    @Test
+    @Tag("slow")
+    void undoingAChangeWithTheBucketsOwnToolsHidesNoChangeAndDoublesNone() {
+        serve(DirectStore.Kind.S3.fresh());
+        turnVersioningOn();
+        S3Client s3 = Minio.client();
+        change(etl, "a", "PUT", "", "1").expect(201);
+        change(cron, "b", "DELETE", "", "").expect(204);
+        String marker = s3.listObjectVersions(list -> list.bucket(bucket()).prefix("data/d/f"))
+                .deleteMarkers()
+                .get(0)
+                .versionId();
+        s3.deleteObject(delete -> delete.bucket(bucket()).key("data/d/f").versionId(marker));
+        JsonNode undeleted = history("");
+        assertThat(lines(undeleted)).containsExactly("delete cron b true", "write etl a 1");
+
+        serve(DirectStore.Kind.S3.fresh());
+        turnVersioningOn();
+        change(etl, "a", "PUT", "", "1").expect(201);
+        change(etl, "b", "PUT", "", "22").expect(200);
+        change(etl, "reader", "GET", "", "").expect(200);
+        String first = history("").at("/changes/1/version").asText();
+        s3.copyObject(copy -> copy.sourceBucket(bucket())
+                .sourceKey("data/d/f")
+                .sourceVersionId(first)
+                .destinationBucket(bucket())
+                .destinationKey("data/d/f"));
+        assertThat(lines(history(""))).containsExactly("write 1", "write etl b 2", "write etl a 1");
+        store.write("d/f", "333");
+        assertThat(lines(history(""))).containsExactly("write 3", "write 1", "write etl b 2", "write etl a 1");
     }
 
     @Test

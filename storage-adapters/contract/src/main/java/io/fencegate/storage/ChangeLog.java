@@ -97,6 +97,12 @@ public record ChangeLog(List<Entry> entries, @Nullable Entry pending) {
             return new ChangeLog(decided.entries.subList(0, decided.entries.size() - 1), null)
                     .plus(last.seenAs(current));
         }
+        if (decided.newestFirst().stream()
+                .filter(entry -> entry.unconfirmed() == null)
+                .limit(1)
+                .anyMatch(certain -> certain.made(current))) {
+            return decided;
+        }
         // Some tools copy a stamp along with a file, so it counts only where the log knows nothing at all.
         WriterInfo writer = last == null ? current.writer() : null;
         return decided.plus(new Entry(
@@ -121,8 +127,8 @@ public record ChangeLog(List<Entry> entries, @Nullable Entry pending) {
         if (current == null ? pending.isDelete() : pending.made(current)) {
             return plus(pending);
         }
-        Entry last = last();
-        return current != null && last != null && last.made(current) ? withoutPending() : plus(pending.doubted(true));
+        // Even the old file proves nothing, because someone may have put it back.
+        return plus(pending.doubted(true));
     }
 
     /** The log to save before a write commits. The size is negative if it is not known yet. */

@@ -1,6 +1,7 @@
 package io.fencegate.storage.hdfs;
 
 import io.fencegate.common.StoredJson;
+import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.internal.Json;
 import io.fencegate.storage.ChangeLog;
 import io.fencegate.storage.EditKeys;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 record ClaimContents(Hdfs hdfs, Claim claim, List<Hdfs.Node> children) {
     static final String KEYS = "keys";
     static final String STAGED = "staged.";
+    static final String PLACEHOLDER = "deleted";
 
     /** A stored format: see {@code docs/formats.md}. */
     record KeyFile(int format, EditKeys editKeys) {
@@ -93,8 +95,8 @@ record ClaimContents(Hdfs hdfs, Claim claim, List<Hdfs.Node> children) {
         hdfs.create(claim.child(KEYS + "." + writeId), Json.bytes(new KeyFile(KeyFile.FORMAT, keys)));
     }
 
-    /** A write that is still staged has not applied. */
-    ChangeLog log() {
+    /** A change has not applied if its write is still staged, or its delete's placeholder still stands beside the file. */
+    ChangeLog log(boolean fileExists) {
         String what = "the history of '" + claim.path() + "' in the attribute of " + claim.folder();
         ChangeLog log = hdfs.metadata(claim.folder())
                 .map(json ->
@@ -102,14 +104,23 @@ record ClaimContents(Hdfs hdfs, Claim claim, List<Hdfs.Node> children) {
                 .orElse(ChangeLog.EMPTY);
         ChangeLog.Entry pending = log.pending();
         return pending != null
-                        && !pending.isDelete()
-                        && named(STAGED + pending.file()).isPresent()
+                        && (pending.isDelete()
+                                ? fileExists && named(PLACEHOLDER).isPresent()
+                                : named(STAGED + pending.file()).isPresent())
                 ? log.withoutPending()
                 : log;
     }
 
-    /** Does nothing once the claim is lost. */
+    /** Does nothing once the claim is lost. A cluster that allows only small attributes keeps a shorter history. */
     void save(ChangeLog log) {
-        hdfs.label(claim.folder(), Json.text(new Label(Label.FORMAT, log)));
+        try {
+            hdfs.label(claim.folder(), Json.text(new Label(Label.FORMAT, log)));
+        } catch (StoreRefusedException tooLarge) {
+            int entries = log.entries().size();
+            if (entries == 0) {
+                throw tooLarge;
+            }
+            save(new ChangeLog(log.entries().subList((entries + 1) / 2, entries), log.pending()));
+        }
     }
 }

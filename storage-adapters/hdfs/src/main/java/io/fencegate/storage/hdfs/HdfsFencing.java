@@ -33,8 +33,6 @@ import org.slf4j.LoggerFactory;
 final class HdfsFencing {
     private static final Logger LOG = LoggerFactory.getLogger(HdfsFencing.class);
 
-    private static final String PLACEHOLDER = "deleted";
-
     private final Hdfs hdfs;
     private final Supplier<String> ids;
     private final Claims claims;
@@ -57,7 +55,7 @@ final class HdfsFencing {
 
         Stamp stamp = version.stamp(ids.get(), before == null);
         String name = ClaimContents.STAGED + stamp.writeId();
-        ChangeLog log = contents.log();
+        ChangeLog log = contents.log(before != null);
         Hdfs.Node staged =
                 preparing(claim, name, () -> writeInClaim(contents, claim.child(name), before, version, stamp));
         return new StagedChange<>(
@@ -129,8 +127,8 @@ final class HdfsFencing {
         HdfsFile before = files.at(path).orElse(null);
         condition.check(before == null ? null : before.info());
 
-        String placeholder = claim.child(PLACEHOLDER);
-        ChangeLog log = before == null ? ChangeLog.EMPTY : contents.log();
+        String placeholder = claim.child(ClaimContents.PLACEHOLDER);
+        ChangeLog log = before == null ? ChangeLog.EMPTY : contents.log(true);
         try {
             contents.clear(before);
             if (before == null) {
@@ -143,13 +141,14 @@ final class HdfsFencing {
         }
         return new StagedChange<>(
                 () -> {
-                    preparing(claim, PLACEHOLDER, () -> {
+                    preparing(claim, ClaimContents.PLACEHOLDER, () -> {
                         contents.save(log.beforeDelete(before.info(), by));
                         return true;
                     });
                     commit(path, path.value(), placeholder)
                             .ifPresentOrElse(
-                                    failure -> settle(claim, PLACEHOLDER, before, failure, Objects::isNull),
+                                    failure ->
+                                            settle(claim, ClaimContents.PLACEHOLDER, before, failure, Objects::isNull),
                                     () -> discard(placeholder));
                     return true;
                 },

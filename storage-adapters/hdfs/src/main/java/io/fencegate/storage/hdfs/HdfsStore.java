@@ -192,7 +192,7 @@ public final class HdfsStore implements FileStore {
         for (int attempt = 0; attempt < OPEN_ATTEMPTS; attempt++) {
             FileInfo file = stat(path).orElse(null);
             ChangeLog log = claim.flatMap(seen -> ClaimContents.of(hdfs, seen))
-                    .map(ClaimContents::log)
+                    .map(contents -> contents.log(file != null))
                     .orElse(ChangeLog.EMPTY);
             Optional<Claim> now = claims.current(path);
             if (now.equals(claim)) {

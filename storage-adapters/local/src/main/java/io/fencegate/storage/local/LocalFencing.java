@@ -47,8 +47,8 @@ record LocalFencing(FileTree files, PathRecords records, PathMutexes mutexes, Sp
         Attributes attributes = version.attributesAfter(before);
         Stamp stamp = version.stamp(Secrets.random(), before == null);
         PathRecords.Staged staged = records.stage(path, stamp.writeId());
-        long size = fill(staged, path, version, before != null);
-        var write = new PathRecord.Pending(PathRecord.Metadata.of(stamp, attributes, size), version.editKeys());
+        BasicFileAttributes file = fill(staged, path, version, before != null);
+        var write = new PathRecord.Pending(PathRecord.Metadata.of(stamp, attributes, file), version.editKeys());
         return new StagedChange<>(
                 () -> {
                     try (staged) {
@@ -58,7 +58,7 @@ record LocalFencing(FileTree files, PathRecords records, PathMutexes mutexes, Sp
                                     path,
                                     record,
                                     write,
-                                    record.log().beforeWrite(before, version.by(), stamp.writeId(), size),
+                                    record.log().beforeWrite(before, version.by(), stamp.writeId(), file.size()),
                                     staged);
                         });
                     }
@@ -66,8 +66,8 @@ record LocalFencing(FileTree files, PathRecords records, PathMutexes mutexes, Sp
                 staged::close);
     }
 
-    /** Gives the size, or removes the staged file and fails. */
-    private long fill(PathRecords.Staged staged, FilePath path, NewVersion version, boolean replaces) {
+    /** Gives the file as it then is, or removes the staged file and fails. */
+    private BasicFileAttributes fill(PathRecords.Staged staged, FilePath path, NewVersion version, boolean replaces) {
         try {
             FilePath like = version.protectedLike(path, replaces);
             Protections protections = files.protections(like);
@@ -76,7 +76,7 @@ record LocalFencing(FileTree files, PathRecords records, PathMutexes mutexes, Sp
             if (version.isSlow() && !protections.equals(files.protections(like))) {
                 throw Failures.attributesChanged(like);
             }
-            return Files.size(staged.file());
+            return Files.readAttributes(staged.file(), BasicFileAttributes.class);
         } catch (IOException e) {
             staged.close();
             throw Disk.failure(e);
@@ -119,9 +119,15 @@ record LocalFencing(FileTree files, PathRecords records, PathMutexes mutexes, Sp
         PathRecord record = unchanged(path, fence, before);
         if (before != null) {
             Path target = files.locate(path);
-            saveEvenIfFull(record.announcing(null, record.log().beforeDelete(before, by)));
+            PathRecord announced = record.announcing(null, record.log().beforeDelete(before, by));
+            saveEvenIfFull(announced);
             Files.delete(target);
             Disk.syncCommit(target, path);
+            try {
+                records.save(announced.afterDelete());
+            } catch (IOException onlyTheHistory) {
+                // The file's absence shows that the delete has applied, for as long as nobody puts it back.
+            }
         }
         return before != null;
     }

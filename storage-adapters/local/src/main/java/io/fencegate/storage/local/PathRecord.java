@@ -37,9 +37,15 @@ record PathRecord(
             Stamp stamp,
             Map<ContentHeader, String> headers,
             @Nullable Map<String, String> metadata,
-            long size) {
-        static Metadata of(Stamp stamp, Attributes attributes, long size) {
-            return new Metadata(stamp, attributes.headers(), attributes.metadata(), size);
+            long size,
+            @Nullable Instant modified) {
+        static Metadata of(Stamp stamp, Attributes attributes, BasicFileAttributes file) {
+            return new Metadata(
+                    stamp,
+                    attributes.headers(),
+                    attributes.metadata(),
+                    file.size(),
+                    file.lastModifiedTime().toInstant());
         }
 
         Attributes attributes() {
@@ -65,6 +71,10 @@ record PathRecord(
         return new PathRecord(FORMAT, path, fence, file, editKeys, write, log);
     }
 
+    PathRecord afterDelete() {
+        return new PathRecord(FORMAT, path, fence, null, editKeys, null, log().applied());
+    }
+
     PathRecord withoutPending() {
         return announcing(null, log().withoutPending());
     }
@@ -74,7 +84,10 @@ record PathRecord(
                 FORMAT, path, fence, applied.file(), editKeys.plus(applied.editKeys()), null, log().applied());
     }
 
-    /** Metadata survives a copy of the folder, which changes times. Another size means that the file was replaced by hand. */
+    /**
+     * Another size means that the file was replaced by hand. Another time may mean only that the folder was copied, so the
+     * attributes stay, but nobody is named as its writer.
+     */
     static FileInfo describe(BasicFileAttributes file, @Nullable Metadata metadata) {
         Instant modified = file.lastModifiedTime().toInstant();
         if (metadata == null || metadata.size() != file.size()) {
@@ -83,6 +96,12 @@ record PathRecord(
             return new FileInfo(etag, etag, file.size(), modified, Attributes.NONE, null);
         }
         String etag = Secrets.digest(metadata.stamp().writeId(), modified.toString());
-        return new FileInfo(etag, etag, file.size(), modified, metadata.attributes(), metadata.stamp());
+        return new FileInfo(
+                etag,
+                etag,
+                file.size(),
+                modified,
+                metadata.attributes(),
+                metadata.modified() == null || metadata.modified().equals(modified) ? metadata.stamp() : null);
     }
 }

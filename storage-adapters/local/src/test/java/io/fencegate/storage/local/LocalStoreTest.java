@@ -152,7 +152,8 @@ class LocalStoreTest extends FileStoreContract {
         PathRecords records = PathRecords.recover(root().resolve("_fencegate"));
         PathRecords.Staged staged = records.stage(PATH, "killed");
         Files.writeString(staged.file(), "other");
-        var metadata = PathRecord.Metadata.of(new Stamp("killed", false, null, null), Attributes.NONE, 5);
+        var metadata = new PathRecord.Metadata(
+                new Stamp("killed", false, null, null), Attributes.NONE.headers(), null, 5, null);
         staged.announce(records.read(PATH)
                 .orElseThrow()
                 .announcing(new PathRecord.Pending(metadata, List.of("key")), ChangeLog.EMPTY));

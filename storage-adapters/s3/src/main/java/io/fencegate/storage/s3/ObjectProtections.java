@@ -85,7 +85,7 @@ record ObjectProtections(
     Map<String, String> tags(String key) {
         Map<String, String> tags = new TreeMap<>();
         lookUp(
-                        "s3:GetObjectTagging",
+                        versionId == null ? "s3:GetObjectTagging" : "s3:GetObjectVersionTagging",
                         () -> clients.retrying()
                                 .getObjectTagging(
                                         get -> get.bucket(bucket).key(key).versionId(versionId))
@@ -107,7 +107,8 @@ record ObjectProtections(
     private void addGrants(String key, Map<String, String> headers) {
         Supplier<GetObjectAclResponse> request = () -> clients.retrying()
                 .getObjectAcl(get -> get.bucket(bucket).key(key).versionId(versionId));
-        GetObjectAclResponse acl = lookUp("s3:GetObjectAcl", request).orElse(null);
+        GetObjectAclResponse acl = lookUp(versionId == null ? "s3:GetObjectAcl" : "s3:GetObjectVersionAcl", request)
+                .orElse(null);
         if (acl == null || acl.grants().stream().allMatch(grant -> isOwnersFullControl(grant, acl))) {
             return;
         }

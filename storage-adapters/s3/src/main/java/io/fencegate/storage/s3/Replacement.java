@@ -36,9 +36,7 @@ record Replacement(Attributes attributes, Map<String, String> protections) {
                     version.attributesAfter(null),
                     source == null
                             ? Map.of()
-                            : kept(
-                                    bucket.protections(sourceKey, withoutObjectLock(source), head.storeTime()),
-                                    version));
+                            : kept(bucket.protections(sourceKey, asSource(source), head.storeTime()), version));
         }
         Attributes before = old.info().attributes();
         Attributes after = source != null
@@ -66,10 +64,15 @@ record Replacement(Attributes attributes, Map<String, String> protections) {
         return kept;
     }
 
-    /** A retention or a hold is on one version of one object. On a copy, nobody might be able to take it off again. */
-    private static Bucket.StoredObject withoutObjectLock(Bucket.StoredObject object) {
+    /**
+     * A retention or a hold is on one version of one object. On a copy, nobody might be able to take it off again.
+     * The storage class of an old version may be a lifecycle rule's, and would make the restored file unreadable.
+     */
+    private static Bucket.StoredObject asSource(Bucket.StoredObject object) {
         Map<String, String> headers = new HashMap<>(object.protectionHeaders());
-        headers.keySet().removeIf(name -> name.startsWith("x-amz-object-lock-"));
+        headers.keySet()
+                .removeIf(name -> name.startsWith("x-amz-object-lock-")
+                        || (object.versionId() != null && name.equals("x-amz-storage-class")));
         return new Bucket.StoredObject(object.s3Etag(), object.info(), headers, object.versionId());
     }
 }

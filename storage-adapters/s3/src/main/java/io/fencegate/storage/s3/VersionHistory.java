@@ -25,6 +25,8 @@ record VersionHistory(Bucket bucket, FilePath path) {
     private static final String UNVERSIONED = "null";
     private static final String NO_VERSIONS =
             "The bucket keeps no versions of this file. Restoring needs versioning to be turned on before the file is changed.";
+    private static final String NOT_ALLOWED =
+            "Restoring needs s3:ListBucketVersions and s3:GetObjectVersion on a bucket with versioning. ";
     private static final int READERS = 8;
 
     /** The log is asked for after the versions, so that it knows of all of them. */
@@ -42,10 +44,7 @@ record VersionHistory(Bucket bucket, FilePath path) {
             if (!cursor.isEmpty()) {
                 throw e;
             }
-            return log.get()
-                    .history(
-                            "Restoring needs s3:ListBucketVersions and s3:GetObjectVersion on a bucket with versioning. "
-                                    + e.getMessage());
+            return log.get().history(NOT_ALLOWED + e.getMessage());
         }
         return merged(versions, files, log.get().newestFirst(), cursor.isEmpty(), limit);
     }
@@ -78,13 +77,15 @@ record VersionHistory(Bucket bucket, FilePath path) {
         for (int i = 0; i < Math.min(limit, versions.size()); i++) {
             Bucket.ObjectVersion version = versions.get(i);
             FileInfo file = files.get(version.id());
+            List<Bucket.ObjectVersion> below = versions.subList(i + 1, versions.size());
+            boolean copiedBack = file != null && isCopiedBack(file, below, files, rest);
             int match = version.deleteMarker()
-                    ? indexOfDelete(rest, aligned, versions.subList(i + 1, versions.size()), files)
-                    : indexOf(rest, false, file);
+                    ? indexOfDelete(rest, aligned, below, files)
+                    : copiedBack ? -1 : indexOf(rest, false, file);
             if (match >= 0 && aligned) {
                 rest.subList(0, match).forEach(expired -> changes.add(expired.change()));
             }
-            changes.add(change(version, file, match < 0 ? null : rest.get(match)));
+            changes.add(change(version, file, match < 0 ? null : rest.get(match), copiedBack));
             aligned |= match >= 0;
             rest = rest.subList(match + 1, rest.size());
         }
@@ -98,12 +99,26 @@ record VersionHistory(Bucket bucket, FilePath path) {
         return new FileHistory(changes, null, null);
     }
 
+    /** Whether a tool has copied an older version over the file, stamp and all, and the log knows only of that older one. */
+    private static boolean isCopiedBack(
+            FileInfo file, List<Bucket.ObjectVersion> below, Map<String, FileInfo> files, List<ChangeLog.Entry> log) {
+        String id = ChangeLog.idOf(file);
+        long older = below.stream()
+                .map(version -> files.get(version.id()))
+                .filter(other -> other != null && ChangeLog.idOf(other).equals(id))
+                .count();
+        return older > 0
+                && log.stream()
+                                .filter(entry ->
+                                        !entry.isDelete() && entry.file().equals(id))
+                                .count()
+                        <= older;
+    }
+
     /** A marker is known by the version below it. If that has expired, it is the log's next change. */
     private static int indexOfDelete(
             List<ChangeLog.Entry> log, boolean aligned, List<Bucket.ObjectVersion> below, Map<String, FileInfo> files) {
-        if (!below.isEmpty() && below.get(0).deleteMarker()) {
-            return -1;
-        }
+
         int match =
                 below.isEmpty() ? -1 : indexOf(log, true, files.get(below.get(0).id()));
         boolean isNext = aligned
@@ -127,8 +142,11 @@ record VersionHistory(Bucket bucket, FilePath path) {
     }
 
     private static FileHistory.Change change(
-            Bucket.ObjectVersion version, @Nullable FileInfo file, ChangeLog.@Nullable Entry logged) {
-        WriterInfo writer = logged != null ? logged.writer() : file != null ? file.writer() : null;
+            Bucket.ObjectVersion version,
+            @Nullable FileInfo file,
+            ChangeLog.@Nullable Entry logged,
+            boolean copiedBack) {
+        WriterInfo writer = logged != null ? logged.writer() : file != null && !copiedBack ? file.writer() : null;
         return new FileHistory.Change(
                 logged != null ? logged.type() : version.deleteMarker() ? ChangeType.DELETE : ChangeType.WRITE,
                 writer == null ? version.modified() : writer.at(),
@@ -136,17 +154,21 @@ record VersionHistory(Bucket bucket, FilePath path) {
                 logged == null ? List.of() : logged.change().otherKeys(),
                 file == null ? null : file.size(),
                 file == null ? null : version.id(),
-                false);
+                logged != null && logged.isDelete() && logged.unconfirmed() != null);
     }
 
     /** Fails with {@code not-found} if there is no such version, and with {@code store-refused} if none are kept. */
     Bucket.StoredObject version(String id) {
-        if (noneAreKept(bucket.versions(path.value(), null, 2))) {
-            throw STORE_REFUSED.because("%s", NO_VERSIONS);
+        try {
+            if (!noneAreKept(bucket.versions(path.value(), null, 2))) {
+                return bucket.headVersion(path.value(), id)
+                        .orElseThrow(() -> NOT_FOUND.because(
+                                "'%s' has no such version, or that is a delete. Its history lists those that can be restored.",
+                                path));
+            }
+        } catch (StoreRefusedException e) {
+            throw STORE_REFUSED.because("%s%s", NOT_ALLOWED, e.getMessage()).causedBy(e);
         }
-        return bucket.headVersion(path.value(), id)
-                .orElseThrow(() -> NOT_FOUND.because(
-                        "'%s' has no such version, or that is a delete. Its history lists those that can be restored.",
-                        path));
+        throw STORE_REFUSED.because("%s", NO_VERSIONS);
     }
 }
