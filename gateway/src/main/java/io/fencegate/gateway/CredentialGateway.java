@@ -149,7 +149,11 @@ public final class CredentialGateway implements AutoCloseable {
             ChangeCondition expected,
             @Nullable String idempotencyKey) {
         String key = idempotencyKey == null ? null : own(who, idempotencyKey);
-        return changing(who, path, lease -> gateway.put(who.caller(), path, lease, body, changes, expected, key));
+        return changing(
+                who,
+                ChangeType.WRITE,
+                path,
+                lease -> gateway.put(who.caller(), path, lease, body, changes, expected, key));
     }
 
     /** As {@link Gateway#writtenWith}. It answers after the lease has ended, too. */
@@ -163,24 +167,31 @@ public final class CredentialGateway implements AutoCloseable {
 
     /** As {@link Gateway#copy}. */
     public Written copy(Identity who, CopySource source, FilePath path, ChangeCondition expected) {
-        return changing(who, path, lease -> gateway.copy(who.caller(), source, path, lease, expected, null));
+        return changing(
+                who, ChangeType.COPY, path, lease -> gateway.copy(who.caller(), source, path, lease, expected, null));
     }
 
     /** As {@link Gateway#delete}. */
     public void delete(Identity who, FilePath path, ChangeCondition expected) {
-        changing(who, path, lease -> {
+        changing(who, ChangeType.DELETE, path, lease -> {
             gateway.delete(who.caller(), path, lease, expected);
             return true;
         });
     }
 
-    private <T> T changing(Identity who, FilePath path, Function<LeaseRef, T> change) {
+    private <T> T changing(Identity who, ChangeType type, FilePath path, Function<LeaseRef, T> change) {
         if (who.lease() != null) {
             return change.apply(who.lease());
         }
-        who.caller().require(Role.WRITE, LockName.of(path));
+        Attempt attempt = new Attempt(who.caller(), type, path, null, null);
+        OwnLease own;
         try {
-            return acquire(who.caller(), path).use(renewals, change::apply);
+            own = acquire(who.caller(), path);
+        } catch (ProblemException e) {
+            throw attempt.failed(e);
+        }
+        try {
+            return own.use(renewals, change::apply);
         } catch (RefusedException refusal) {
             // The caller never knew of this lease, and the next one may last.
             throw refusal.is(STALE_TOKEN, LEASE_ENDED)

@@ -7,6 +7,7 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import io.fencegate.protocol.internal.Json;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.protocol.internal.Text;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -52,8 +53,12 @@ public record AuthFile(
             AuthFile content = Json.readStrictly(Files.readAllBytes(file), AuthFile.class);
             StoredJson.requireFormat(requireNonNullElse(content.format(), FORMAT), FORMAT, "it");
             return content;
-        } catch (IOException | ProblemException e) {
+        } catch (IOException e) {
             throw new SetupException("Cannot use the auth file " + file, e);
+        } catch (ProblemException e) {
+            // The parser repeats the word that it stumbles on, which can be the S3 secret.
+            throw new SetupException("Cannot use the auth file " + file + ": "
+                    + Text.oneLine(e.getMessage()).replaceAll("(token|field) '[^']{16,}'", "$1"));
         }
     }
 

@@ -123,7 +123,17 @@ class AuditTest extends ServerTestBase {
                 .start()
                 .join()
                 .expect(200);
+        String upload = "d/parts?uploadId="
+                + s3.send("POST", "d/parts?uploads", "")
+                        .expect(200)
+                        .elements("UploadId")
+                        .get(0);
+        String parts = "<CompleteMultipartUpload><Part><PartNumber>1</PartNumber><ETag>"
+                + s3.send("PUT", upload + "&partNumber=1", "x").expect(200).header("ETag")
+                + "</ETag></Part></CompleteMultipartUpload>";
+        s3.send("POST", upload, parts).expect(200);
         api.post("/v1/leases/release", "", key[0], key[1], Api.TOKEN, token).expect(204);
+        s3.send("POST", upload, parts).expect(200);
         s3.sign("POST", "?delete", "<Delete><Object><Key>d/b</Key></Object></Delete>")
                 .start()
                 .join()
@@ -139,7 +149,9 @@ class AuditTest extends ServerTestBase {
                         "refused delete d/b etl job precondition-failed",
                         "refused delete d/b etl lease-ended",
                         "refused /fencegate/d/a unauthorized",
-                        "applied write d/c etl etl");
+                        "applied write d/c etl etl",
+                        "applied write d/parts etl job",
+                        "unchanged write d/parts etl");
         assertThat(lines().get(0).get("request").asText()).isEqualTo("S3 PutObject");
         assertThat(Files.readString(file)).doesNotContain("hush");
     }

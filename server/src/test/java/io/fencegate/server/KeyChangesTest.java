@@ -1,6 +1,7 @@
 package io.fencegate.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.fencegate.common.ApiKeys;
@@ -106,6 +107,16 @@ class KeyChangesTest extends ServerTestBase {
         AuthFile.removeKey(authFile, "admin");
         await().until(() -> whoami(admin).status() == 401);
         api.get("/v1/leases").expect(401);
+    }
+
+    @Test
+    void aMistakeNextToTheSecretDoesNotPrintIt() throws IOException {
+        Files.writeString(authFile, "{\"s3Secret\": " + "hush".repeat(8) + "\", \"keys\": []}");
+
+        assertThatThrownBy(() -> ApiKeys.load(authFile))
+                .hasMessageContaining("line 1")
+                .hasMessageNotContaining("hush")
+                .hasNoCause();
     }
 
     @Test

@@ -4,8 +4,10 @@ import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
+import io.fencegate.common.Audit;
 import io.fencegate.common.Identity;
 import io.fencegate.common.StoredJson;
+import io.fencegate.gateway.Attempt;
 import io.fencegate.gateway.CredentialGateway;
 import io.fencegate.gateway.multipart.MultipartUpload.Manifest;
 import io.fencegate.internal.Parallel;
@@ -28,6 +30,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
@@ -155,12 +158,20 @@ public final class MultipartUploads {
             Function<MultipartUpload, List<UploadedPart>> choose,
             ChangeCondition expected) {
         String idempotencyKey = id + "\0" + request;
+        // A refusal is not audited until it is clear that this is no repeat.
+        List<Audit.Entry> audited = new ArrayList<>();
+        Identity unaudited = new Identity(who.accessKeyId(), who.caller().in(audited::add), who.lease());
         Written written;
         try {
-            MultipartUpload upload = find(who, path, id);
-            written = join(who, upload, choose.apply(upload), expected, idempotencyKey);
+            MultipartUpload upload = find(unaudited, path, id);
+            written = join(unaudited, upload, choose.apply(upload), expected, idempotencyKey);
         } catch (RefusedException refusal) {
-            return gateway.writtenWith(who, path, idempotencyKey).orElseThrow(() -> refusal);
+            Written first = gateway.writtenWith(who, path, idempotencyKey).orElseThrow(() -> refusal);
+            audited.clear();
+            new Attempt(who.caller(), ChangeType.WRITE, path, who.lease(), null).succeeded(false);
+            return first;
+        } finally {
+            audited.forEach(who.caller().audit()::record);
         }
         try {
             area.remove(folder(who, id));
