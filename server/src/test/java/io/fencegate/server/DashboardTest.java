@@ -317,6 +317,7 @@ class DashboardTest {
         browser.awaitText("#leases", "1,501 leases in all", "bulk/0023");
         browser.click("#leases a[rel=next]");
         browser.awaitText("#leases", "bulk/0024", "First page");
+        assertThat(browser.evaluate("document.activeElement.textContent")).isEqualTo("Next page");
         assertThat(browser.count("#leases tbody tr")).isEqualTo(25);
     }
 

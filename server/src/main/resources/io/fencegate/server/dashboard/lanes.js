@@ -59,7 +59,7 @@ function within(time, lease) {
 export function lanesOf({ page, incidents, holders, waiters, changes }, until, now) {
   const events = inOrder(page, incidents).filter((event) => until === undefined || timeOf(event.at) <= until);
   const end = Math.max(until ?? now, ...events.map((event) => event.time + STEP));
-  const written = changes.filter((change) => change.writer);
+  const written = changes.filter((change) => change.writer && !change.unconfirmed);
   const leases = leasesOf(
     events,
     holders.filter((one) => timeOf(one.acquiredAt) <= end),

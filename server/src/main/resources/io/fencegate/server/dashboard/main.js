@@ -28,6 +28,9 @@ let page;
 /** The results that are on the page. While the viewer points at a row, they are older than the latest. */
 let shown = {};
 
+/** Those of the same view before a turn of a page, which stay until the new ones come. So the focus and the scrolling stay too. */
+let previous = {};
+
 let signInMessage = "";
 let typing;
 
@@ -44,7 +47,7 @@ const refusal = () =>
 function draw() {
   const viewer = session.results.viewer?.value;
   const isPaused = isPointing() && Object.keys(shown).length > 0;
-  shown = { ...page?.results, ...(isPaused ? shown : {}) };
+  shown = { ...previous, ...page?.results, ...(isPaused ? shown : {}) };
   let content;
   if (session.isRefused) {
     content = signInForm(signInMessage, signIn);
@@ -78,7 +81,7 @@ function onResult() {
 function closeView() {
   page?.stop();
   page = undefined;
-  shown = {};
+  shown = previous = {};
   forgetRows();
 }
 
@@ -119,17 +122,16 @@ function signIn(event) {
 function navigate() {
   const before = route;
   route = currentRoute();
+  const isSameView = before.view === route.view && before.name === route.name;
   if (page) {
+    const results = shown;
     openView();
+    previous = isSameView ? results : {};
   }
   draw();
   if (document.activeElement !== byId("search")) {
     byId("search").value = route.view === "search" ? route.name : "";
-    if (
-      before.view !== route.view ||
-      before.name !== route.name ||
-      before.parameters.until !== route.parameters.until
-    ) {
+    if (!isSameView || before.parameters.until !== route.parameters.until) {
       scrollTo(0, 0);
       document.querySelector("h1")?.focus({ preventScroll: true });
     }

@@ -28,7 +28,7 @@ export function poll(sources, onChange) {
     if (!stopped && turn === turns[name]) {
       results[name] = result;
       // A costly question is asked less often.
-      const pause = result.error ? 0 : Math.min(4 * (performance.now() - start), 10_000);
+      const pause = Math.min(4 * (performance.now() - start), result.error ? 3000 : 10_000);
       timers[name] = setTimeout(load, Math.max(sources[name].everyMs ?? 1000, pause), name);
       onChange();
     }

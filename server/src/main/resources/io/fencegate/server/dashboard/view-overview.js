@@ -101,7 +101,7 @@ export default {
           loaded(incidents, LOCKS, ({ events }) => eventTable("incidents", events, "There have been none.")),
           html`<a href=${address("events", "", { incidents: true })}>All</a>`,
         )}
-        ${panel("longest", "Held longest", leaseTable("longest", state.longestHeld, viewer, "No lease is held."), html`<a href=${address("leases")}>All</a>`)}
+        ${panel("longest", "Held longest", leaseTable("longest", state.longestHeld, viewer, state.leases ? "The oldest leases are all kept, or outside this key's prefixes." : "No lease is held."), html`<a href=${address("leases")}>All</a>`)}
         ${panel("contended", "Most contended", contended(state.mostContended), html`<a href=${address("queue")}>Queue</a>`)}`;
       })}`,
 };

@@ -103,7 +103,7 @@ const writerOf = ({ writer }) =>
 function lastChange({ changes: [last] }) {
   return last
     ? html`${writerOf(last)}<small
-          >${last.type}${last.at ? html` ${ago(last.at)}` : nothing}${last.writer ? `, key ${last.writer.key}` : ""}</small
+          >${last.type}${last.unconfirmed ? " (not confirmed)" : ""}${last.at ? html` ${ago(last.at)}` : nothing}${last.writer ? `, key ${last.writer.key}` : ""}</small
         >`
     : soft("None is remembered");
 }
@@ -177,11 +177,14 @@ export default {
       leases: leaseSource({ path: name }, parameters),
       queue: queueSource({ path: name }, parameters),
       events: events({ until: parameters.until, cursor: parameters.events }),
-      incidents: events({ incidents: true, cursor: parameters.incidents }),
+      incidents: events({ incidents: true, until: parameters.until, cursor: parameters.incidents }),
       history: {
         load: isFolder ? folderHistory(name) : fileHistory(name, parameters.versions),
         everyMs: STORAGE_EVERY_MS,
       },
+      // The cards and the timeline are about the present, whichever page of a list is open.
+      ...(parameters.leases ? { holders: leaseSource({ path: name }, {}) } : {}),
+      ...(parameters.versions ? { changes: { load: fileHistory(name), everyMs: STORAGE_EVERY_MS } } : {}),
       ...(isFolder ? {} : { sameName: { load: () => isInUse(name + "/"), everyMs: 10_000 } }),
     };
   },
@@ -189,6 +192,8 @@ export default {
   draw(route, results, viewer) {
     const { leases, queue, events, incidents, history, sameName } = results;
     const isFolder = route.name.endsWith("/");
+    const holders = route.parameters.leases ? results.holders : leases;
+    const changes = route.parameters.versions ? results.changes : history;
     const title = html`<h1 class="name" tabindex="-1">${breadcrumbs(route.name, "path")}</h1>`;
     const invalid = [leases, history].find((result) => result?.error?.code === "bad-path");
     if (invalid && !leases?.value) {
@@ -205,7 +210,7 @@ export default {
       </div>
       ${folderHint(route.name, sameName)}
       <div class="cards">
-        ${card("holder", "Holder", loaded(leases, "On the lock service", holder))}
+        ${card("holder", "Holder", loaded(holders, "On the lock service", holder))}
         ${card(
           "waiting",
           "Queue",
@@ -216,9 +221,9 @@ export default {
           "Fence",
           loaded(history, "On a gateway", (value) => fence(isFolder, value)),
         )}
-        ${card("writer", "Last writer", loaded(history, "On a gateway", lastChange))}
+        ${card("writer", "Last writer", loaded(changes, "On a gateway", lastChange))}
       </div>
-      ${timelinePanel(route, results)}
+      ${timelinePanel(route, { ...results, leases: holders, history: changes })}
       ${refusals.length && !route.parameters.incidents ? panel("refusal", "Last refused write", eventTable("refusal", refusals)) : nothing}
       ${leasePanel("Leases", leases, viewer, "No lease holds it.")} ${queuePanel(queue)}
       ${panel(
