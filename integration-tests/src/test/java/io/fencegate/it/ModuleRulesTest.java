@@ -38,7 +38,7 @@ class ModuleRulesTest {
             gateway..       | common storage                           | com.fasterxml
             web             | common storage gateway                   | org.eclipse.jetty
             s3              | common storage web gateway..             | org.eclipse.jetty
-            v1              | common storage web gateway.. locks       | org.eclipse.jetty
+            v1              | common storage web gateway.. locks locks.view | org.eclipse.jetty
             server..        | common storage web gateway.. locks.. v1 s3 internal.http | org.eclipse.jetty io.micrometer io.github.resilience4j org.bouncycastle
             """)
     void aPackageUsesOnlyWhatIsListed(String name, String ours, String libraries) {

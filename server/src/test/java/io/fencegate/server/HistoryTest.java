@@ -5,8 +5,19 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fencegate.common.AuthFile;
+import io.fencegate.common.MemoryBudget;
 import io.fencegate.internal.Threads;
+import io.fencegate.protocol.ChangeType;
+import io.fencegate.protocol.FileHistory;
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.WriterInfo;
 import io.fencegate.protocol.internal.Json;
+import io.fencegate.storage.Attribution;
+import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.Fence;
+import io.fencegate.storage.FileStore;
+import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.hdfs.HdfsStore;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.Minio;
@@ -250,6 +261,28 @@ class HistoryTest {
         assertThat(lines(history(""))).containsExactly("write 1", "write etl b 2", "write etl a 1");
         store.write("d/f", "333");
         assertThat(lines(history(""))).containsExactly("write 3", "write 1", "write etl b 2", "write etl a 1");
+    }
+
+    @Test
+    @Tag("slow")
+    void aHistoryThatOutgrowsAnHdfsAttributeGetsShorter() {
+        var by =
+                new Attribution(ChangeType.WRITE, new WriterInfo("key", "x".repeat(3000), 1, Instant.EPOCH), List.of());
+        FilePath path = new FilePath("f");
+        try (FileStore hdfs = HdfsStore.open(
+                DirectStore.Kind.HDFS.fresh().location(), Duration.ofSeconds(30), MemoryBudget.ofHeap())) {
+            IntStream.rangeClosed(1, 7)
+                    .forEach(size -> hdfs.stageWrite(
+                                    path,
+                                    new Fence(1, "lease", ""),
+                                    NewVersion.of(new byte[size], by),
+                                    ChangeCondition.NONE)
+                            .commit());
+
+            assertThat(hdfs.history(path, "", 20).changes())
+                    .extracting(FileHistory.Change::size)
+                    .containsExactly(7L, 6L, 5L, 4L);
+        }
     }
 
     @Test

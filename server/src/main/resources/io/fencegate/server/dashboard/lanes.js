@@ -65,7 +65,7 @@ export function lanesOf({ page, incidents, holders, waiters, changes }, until, n
     holders.filter((one) => timeOf(one.acquiredAt) <= end),
     written,
   );
-  const start = page.cursor ? events[0].time : -Infinity;
+  const start = page.cursor ? (events[0]?.time ?? end) : -Infinity;
 
   const lanes = new Map();
   const add = (owner, kind, item) => {

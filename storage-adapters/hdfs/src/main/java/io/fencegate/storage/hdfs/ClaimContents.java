@@ -115,10 +115,10 @@ record ClaimContents(Hdfs hdfs, Claim claim, List<Hdfs.Node> children) {
     void save(ChangeLog log) {
         try {
             hdfs.label(claim.folder(), Json.text(new Label(Label.FORMAT, log)));
-        } catch (StoreRefusedException tooLarge) {
+        } catch (StoreRefusedException refused) {
             int entries = log.entries().size();
-            if (entries == 0) {
-                throw tooLarge;
+            if (entries == 0 || !refused.getMessage().contains("XAttr is too big")) {
+                throw refused;
             }
             save(new ChangeLog(log.entries().subList((entries + 1) / 2, entries), log.pending()));
         }
