@@ -2,7 +2,6 @@ package io.fencegate.s3;
 
 import io.fencegate.common.Caller;
 import io.fencegate.gateway.CredentialGateway;
-import io.fencegate.gateway.Preconditions;
 import io.fencegate.gateway.Read;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FilePath;
@@ -51,20 +50,25 @@ record FolderMarkers(CredentialGateway gateway) {
 
     /** Gives the ETag. */
     String copy(S3Request request, String sourceKey) {
-        if (!request.conditions("x-amz-copy-source-").equals(Preconditions.NONE)) {
-            throw S3Error.NOT_IMPLEMENTED.because("The marker of a folder is not copied, so it takes no condition.");
-        }
-        find(request, sourceKey);
+        ListPage.Entry source = find(request, sourceKey);
+        request.expectedOfSource(folderOf(source)).check(asFile(source));
         return put(request, new Body.Bytes(new byte[0]));
     }
 
     Reply read(S3Request request) {
         ListPage.Entry marker = find(request, request.message().key());
-        FileInfo info = new FileInfo(marker.listedEtag(), marker.listedEtag(), 0, marker.modified(), ATTRIBUTES, null);
-        FilePath folder = new FilePath(marker.path().substring(0, marker.path().length() - 1));
-        Read read = Read.withoutContent(new Read.Request(folder, false, request.conditions(""), request.range()), info);
+        Read read = Read.withoutContent(
+                new Read.Request(folderOf(marker), false, request.conditions(""), request.range()), asFile(marker));
         return Downloads.of(read, request.exchange(), SentAttributes.METADATA)
                 .header("ETag", Etags.shown(marker.listedEtag()));
+    }
+
+    private static FileInfo asFile(ListPage.Entry marker) {
+        return new FileInfo(marker.listedEtag(), marker.listedEtag(), 0, marker.modified(), ATTRIBUTES, null);
+    }
+
+    private static FilePath folderOf(ListPage.Entry marker) {
+        return new FilePath(marker.path().substring(0, marker.path().length() - 1));
     }
 
     private ListPage.Entry find(S3Request request, String key) {

@@ -132,7 +132,7 @@ class S3aTest {
                                     "x-amz-copy-source-if-match",
                                     "other")
                             .outcome())
-                    .isEqualTo("501 NotImplemented");
+                    .isEqualTo("412 PreconditionFailed");
         }
     }
 }
