@@ -10,6 +10,7 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.SetupException;
+import io.fencegate.protocol.WriterInfo;
 import io.fencegate.storage.Attribution;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.ChangeLog;
@@ -194,11 +195,31 @@ public final class LocalStore implements FileStore {
     public ListPage list(ListRequest request) {
         ListPage page = TreeListing.list(scanner, request);
         return new ListPage(
-                page.files().stream().map(this::described).toList(), page.folders(), page.unservable(), page.cursor());
+                page.files().stream()
+                        .map(request.forS3() ? this::withEtag : this::withWriter)
+                        .toList(),
+                page.folders(),
+                page.unservable(),
+                page.cursor());
+    }
+
+    /** It needs no mutex, because a record names a writer only for a file with that very size and time. */
+    private ListPage.Entry withWriter(ListPage.Entry listed) {
+        try {
+            WriterInfo writer = records.read(new FilePath(listed.path()))
+                    .map(PathRecord::file)
+                    .filter(file ->
+                            file.size() == listed.size() && listed.modified().equals(file.modified()))
+                    .map(file -> file.stamp().writer())
+                    .orElse(null);
+            return new ListPage.Entry(listed.path(), listed.size(), listed.modified(), listed.listedEtag(), writer);
+        } catch (IOException | DamagedStateException onePath) {
+            return listed;
+        }
     }
 
     /** Inodes are used again, and times are coarse, so only the record tells versions apart. A file that fails here fails when it is read, too. */
-    private ListPage.Entry described(ListPage.Entry listed) {
+    private ListPage.Entry withEtag(ListPage.Entry listed) {
         try {
             return stat(new FilePath(listed.path()))
                     .map(file -> new ListPage.Entry(
