@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.WriterInfo;
 import io.fencegate.server.FencegateServer;
 import io.fencegate.server.Settings;
 import io.fencegate.testing.FaultProxy;
@@ -222,7 +223,23 @@ class FilesTest extends ClientTestBase {
             FileVersion version = lease.stat("a").orElseThrow();
             assertThat(version)
                     .isEqualTo(new FileVersion(
-                            version.etag(), 2, "text/plain", null, null, "inline", "de", Map.of("team", "HR"), null));
+                            version.etag(),
+                            2,
+                            "text/plain",
+                            null,
+                            null,
+                            "inline",
+                            "de",
+                            Map.of("team", "HR"),
+                            new WriterInfo(
+                                    "anonymous",
+                                    fencegate
+                                            .inspect()
+                                            .holder("a")
+                                            .orElseThrow()
+                                            .owner(),
+                                    lease.number(),
+                                    version.writer().at())));
         }
     }
 

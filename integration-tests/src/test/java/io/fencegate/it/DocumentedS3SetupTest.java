@@ -38,7 +38,9 @@ class DocumentedS3SetupTest {
         JsonNode policy = documented("{\"Version\"");
         assertThat(((ArrayNode) policy.get("Statement")).remove(3).toString())
                 .contains("kms:GenerateDataKey", "kms:Decrypt");
-        return policy.toString().replace("\"s3:GetObjectAcl\",\"s3:PutObjectAcl\",", "");
+        return policy.toString()
+                .replace("\"s3:GetObjectAcl\",\"s3:PutObjectAcl\",", "")
+                .replace(",\"s3:GetObjectVersionAcl\"", "");
     }
 
     @Test
@@ -90,6 +92,10 @@ class DocumentedS3SetupTest {
                             .objectLockLegalHoldStatusAsString())
                     .isEqualTo("ON");
             assertThat(api.get("/v1/files").json().findValuesAsText("path")).containsExactly("d/a");
+            String first =
+                    api.get("/v1/history/d/a").json().at("/changes/1/version").asText();
+            api.post(Api.file("d/a") + "?restoreVersion=" + first, "", Api.TOKEN, token)
+                    .expect(200);
             S3Api door = S3Api.of(api, Api.TOKEN, token);
             String upload = door.begin("d/a");
             door.complete(upload, door.part(upload, 1, "in parts")).send().expect(200);

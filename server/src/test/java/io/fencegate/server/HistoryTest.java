@@ -38,7 +38,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,8 +57,14 @@ class HistoryTest {
     private DirectStore store;
     private Api api;
 
-    @AutoClose
     private FencegateServer server;
+
+    @AfterEach
+    void stop() {
+        if (server != null) {
+            server.close();
+        }
+    }
 
     private String[] key(String name, String role) {
         return new String[] {"Authorization", "Bearer " + AuthFile.addKey(authFile, name, role, List.of("d/"), null)};
@@ -66,9 +72,7 @@ class HistoryTest {
 
     private void serve(DirectStore root) {
         store = root;
-        if (server != null) {
-            server.close();
-        }
+        stop();
         server = FencegateServer.start(EachStore.settings(store).authFile(authFile));
         api = new Api(server.uri());
     }
