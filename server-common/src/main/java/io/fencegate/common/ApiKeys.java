@@ -91,7 +91,9 @@ public final class ApiKeys {
 
     private static @Nullable Instant expiry(String name, @Nullable String text, Path file) {
         try {
-            return text == null ? null : OffsetDateTime.parse(text.strip()).toInstant();
+            return text == null
+                    ? null
+                    : OffsetDateTime.parse(text.strip().replace(' ', 'T')).toInstant();
         } catch (DateTimeParseException e) {
             throw new SetupException("The expiry of the key '" + name + "' in " + file
                     + " must be a time with its zone, as in 2030-01-31T00:00:00Z.");

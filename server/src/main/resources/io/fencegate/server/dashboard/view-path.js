@@ -30,6 +30,9 @@ const FILES_OF_A_FOLDER = 8;
 
 const CHANGES_OF_EACH = 3;
 
+/** Each present holder and waiter takes a lane, and the tables below have them all. */
+const DRAWN_AT_PRESENT = 4;
+
 const withPath = (path, changes) => changes.map((change) => ({ ...change, path }));
 
 /** A history costs a versioned bucket a request for each version, so it is read again only after the file or its fence has changed. */
@@ -139,11 +142,13 @@ function timelinePanel({ parameters }, { events, incidents, leases, queue, histo
     const sources = {
       page,
       incidents: incidents?.value?.events ?? [],
-      holders: leases?.value?.leases ?? [],
-      waiters: (queue?.value?.places ?? []).map((place) => place.waiter),
+      holders: leases?.value?.leases.slice(0, DRAWN_AT_PRESENT) ?? [],
+      waiters: (queue?.value?.places ?? []).slice(0, DRAWN_AT_PRESENT).map((place) => place.waiter),
       changes: history?.value?.changes ?? [],
     };
-    return html`${timeline(sources, newest && Date.parse(newest))}${pager("events", page.cursor, OLDER)}`;
+    const isCut = leases?.value?.leases.length > DRAWN_AT_PRESENT || queue?.value?.total > DRAWN_AT_PRESENT;
+    const note = html`<p class="note">Not all present holders and waiters are drawn. The tables below have them.</p>`;
+    return html`${timeline(sources, newest && Date.parse(newest))}${isCut ? note : nothing}${pager("events", page.cursor, OLDER)}`;
   };
   const past = html`<span
     >${soft(`Up to ${dateAndTime(parameters.until)}`)}
