@@ -131,6 +131,11 @@ public abstract class EveryStepContract<W> {
             }
 
             @Override
+            public boolean isWeakened() {
+                return true;
+            }
+
+            @Override
             public FileStore store(Port<W> port, Supplier<String> ids) {
                 return port instanceof Port.Direct ? real.store(port, ids) : weakened.apply(port, ids);
             }

@@ -171,7 +171,9 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
                     hasKey == recoveryKey(monitor.afterChange(versions(world), versions(port.world()))),
                     "The edit keys",
                     "disagree with the file");
-            requireTrueHistory(store, versions(port.world()));
+            if (!subject.isWeakened()) {
+                requireTrueHistory(store, versions(port.world()));
+            }
             store.stageWrite(Subject.PATH, fence, version("newcomer@99", List.of()), ChangeCondition.NONE)
                     .commit();
         } catch (ProblemException e) {

@@ -25,6 +25,11 @@ public interface Subject<W> {
     /** The receipt of the write that made the file, or {@link #ABSENT} and the operation that removed it. */
     String version(W world, FilePath path);
 
+    /** A weakened protocol may falsify the history too, but it is to be caught breaking the promise. */
+    default boolean isWeakened() {
+        return false;
+    }
+
     /** What the server may do by itself, by name. */
     default Map<String, W> ownSteps(W world) {
         return Map.of();

@@ -118,7 +118,17 @@ class HdfsStoreTest extends FileStoreContract {
         write(PATH, NEW, "updated");
 
         assertThat(calls)
-                .containsExactly("rename", "list", "status", "metadata", "status", "protections", "create", "rename");
+                .containsExactly(
+                        "rename",
+                        "list",
+                        "status",
+                        "metadata",
+                        "status",
+                        "metadata",
+                        "protections",
+                        "create",
+                        "label",
+                        "rename");
     }
 
     @Test
