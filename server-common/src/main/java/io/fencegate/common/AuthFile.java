@@ -33,7 +33,7 @@ public record AuthFile(
         @Nullable String s3Secret,
         @Nullable List<Entry> keys) {
     private static final int FORMAT = 3;
-    private static final Duration TURN_TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration TURN_TIMEOUT = Duration.ofSeconds(15);
 
     /** One API key. A person may have typed it, so {@link ApiKeys} checks every part. */
     public record Entry(

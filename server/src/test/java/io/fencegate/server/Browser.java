@@ -70,6 +70,7 @@ final class Browser implements AutoCloseable {
     }
 
     private String element(String selector) {
+        await().pollDelay(Duration.ZERO).until(() -> count(selector) > 0);
         return "/element/"
                 + command("/element", Map.of("using", "css selector", "value", selector))
                         .elements()

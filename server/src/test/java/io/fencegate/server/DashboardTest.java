@@ -373,7 +373,7 @@ class DashboardTest {
             proxy.hang();
             browser.awaitText("#freshness", "Last updated");
             browser.awaitText("#outage", "did not answer within 8 s", "last updated");
-            assertThat(browser.text(".outdated #longest")).contains("holder");
+            browser.awaitText(".outdated #longest", "holder");
             proxy.resume();
             browser.awaitCount("#outage", 0);
         }

@@ -17,11 +17,13 @@ import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** The promise holds under every schedule of small cases, and under seeded schedules of larger ones. */
 public abstract class EveryStepContract<W> {
@@ -67,6 +69,7 @@ public abstract class EveryStepContract<W> {
 
     @Test
     @Tag("slow")
+    @Timeout(value = 20, unit = TimeUnit.MINUTES)
     void twoActorsKeepThePromiseUnderEverySchedule() {
         report("two actors", pairs(subject(), FAULTS));
     }
