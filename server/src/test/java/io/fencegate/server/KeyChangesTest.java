@@ -29,6 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Keys and certificates change under a running server. */
+@Tag("slow")
 class KeyChangesTest extends ServerTestBase {
     private final Path authFile = Scratch.folder().resolve("auth.json");
     private final String admin = add("admin", null);
@@ -137,7 +138,6 @@ class KeyChangesTest extends ServerTestBase {
     }
 
     @Test
-    @Tag("slow")
     void aNewCertificateIsServedAndTrustedWithoutARestart() throws IOException {
         Certificates files = Certificates.forAddress("127.0.0.1");
         Certificates next = Certificates.forAddress("127.0.0.1");
