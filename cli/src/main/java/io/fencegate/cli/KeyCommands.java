@@ -14,7 +14,6 @@ import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -122,7 +121,7 @@ final class KeyCommands {
             List<Row> rows = ApiKeys.load(authFile).all().stream()
                     .map(key -> new Row(
                             key.caller().name(),
-                            key.caller().role().name().toLowerCase(Locale.ROOT),
+                            key.caller().role().code(),
                             key.caller().prefixes().stream()
                                     .map(LockName::value)
                                     .toList(),

@@ -27,7 +27,12 @@ public record Caller(String name, Role role, List<LockName> prefixes, Audit audi
     public enum Role {
         READ,
         WRITE,
-        ADMIN
+        ADMIN;
+
+        /** The name in the auth file and on the wire, such as {@code write}. */
+        public String code() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
     /** This caller, once a front door has verified that the request with this audit trail is theirs. */
@@ -38,9 +43,7 @@ public record Caller(String name, Role role, List<LockName> prefixes, Audit audi
 
     public void require(Role needed) {
         if (role.compareTo(needed) < 0) {
-            throw FORBIDDEN.because(
-                    "This needs the %s role, which the key '%s' does not have.",
-                    needed.name().toLowerCase(Locale.ROOT), name);
+            throw FORBIDDEN.because("This needs the %s role, which the key '%s' does not have.", needed.code(), name);
         }
     }
 

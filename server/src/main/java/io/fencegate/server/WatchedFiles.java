@@ -48,7 +48,7 @@ final class WatchedFiles<T> implements Reloadable<T> {
         return failing;
     }
 
-    /** Looks at the files, unless another look hangs.  */
+    /** Looks at the files, unless another look hangs. */
     @Override
     public void refresh() {
         try {

@@ -3,7 +3,6 @@ package io.fencegate.v1;
 import io.fencegate.common.Caller;
 import io.fencegate.protocol.LockName;
 import java.util.List;
-import java.util.Locale;
 
 /**
  * The answer to {@code GET /v1/whoami}.
@@ -15,7 +14,7 @@ record WhoAmI(String name, String role, List<String> prefixes, boolean keysRequi
     WhoAmI(Caller caller, boolean keysRequired) {
         this(
                 caller.name(),
-                caller.role().name().toLowerCase(Locale.ROOT),
+                caller.role().code(),
                 caller.prefixes().stream().map(LockName::value).toList(),
                 keysRequired);
     }

@@ -16,7 +16,7 @@ public final class NameFilter {
     /** Every name. */
     public static final NameFilter ALL = startingWith("");
 
-    /** What the names start with, each followed by the separator of the index. */
+    /** What the names start with. One that stands for a whole name ends in the separator of the index. */
     private final List<String> prefixes;
 
     private final Predicate<String> test;
