@@ -154,18 +154,14 @@ class ResilienceTest {
             // A cold JVM's first write can run into the timeout by itself.
             await().atMost(PATIENCE)
                     .until(() -> gateway.api().put("x", token, "original").status() < 300);
-            FaultProxy.Hold commit = s3.hold(request -> request.matches("(?s)POST [^ ]*uploadId.*"));
+            FaultProxy.Hold commit = s3.holdAnswer(request -> request.matches("(?s)POST [^ ]*uploadId.*"));
             var unused = commit.caught().thenRun(s3::hang);
-            // The gateway also tries to abort the upload, which would race with the late commit.
-            s3.s3Error("DELETE ", 503, "SlowDown");
 
             assertThat(gateway.api().put("x", token, "unconfirmed").outcome()).isEqualTo("504 outcome-unknown");
             assertThat(commit.caught()).isDone();
+            assertThat(store.text("x")).contains("unconfirmed");
             s3.resume();
             commit.deliver();
-            // The held completion can lose to one of the gateway's repeats, which then takes a moment longer.
-            await().atMost(PATIENCE)
-                    .untilAsserted(() -> assertThat(store.text("x")).contains("unconfirmed"));
 
             locks.close();
             for (int i = 0; i < 15; i++) {
