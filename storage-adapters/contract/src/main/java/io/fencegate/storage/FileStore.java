@@ -142,7 +142,7 @@ public interface FileStore extends AutoCloseable {
 
     /**
      * Marks the root as served, so that no gateway starts on a folder inside it, and gives its id. That is made up by
-     * the first gateway, and is the same for all that follow.
+     * the first gateway, and is the same for all that follow. A gateway calls this before it serves the root.
      *
      * @throws StoreRefusedException if it lies inside another {@linkplain StorageRoot root} itself
      */

@@ -117,13 +117,13 @@ public final class StorageRoot {
         return "v1." + Secrets.random();
     }
 
-    /** The id in a marker's text. Fails with {@code damaged} if it has none, or a newer format. */
-    public static String idIn(String mark) {
+    /** The id in the text of the marker with this name. Fails with {@code damaged} if it has none, or a newer format. */
+    public static String idIn(String name, String mark) {
         Matcher parts = MARK.matcher(mark);
         if (!parts.matches()) {
-            throw StoredJson.damaged(STATE + MARKER, "it holds no id");
+            throw StoredJson.damaged(STATE + name, "it holds no id");
         }
-        StoredJson.requireFormat(Integer.parseInt(parts.group(1)), 1, STATE + MARKER);
+        StoredJson.requireFormat(Integer.parseInt(parts.group(1)), 1, STATE + name);
         return parts.group(2);
     }
 

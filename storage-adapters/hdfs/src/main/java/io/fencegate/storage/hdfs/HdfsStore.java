@@ -255,9 +255,11 @@ public final class HdfsStore implements FileStore {
             hdfs.delete(Claims.DRAFTS + mark);
         }
         requireUsable();
-        return StorageRoot.idIn(hdfs.list(marker).orElse(List.of()).stream()
-                .map(Hdfs.Node::name)
-                .collect(Collectors.joining(" ")));
+        return StorageRoot.idIn(
+                StorageRoot.MARKER,
+                hdfs.list(marker).orElse(List.of()).stream()
+                        .map(Hdfs.Node::name)
+                        .collect(Collectors.joining(" ")));
     }
 
     private void requireUsable() {

@@ -49,7 +49,7 @@ final class LocalRoot {
                     Disk.sync(Disk.parent(marker));
                 }
                 requireUsable();
-                return StorageRoot.idIn(Files.readString(marker));
+                return StorageRoot.idIn(StorageRoot.MARKER, Files.readString(marker));
             } catch (IOException e) {
                 if (!Disk.failure(e).is(STORAGE_FULL) || !spare.giveUpSlice()) {
                     throw Disk.failure(e);

@@ -2,11 +2,9 @@ package io.fencegate.storage.s3;
 
 import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.ContentHeader;
-import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.WriterInfo;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.protocol.internal.Text;
-import io.fencegate.protocol.internal.Urls;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Stamp;
@@ -16,13 +14,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.http.SdkHttpResponse;
 
 /** A {@link Stamp} as S3 user metadata. This is a stored format: see {@code docs/formats.md}. */
-final class ObjectMetadata {
+record ObjectMetadata(WriterCipher cipher) {
     private static final int FORMAT = 2;
     private static final String FORMAT_KEY = "fencegate-format";
     private static final String WRITE_ID = "fencegate-write";
@@ -30,17 +26,14 @@ final class ObjectMetadata {
     private static final String RECEIPT = "fencegate-receipt";
 
     private static final String WRITER = "fencegate-writer";
-    private static final Pattern WRITER_FORM = Pattern.compile("([\\w.@-]{1,64});([0-9]{1,16});([0-9]{1,15});(.*)");
 
     /** S3's limit for names and values together. MinIO counts the prefix of each header too. */
     private static final int MAX_BYTES = 2048;
 
     private static final String PREFIX = "x-amz-meta-";
 
-    private ObjectMetadata() {}
-
     /** The user's entries, and the stamp. */
-    static Map<String, String> of(Attributes attributes, Stamp stamp) {
+    Map<String, String> of(Attributes attributes, Stamp stamp) {
         Map<String, String> metadata = new HashMap<>(attributes.metadata());
         metadata.put(FORMAT_KEY, Integer.toString(FORMAT));
         metadata.put(WRITE_ID, stamp.writeId());
@@ -49,13 +42,13 @@ final class ObjectMetadata {
             metadata.put(RECEIPT, stamp.receipt());
         }
         if (stamp.writer() != null) {
-            addWriter(stamp.writer(), metadata);
+            addWriter(stamp.writeId(), stamp.writer(), metadata);
         }
         return metadata;
     }
 
     /** The writer must not push the user's entries past the limit. So its owner may be cut short, or all of it left to the path's history. */
-    private static void addWriter(WriterInfo writer, Map<String, String> metadata) {
+    private void addWriter(String writeId, WriterInfo writer, Map<String, String> metadata) {
         int room = MAX_BYTES
                 - (PREFIX + WRITER).length()
                 - metadata.entrySet().stream()
@@ -64,33 +57,25 @@ final class ObjectMetadata {
         String start = writer.key() + ";" + writer.number() + ";" + writer.at().toEpochMilli() + ";";
         int[] owner = writer.owner().codePoints().toArray();
         for (int kept = owner.length; kept >= 0; kept--) {
-            String value = start + Urls.encodeReadably(new String(owner, 0, kept) + (kept < owner.length ? "..." : ""));
-            if (value.length() <= room) {
-                metadata.put(WRITER, value);
+            String text = start + new String(owner, 0, kept) + (kept < owner.length ? "..." : "");
+            if (Text.bytes(text) <= WriterCipher.bytesThatFit(room)) {
+                cipher.encrypt(writeId, text).ifPresent(value -> metadata.put(WRITER, value));
                 return;
             }
         }
     }
 
-    /** Anyone who can write to the bucket can set it, so what is malformed counts as no writer. */
-    private static @Nullable WriterInfo writerIn(String value) {
-        Matcher parts = WRITER_FORM.matcher(value);
-        try {
-            return parts.matches()
-                    ? new WriterInfo(
-                            parts.group(1),
-                            Text.oneLine(Urls.decode(parts.group(4))),
-                            Long.parseLong(parts.group(2)),
-                            Instant.ofEpochMilli(Long.parseLong(parts.group(3))))
-                    : null;
-        } catch (RefusedException notEncoded) {
-            return null;
-        }
+    /** Anyone who can write to the bucket can set it, so what no gateway of this root has encrypted counts as no writer. */
+    private @Nullable WriterInfo writerIn(String writeId, String value) {
+        return cipher.decrypt(writeId, value)
+                .map(text -> text.split(";", 4))
+                .map(parts -> new WriterInfo(
+                        parts[0], parts[3], Long.parseLong(parts[1]), Instant.ofEpochMilli(Long.parseLong(parts[2]))))
+                .orElse(null);
     }
 
     /** The object that an answer to HEAD or GET is about. */
-    static Bucket.StoredObject describe(
-            SdkHttpResponse response, long size, Instant modified, Map<String, String> metadata) {
+    Bucket.StoredObject describe(SdkHttpResponse response, long size, Instant modified, Map<String, String> metadata) {
         Map<ContentHeader, String> headers = new EnumMap<>(ContentHeader.class);
         for (ContentHeader header : ContentHeader.values()) {
             response.firstMatchingHeader(header.headerName())
@@ -101,7 +86,7 @@ final class ObjectMetadata {
         return describe(etag, size, modified, headers, metadata, ObjectProtections.shownBy(response));
     }
 
-    static Bucket.StoredObject describe(
+    Bucket.StoredObject describe(
             String s3Etag,
             long size,
             Instant modified,
@@ -122,7 +107,7 @@ final class ObjectMetadata {
                         writeId,
                         Boolean.parseBoolean(fields.get(CREATED)),
                         fields.get(RECEIPT),
-                        writerIn(fields.getOrDefault(WRITER, "")));
+                        writerIn(writeId, fields.getOrDefault(WRITER, "")));
         String etag = stamp == null ? Secrets.digest(modified.toString(), s3Etag) : etag(stamp, s3Etag);
         List.of(FORMAT_KEY, WRITE_ID, CREATED, RECEIPT, WRITER).forEach(fields::remove);
         return new Bucket.StoredObject(

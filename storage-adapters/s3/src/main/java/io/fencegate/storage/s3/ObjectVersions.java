@@ -61,11 +61,11 @@ record ObjectVersions(S3Client s3, String bucket, String key) {
     }
 
     /** A malformed id is answered with 400, and that of a delete marker with 405. */
-    Optional<Bucket.StoredObject> head(String versionId) {
+    Optional<Bucket.StoredObject> head(String versionId, ObjectMetadata metadata) {
         return S3Errors.call(() -> {
             try {
                 var found = s3.headObject(head -> head.bucket(bucket).key(key).versionId(versionId));
-                Bucket.StoredObject object = ObjectMetadata.describe(
+                Bucket.StoredObject object = metadata.describe(
                         found.sdkHttpResponse(), found.contentLength(), found.lastModified(), found.metadata());
                 return Optional.of(
                         new Bucket.StoredObject(object.s3Etag(), object.info(), object.protectionHeaders(), versionId));

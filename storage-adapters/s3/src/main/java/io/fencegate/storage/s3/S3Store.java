@@ -37,13 +37,17 @@ import org.jspecify.annotations.Nullable;
 /** Fenced files under a prefix of an S3 bucket. */
 public final class S3Store implements FileStore {
 
+    private static final String WRITER_SECRET = "writer-secret";
+
     private final Bucket bucket;
     private final KeyRules keyRules;
 
     private final S3Fencing fencing;
     private final StorageRoot root;
+    private final WriterCipher writers;
 
-    S3Store(Bucket bucket, KeyRules keyRules, Supplier<String> ids) {
+    S3Store(Bucket bucket, KeyRules keyRules, WriterCipher writers, Supplier<String> ids) {
+        this.writers = writers;
         this.bucket = bucket;
         this.keyRules = keyRules;
         this.root = new StorageRoot(bucket::children);
@@ -57,13 +61,17 @@ public final class S3Store implements FileStore {
      * @throws SetupException if the store cannot be reached or fails a check
      */
     public static S3Store open(S3Location location, Duration timeout, Consumer<String> passed) {
-        Bucket bucket = SdkBucket.connect(location, timeout);
+        SdkBucket bucket = SdkBucket.connect(location, timeout);
         try {
             boolean folders = new S3Probe(bucket, passed).run((key, head) -> {
                 bucket.protections(key, requireNonNull(head.object()), head.storeTime());
                 passed.accept("an object's protections can be read");
             });
-            S3Store store = new S3Store(bucket, new KeyRules(location.prefix(), folders), Secrets::random);
+            S3Store store = new S3Store(
+                    bucket,
+                    new KeyRules(location.prefix(), folders),
+                    bucket.metadata().cipher(),
+                    Secrets::random);
             store.requireUsable();
             return store;
         } catch (ProblemException e) {
@@ -72,10 +80,13 @@ public final class S3Store implements FileStore {
         }
     }
 
-    /** Connects without the probe, which writes. The result is fit only for reads without a fence. */
+    /** Connects without the probe, which writes. The result is fit only for reads without a fence, and knows no writers. */
     public static S3Store openReplica(S3Location location, Duration timeout) {
         return new S3Store(
-                SdkBucket.connect(location, timeout), new KeyRules(location.prefix(), false), Secrets::random);
+                SdkBucket.connect(location, timeout),
+                new KeyRules(location.prefix(), false),
+                new WriterCipher(),
+                Secrets::random);
     }
 
     @Override
@@ -187,17 +198,24 @@ public final class S3Store implements FileStore {
 
     @Override
     public String markRoot() {
-        String key = FilePath.RESERVED + "/" + StorageRoot.MARKER;
-        Optional<Bucket.Document> marker = bucket.get(key);
-        if (marker.filter(found -> !found.text().isEmpty()).isEmpty()) {
+        String id = sharedRandom(StorageRoot.MARKER);
+        requireUsable();
+        writers.use(sharedRandom(WRITER_SECRET));
+        return id;
+    }
+
+    /** A random value in the state folder, which the first gateway makes up. */
+    private String sharedRandom(String name) {
+        String key = FilePath.RESERVED + "/" + name;
+        Optional<Bucket.Document> stored = bucket.get(key);
+        if (stored.filter(found -> !found.text().isEmpty()).isEmpty()) {
             bucket.put(
                     key,
                     StorageRoot.newMark(),
-                    marker.map(Bucket.Document::etag).orElse(null));
-            marker = bucket.get(key);
+                    stored.map(Bucket.Document::etag).orElse(null));
+            stored = bucket.get(key);
         }
-        requireUsable();
-        return StorageRoot.idIn(marker.map(Bucket.Document::text).orElse(""));
+        return StorageRoot.idIn(name, stored.map(Bucket.Document::text).orElse(""));
     }
 
     private void requireUsable() {

@@ -49,14 +49,19 @@ import software.amazon.awssdk.services.s3.model.UploadPartCopyRequest;
 import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 
 /** {@link Bucket} on the AWS SDK. */
-record SdkBucket(S3Clients clients, String name, String prefix, PartUploader parts) implements Bucket {
+record SdkBucket(S3Clients clients, String name, String prefix, PartUploader parts, ObjectMetadata metadata)
+        implements Bucket {
     private static final List<String> CONDITION_FAILED =
             List.of("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey");
     private static final List<String> NO_UPLOAD = List.of("NoSuchUpload");
 
     static SdkBucket connect(S3Location location, Duration timeout) {
         return new SdkBucket(
-                new S3Clients(location, timeout), location.bucket(), location.prefix(), new PartUploader());
+                new S3Clients(location, timeout),
+                location.bucket(),
+                location.prefix(),
+                new PartUploader(),
+                new ObjectMetadata(new WriterCipher()));
     }
 
     @Override
@@ -91,7 +96,7 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
                         clients.retrying().headObject(head -> head.bucket(name).key(prefix + key));
                 SdkHttpResponse http = found.sdkHttpResponse();
                 return new Head(
-                        ObjectMetadata.describe(http, found.contentLength(), found.lastModified(), found.metadata()),
+                        metadata.describe(http, found.contentLength(), found.lastModified(), found.metadata()),
                         storeTime(http));
             } catch (S3Exception e) {
                 if (e.statusCode() != 404) {
@@ -109,7 +114,7 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
 
     @Override
     public Optional<StoredObject> headVersion(String key, String versionId) {
-        return new ObjectVersions(clients.retrying(), name, prefix + key).head(versionId);
+        return new ObjectVersions(clients.retrying(), name, prefix + key).head(versionId, metadata);
     }
 
     private static Instant storeTime(SdkHttpResponse response) {
@@ -128,13 +133,13 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
                 () -> download(clients.retrying().getObject(get)));
     }
 
-    private static Download download(ResponseInputStream<GetObjectResponse> stream) {
+    private Download download(ResponseInputStream<GetObjectResponse> stream) {
         GetObjectResponse found = stream.response();
         String range = found.contentRange();
         long size = range == null ? found.contentLength() : Long.parseLong(range.substring(range.indexOf('/') + 1));
         try {
             StoredObject object =
-                    ObjectMetadata.describe(found.sdkHttpResponse(), size, found.lastModified(), found.metadata());
+                    metadata.describe(found.sdkHttpResponse(), size, found.lastModified(), found.metadata());
             return new Download(object, new AbortingStream(stream, found.contentLength()));
         } catch (RuntimeException e) {
             stream.abort();
@@ -160,7 +165,7 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
                         .cacheControl(attributes.header(ContentHeader.CACHE_CONTROL))
                         .contentDisposition(attributes.header(ContentHeader.DISPOSITION))
                         .contentLanguage(attributes.header(ContentHeader.LANGUAGE))
-                        .metadata(ObjectMetadata.of(attributes, stamp))
+                        .metadata(metadata.of(attributes, stamp))
                         .overrideConfiguration(
                                 request -> replacement.protections().forEach(request::putHeader)))
                 .uploadId());
@@ -321,7 +326,7 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
         while (key.contains("/../")) {
             key = key.replaceFirst("[^/]+/\\.\\./", "");
         }
-        return new SdkBucket(clients, name, key, parts)
+        return new SdkBucket(clients, name, key, parts, metadata)
                 .list("", true, Start.BEGINNING, Limits.PAGE_SIZE).keys().stream()
                         .map(Listed::key)
                         .filter(child -> !child.isEmpty())

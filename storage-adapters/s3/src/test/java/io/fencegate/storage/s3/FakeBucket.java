@@ -30,6 +30,9 @@ import java.util.stream.Stream;
 class FakeBucket implements Bucket {
     private static final Map<S3World.Item, StoredObject> DESCRIBED = new ConcurrentHashMap<>();
 
+    /** It has no secret, so only the history names writers. */
+    private static final ObjectMetadata METADATA = new ObjectMetadata(new WriterCipher());
+
     final Port<S3World> port;
     private long lastTimeSeen;
 
@@ -46,12 +49,12 @@ class FakeBucket implements Bucket {
     private static StoredObject describe(S3World.Item item) {
         return DESCRIBED.computeIfAbsent(
                 item,
-                same -> ObjectMetadata.describe(
+                same -> METADATA.describe(
                         item.etag(),
                         item.text().length(),
                         Instant.EPOCH,
                         Map.of(),
-                        item.stamp() == null ? Map.of() : ObjectMetadata.of(Attributes.NONE, item.stamp()),
+                        item.stamp() == null ? Map.of() : METADATA.of(Attributes.NONE, item.stamp()),
                         Map.of()));
     }
 

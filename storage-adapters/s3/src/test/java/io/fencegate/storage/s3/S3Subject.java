@@ -16,7 +16,7 @@ public record S3Subject(boolean aws) implements Subject<S3World> {
     private static final Pattern DEADLINE = Pattern.compile("\"deleteDeadline\":\"([^\"]+)\"");
 
     static FileStore on(Bucket bucket, Supplier<String> ids) {
-        return new S3Store(bucket, new KeyRules("", false), ids);
+        return new S3Store(bucket, new KeyRules("", false), new WriterCipher(), ids);
     }
 
     @Override
