@@ -241,7 +241,9 @@ public final class LockService implements AutoCloseable {
         if (lease == null || !store.execute(new Command.Revoke(number))) {
             throw ended(number);
         }
-        caller.audit().record(new Audit.Entry("revoke", lease.names().get(0), null, lease.owner(), number, true, null));
+        for (String name : lease.names()) {
+            caller.audit().record(new Audit.Entry("revoke", name, null, lease.owner(), number, true, null));
+        }
     }
 
     /** Issues only numbers above this one from now on. */

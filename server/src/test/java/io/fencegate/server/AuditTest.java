@@ -111,6 +111,18 @@ class AuditTest extends ServerTestBase {
     }
 
     @Test
+    void aRevocationHasALineForEachName() throws IOException {
+        long number = api.post("/v1/leases", "{'names':['d/a','d/b/'],'owner':'job'}", key)
+                .json()
+                .get("number")
+                .asLong();
+
+        api.post("/v1/leases/revoke", "{'number':" + number + "}", key).expect(204);
+
+        assertThat(summary()).containsExactly("applied revoke d/a etl job", "applied revoke d/b/ etl job");
+    }
+
+    @Test
     void soHasTheS3Endpoint() throws IOException {
         String token = lock("job");
         S3Api s3 = S3Api.of(api, key[0], key[1], Api.TOKEN, token);
