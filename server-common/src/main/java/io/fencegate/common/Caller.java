@@ -73,11 +73,12 @@ public record Caller(String name, Role role, List<LockName> prefixes, Audit audi
 
     /** Those of the names that are within the caller's prefixes, or are folders above them. */
     public List<String> visible(List<String> names) {
-        return prefixes.isEmpty()
-                ? names
-                : names.stream()
-                        .filter(held -> prefixes.stream().anyMatch(new LockName(held)::conflictsWith))
-                        .toList();
+        return names.stream().filter(this::isVisible).toList();
+    }
+
+    /** Whether the name is {@linkplain #visible(List) visible}. */
+    public boolean isVisible(String lockName) {
+        return prefixes.isEmpty() || prefixes.stream().anyMatch(new LockName(lockName)::conflictsWith);
     }
 
     /** The same refusal, with only those names of the leases in the way that the caller may see. */

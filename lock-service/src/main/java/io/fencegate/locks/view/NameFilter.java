@@ -68,8 +68,7 @@ public final class NameFilter {
 
     /** The same, without the names that are hidden from the caller, so that a search fetches no rows for those. */
     NameFilter visibleTo(Caller caller) {
-        return new NameFilter(
-                prefixes, test.and(name -> !caller.visible(List.of(name)).isEmpty()), searches);
+        return new NameFilter(prefixes, test.and(caller::isVisible), searches);
     }
 
     boolean matches(String name) {

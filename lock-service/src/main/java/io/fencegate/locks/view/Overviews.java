@@ -67,7 +67,7 @@ public final class Overviews {
     private List<Contention> mostContended(Caller caller) {
         Map<String, Contention> byName = new HashMap<>();
         Consumer<Contention> count = one -> {
-            if (!caller.visible(List.of(one.name())).isEmpty()) {
+            if (caller.isVisible(one.name())) {
                 byName.merge(
                         one.name(),
                         one,

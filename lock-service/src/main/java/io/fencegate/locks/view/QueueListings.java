@@ -77,7 +77,7 @@ public final class QueueListings {
         Set<Long> all = new HashSet<>();
         NavigableMap<Long, String> first = new TreeMap<>();
         waiters.keysAfter(filter, "")
-                .filter(key -> !caller.visible(List.of(Scan.nameOf(key))).isEmpty())
+                .filter(key -> caller.isVisible(Scan.nameOf(key)))
                 .forEach(key -> {
                     long ticket = Scan.ticketOf(key);
                     if (all.add(ticket) && ticket > after) {
