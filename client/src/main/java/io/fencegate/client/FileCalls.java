@@ -19,7 +19,6 @@ import java.net.URI;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -62,13 +61,8 @@ record FileCalls(Session session, @Nullable Token token) {
     /** The first page is fetched at once, and the others as the stream is used. */
     Stream<FileListing> pages(String prefix, boolean delimited, UnaryOperator<Supplier<FileListing>> around) {
         String query = "files?prefix=" + Urls.encode(prefix) + (delimited ? "&delimiter=/" : "");
-        Function<String, FileListing> page =
-                cursor -> around.apply(() -> page(query + "&cursor=" + cursor)).get();
-        return Stream.iterate(
-                        Optional.of(page.apply("")),
-                        Optional::isPresent,
-                        last -> last.map(FileListing::cursor).map(page))
-                .map(Optional::orElseThrow);
+        return Pages.all(
+                cursor -> around.apply(() -> page(query + "&cursor=" + cursor)).get(), FileListing::cursor);
     }
 
     /** The endpoint is the URL that this client has used, because a gateway behind a proxy cannot know its own. */

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -94,13 +93,8 @@ public final class Inspector {
         String target = "history/"
                 + Urls.encode(
                         FencegateException.validated(() -> new FilePath(path)).value()) + "?cursor=";
-        Function<String, FileHistory> page =
-                cursor -> transport.json(new Call("GET", target + cursor), FileHistory.class);
-        return Stream.iterate(
-                        Optional.of(page.apply("")),
-                        Optional::isPresent,
-                        last -> last.map(FileHistory::cursor).map(page))
-                .map(Optional::orElseThrow);
+        return Pages.all(
+                cursor -> transport.json(new Call("GET", target + cursor), FileHistory.class), FileHistory::cursor);
     }
 
     /** Ends someone's lease, or frees names that are kept. Throws {@link LeaseLostException} if there is none. */

@@ -121,14 +121,11 @@ public record ChangeLog(List<Entry> entries, @Nullable Entry pending) {
     }
 
     private ChangeLog decided(@Nullable FileInfo current) {
-        if (pending == null) {
-            return this;
-        }
-        if (current == null ? pending.isDelete() : pending.made(current)) {
+        if (pending != null && (current == null ? pending.isDelete() : pending.made(current))) {
             return plus(pending);
         }
         // Even the old file proves nothing, because someone may have put it back.
-        return plus(pending.doubted(true));
+        return whileChanging();
     }
 
     /** The log to save before a write commits. The size is negative if it is not known yet. */
