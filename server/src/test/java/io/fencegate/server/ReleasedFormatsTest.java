@@ -34,17 +34,8 @@ class ReleasedFormatsTest {
     @ParameterizedTest
     @EnumSource
     void filesFencesAndEditKeysOpenWithTheSameEtags(DirectStore.Kind kind) throws IOException {
-        JsonNode sample = new JsonMapper()
-                .readTree(SAMPLES.resolve(kind.name().toLowerCase(Locale.ROOT) + ".json")
-                        .toFile());
-        DirectStore store = kind.fresh();
-        for (JsonNode entry : sample.get("entries")) {
-            switch (kind) {
-                case LOCAL -> restoreInFolder(store, entry);
-                case S3 -> restoreInBucket(store, entry);
-                case HDFS -> restoreInHdfs((DirectStore.InHdfs) store, entry);
-            }
-        }
+        JsonNode sample = sample(SAMPLES, kind);
+        DirectStore store = restored(kind, sample);
         String oldToken = sample.get("token").asText();
         try (FencegateServer server = EachStore.serve(store)) {
             Api api = new Api(server.uri());
@@ -88,14 +79,11 @@ class ReleasedFormatsTest {
                 .toList();
     }
 
-    @Test
-    void aLocalRecordOfFormat2OpensWithItsMetadata() throws IOException {
-        JsonNode sample =
-                new JsonMapper().readTree(SAMPLES.resolveSibling("2/local.json").toFile());
-        DirectStore store = DirectStore.Kind.LOCAL.fresh();
-        for (JsonNode entry : sample.get("entries")) {
-            restoreInFolder(store, entry);
-        }
+    @ParameterizedTest
+    @EnumSource(names = {"LOCAL", "HDFS"})
+    void aFileOfFormat2OpensWithItsMetadata(DirectStore.Kind kind) throws IOException {
+        JsonNode sample = sample(SAMPLES.resolveSibling("2"), kind);
+        DirectStore store = restored(kind, sample);
 
         try (FencegateServer server = EachStore.serve(store)) {
             Api api = new Api(server.uri());
@@ -115,6 +103,24 @@ class ReleasedFormatsTest {
                     .isEqualTo("hr");
             assertThat(writers(api)).containsExactly("anonymous", "");
         }
+    }
+
+    private static JsonNode sample(Path folder, DirectStore.Kind kind) throws IOException {
+        return new JsonMapper()
+                .readTree(folder.resolve(kind.name().toLowerCase(Locale.ROOT) + ".json")
+                        .toFile());
+    }
+
+    private static DirectStore restored(DirectStore.Kind kind, JsonNode sample) throws IOException {
+        DirectStore store = kind.fresh();
+        for (JsonNode entry : sample.get("entries")) {
+            switch (kind) {
+                case LOCAL -> restoreInFolder(store, entry);
+                case S3 -> restoreInBucket(store, entry);
+                case HDFS -> restoreInHdfs((DirectStore.InHdfs) store, entry);
+            }
+        }
+        return store;
     }
 
     private static void restoreInFolder(DirectStore store, JsonNode entry) throws IOException {
