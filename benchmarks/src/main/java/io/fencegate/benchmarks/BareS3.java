@@ -50,6 +50,10 @@ final class BareS3 {
         return new BareS3(direct(), store, false);
     }
 
+    static BareS3 plain(DirectStore store, URI endpoint) {
+        return new BareS3(Minio.client(endpoint, DropAfterPreconditionFailed::new), store, false);
+    }
+
     private static S3Client direct() {
         return Minio.client(Minio.endpoint(), DropAfterPreconditionFailed::new);
     }

@@ -35,6 +35,7 @@ public final class Benchmarks {
         Map<String, Benchmark> all = new LinkedHashMap<>();
         all.put("hot-file", files::hotFile);
         all.put("minio", files::ownFilesOnMinio);
+        all.put("round-trips", new RoundTripBenchmarks(report)::run);
         all.put("large-file", files::largeFile);
         all.put("locks", locks::besidePeers);
         all.put("hdfs", files::ownFilesOnHdfs);

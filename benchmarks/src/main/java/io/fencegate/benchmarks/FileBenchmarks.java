@@ -31,7 +31,7 @@ record FileBenchmarks(Report report) {
     /** A file in no folder needs no intent, so this contender shows what the folder fence costs. */
     private static final String NO_INTENTS = "Fencegate without intents";
 
-    private interface Update {
+    interface Update {
         void apply(String path) throws Exception;
     }
 
@@ -44,12 +44,12 @@ record FileBenchmarks(Report report) {
         return (json + " ".repeat(Math.max(0, size - json.length()))).getBytes(UTF_8);
     }
 
-    private static byte[] plusOne(byte[] file) {
+    static byte[] plusOne(byte[] file) {
         return document(count(file) + 1, file.length);
     }
 
     /** Client i works on file i modulo their number. */
-    private static Contender counting(String name, DirectStore store, int files, int size, Update update) {
+    static Contender counting(String name, DirectStore store, int files, int size, Update update) {
         return counting(name, store, "table/", files, size, update);
     }
 
@@ -68,7 +68,7 @@ record FileBenchmarks(Report report) {
                                 .sum()));
     }
 
-    private static Update underRedisson(Rig rig, BareS3 s3) {
+    static Update underRedisson(Rig rig, BareS3 s3) {
         return path -> {
             RFencedLock lock = rig.redisson.getFencedLock(path);
             lock.lockAndGetToken();

@@ -7,6 +7,7 @@ import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.Program;
 import io.fencegate.testing.RedisProcess;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.redisson.Redisson;
 import org.redisson.api.RedissonClient;
@@ -20,7 +21,11 @@ final class Rig implements AutoCloseable {
     final RedissonClient redisson;
 
     Rig(DirectStore store) {
-        server = start(Map.of(), "serve", store.options(), "--locks", redis.url());
+        this(store.options());
+    }
+
+    Rig(List<String> storage) {
+        server = start(Map.of(), "serve", storage, "--locks", redis.url());
         fencegate = Fencegate.connect(server.uri());
         Config config = new Config();
         config.useSingleServer().setAddress(redis.url());

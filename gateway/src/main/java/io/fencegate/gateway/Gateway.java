@@ -73,10 +73,7 @@ public final class Gateway {
     public Read read(Caller caller, Read.Request request, @Nullable LeaseRef token) {
         caller.require(Role.READ, LockName.of(request.path()));
         if (token != null) {
-            return checks.withLease(token, request.path(), true, lease -> {
-                checks.raiseForRead(token, lease, request.path());
-                return Read.from(store, request, false);
-            });
+            return checks.withLease(token, request.path(), true, lease -> checks.read(token, lease, request));
         }
         try {
             return Read.from(store, request, false);

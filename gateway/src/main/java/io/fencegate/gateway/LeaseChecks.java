@@ -91,9 +91,10 @@ public final class LeaseChecks {
     }
 
     /** A higher fence may be a fellow reader's. It cannot be a writer's while this lease is live, unless its number was never issued. */
-    void raiseForRead(LeaseRef token, LeaseInfo lease, FilePath path) {
+    Read read(LeaseRef token, LeaseInfo lease, Read.Request request) {
+        FilePath path = request.path();
         try {
-            store.raise(path, fenceOf(token, lease.owner()));
+            return Read.fenced(store, request, fenceOf(token, lease.owner()));
         } catch (RefusedException stale) {
             Long fence = stale.fence();
             if (lease.mode() == LeaseMode.EXCLUSIVE || fence == null || fence == token.number()) {
@@ -104,6 +105,7 @@ public final class LeaseChecks {
             } catch (RefusedException again) {
                 throw stale;
             }
+            return Read.from(store, request, false);
         }
     }
 

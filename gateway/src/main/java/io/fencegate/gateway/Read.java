@@ -1,15 +1,14 @@
 package io.fencegate.gateway;
 
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.Failures;
+import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
 import java.io.InputStream;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,22 +31,36 @@ public record Read(
             FilePath path,
             boolean withContent,
             Preconditions conditions,
-            @Nullable ByteRange range) {}
+            @Nullable ByteRange range) {
+        private boolean isPlain() {
+            return withContent && range == null && conditions.equals(Preconditions.NONE);
+        }
+    }
 
     private static final int ATTEMPTS = 8;
+
+    /** As {@link #from}, once the fence is raised. */
+    static Read fenced(FileStore store, Request request, Fence fence) {
+        if (request.isPlain()) {
+            return whole(store.raiseAndOpen(request.path(), fence), request.path(), false);
+        }
+        store.raise(request.path(), fence);
+        return from(store, request, false);
+    }
+
+    private static Read whole(Optional<OpenFile> opened, FilePath path, boolean replica) {
+        OpenFile file = opened.orElseThrow(() -> Failures.notFound(path));
+        return new Read(Kind.WHOLE, file.info(), new Span(0, file.info().size()), file.content(), replica);
+    }
 
     /** Fails with {@code not-found} if there is no file. */
     static Read from(FileStore store, Request request, boolean replica) {
         FilePath path = request.path();
-        Supplier<ProblemException> missing = () -> Failures.notFound(path);
-        if (request.withContent()
-                && request.range() == null
-                && request.conditions().equals(Preconditions.NONE)) {
-            OpenFile file = store.open(path, Span.ALL).orElseThrow(missing);
-            return new Read(Kind.WHOLE, file.info(), new Span(0, file.info().size()), file.content(), replica);
+        if (request.isPlain()) {
+            return whole(store.open(path, Span.ALL), path, replica);
         }
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            Read plan = plan(request, store.stat(path).orElseThrow(missing), replica);
+            Read plan = plan(request, store.stat(path).orElseThrow(() -> Failures.notFound(path)), replica);
             if (!request.withContent() || plan.kind == Kind.NOT_MODIFIED || plan.kind == Kind.OUT_OF_RANGE) {
                 return plan;
             }

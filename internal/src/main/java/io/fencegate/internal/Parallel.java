@@ -6,13 +6,17 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Works through items with a few threads. */
 public final class Parallel {
+    /** Each caller bounds its own share. Idle threads end by themselves. */
+    private static final Executor HELPERS = Executors.newCachedThreadPool(Threads.named("parallel"));
+
     private Parallel() {}
 
     /**
@@ -38,10 +42,9 @@ public final class Parallel {
                 failures.add(e);
             }
         };
-        ThreadFactory helpers = Threads.named("parallel");
-        List<CompletableFuture<Void>> others = Stream.generate(() -> CompletableFuture.runAsync(
-                        worker, task -> helpers.newThread(task).start()))
-                .limit(threads - 1L)
+
+        List<CompletableFuture<Void>> others = Stream.generate(() -> CompletableFuture.runAsync(worker, HELPERS))
+                .limit(Math.max(0, threads - 1L))
                 .toList();
         worker.run();
         others.forEach(CompletableFuture::join);

@@ -10,12 +10,14 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -95,6 +97,10 @@ public final class FaultProxy implements AutoCloseable {
     private volatile @Nullable Hold hold;
     private volatile CountDownLatch awake = new CountDownLatch(0);
 
+    private volatile Duration latency = Duration.ZERO;
+    private final AtomicInteger delayed = new AtomicInteger();
+    private final AtomicInteger roundTrips = new AtomicInteger();
+
     public FaultProxy(URI target) {
         this.target = new InetSocketAddress(target.getHost(), target.getPort());
         background(() -> {
@@ -115,6 +121,16 @@ public final class FaultProxy implements AutoCloseable {
 
     public int requests() {
         return requests.get();
+    }
+
+    /** Adds this time to each request from now on. */
+    public void delay(Duration each) {
+        latency = each;
+    }
+
+    /** How many requests have been {@linkplain #delay delayed} one after the other. Those that overlap count as one. */
+    public int roundTrips() {
+        return roundTrips.get();
     }
 
     /** Holds the first request from now on whose first bytes the test accepts. */
@@ -221,9 +237,21 @@ public final class FaultProxy implements AutoCloseable {
                         return;
                     }
                     holdIfWanted(new String(buffer, 0, Math.min(count, 600), ISO_8859_1));
+                    addLatency();
                 }
                 awake.await(MAX_HOLD_SECONDS, SECONDS);
                 server.getOutputStream().write(buffer, 0, count);
+            }
+        }
+
+        private void addLatency() throws InterruptedException {
+            if (delayed.getAndIncrement() == 0) {
+                roundTrips.incrementAndGet();
+            }
+            try {
+                TimeUnit.NANOSECONDS.sleep(latency.toNanos());
+            } finally {
+                delayed.decrementAndGet();
             }
         }
 

@@ -1,19 +1,25 @@
 package io.fencegate.gateway.edit;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.gateway.LeaseChecks;
+import io.fencegate.gateway.Preconditions;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.Token;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.EditKeys;
+import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
+import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
+import io.fencegate.storage.LastEdit;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Written;
@@ -22,6 +28,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One fenced read-modify-write for many edits of one path. */
@@ -36,55 +43,86 @@ record BatchWriter(FileStore store, LeaseChecks checks, MemoryBudget memory, Int
     void write(FilePath path, Token token, List<QueuedEdit> batch) {
         checks.withFence(token, path, fence -> {
             batch.forEach(queued -> queued.attempt.admitted(token, fence.owner()));
-            boolean keyed = batch.stream().anyMatch(queued -> queued.key != null);
-            EditKeys keys = keyed ? store.editKeys(path, fence) : EditKeys.NONE;
-            if (!keyed) {
-                store.raise(path, fence);
-            }
-            try (MemoryBudget.Reservation heap = memory.open();
-                    MemoryBudget.Reservation buffers = memory.open()) {
+            try (MemoryBudget.Reservation buffers = memory.open()) {
                 buffers.add(COMMIT_BYTES);
-                EditBatch edited;
-                String etag;
-                try (OpenFile file = store.open(path, Span.ALL).orElse(null)) {
-                    long size = file == null ? 0 : file.info().size();
-                    if (size > Limits.EDITABLE_FILE_BYTES) {
-                        throw EditBatch.tooLarge(path);
-                    }
-                    QueuedEdit first = batch.get(0);
-                    try {
-                        heap.use(
-                                first.edit.handler().heapNeeded(size, first.body.length),
-                                Duration.ofMillis(first.millisLeft()));
-                    } catch (ProblemException noRoom) {
-                        // The edits behind it may need less, or have more time left.
-                        first.answer.completeExceptionally(noRoom);
-                        return true;
-                    }
-                    etag = file == null ? null : file.info().etag();
-                    edited = file == null
-                            ? new EditBatch(null, null, keys, heap)
-                            : new EditBatch(file.info(), readAll(file), keys, heap);
+                if (!writeOverLastEdit(path, token, fence, batch)) {
+                    readAndWrite(path, token, fence, batch);
                 }
-                int taken = 0;
-                while (taken < batch.size() && edited.offer(batch.get(taken))) {
-                    taken++;
-                }
-                batchSizes.accept(taken);
-                commit(path, token, fence, edited, etag);
                 return true;
             }
         });
     }
 
-    private void commit(FilePath path, Token token, Fence fence, EditBatch edited, @Nullable String baseEtag) {
-        ChangeCondition unchanged = current -> edited.requireBase(path, current);
+    /**
+     * Starts from what this gateway wrote last, without reading. Only a commit shows that to be the present version, so
+     * nobody is answered without one. False if the file has to be read after all.
+     */
+    private boolean writeOverLastEdit(FilePath path, Token token, Fence fence, List<QueuedEdit> batch) {
+        LastEdit last = store.lastEdit(path).orElse(null);
+        // A condition can name the time of the last change, which only the store knows.
+        if (last == null
+                || !batch.stream().allMatch(queued -> queued.edit.conditions().equals(Preconditions.NONE))) {
+            return false;
+        }
+        try (MemoryBudget.Reservation heap = memory.open()) {
+            EditBatch edited = new EditBatch(last.info(), last.content().bytes(), last.keys(), heap);
+            int taken = edited.offerAll(batch);
+            if (!edited.hasChanged()) {
+                return false;
+            }
+            commit(path, token, fence, edited, last::is);
+            batchSizes.accept(taken);
+            return true;
+        } catch (RefusedException refused) {
+            if (!refused.is(WRITE_CONFLICT)) {
+                throw refused;
+            }
+            return false;
+        }
+    }
+
+    private void readAndWrite(FilePath path, Token token, Fence fence, List<QueuedEdit> batch) {
+        boolean keyed = batch.stream().anyMatch(queued -> queued.key != null);
+        EditKeys keys = keyed ? store.editKeys(path, fence) : EditKeys.NONE;
+        try (MemoryBudget.Reservation heap = memory.open()) {
+            EditBatch edited;
+            try (OpenFile file = (keyed ? store.open(path, Span.ALL) : store.raiseAndOpen(path, fence)).orElse(null)) {
+                long size = file == null ? 0 : file.info().size();
+                if (size > Limits.EDITABLE_FILE_BYTES) {
+                    throw EditBatch.tooLarge(path);
+                }
+                QueuedEdit first = batch.get(0);
+                try {
+                    heap.use(
+                            first.edit.handler().heapNeeded(size, first.body.length),
+                            Duration.ofMillis(first.millisLeft()));
+                } catch (ProblemException noRoom) {
+                    // The edits behind it may need less, or have more time left.
+                    first.answer.completeExceptionally(noRoom);
+                    return;
+                }
+                edited = file == null
+                        ? new EditBatch(null, null, keys, heap)
+                        : new EditBatch(file.info(), readAll(file), keys, heap);
+            }
+            batchSizes.accept(edited.offerAll(batch));
+            commit(path, token, fence, edited, edited::startsFrom);
+        }
+    }
+
+    private void commit(
+            FilePath path, Token token, Fence fence, EditBatch edited, Predicate<@Nullable FileInfo> isBase) {
+        ChangeCondition unchanged = current -> {
+            if (!isBase.test(current)) {
+                throw Failures.writeConflict(path);
+            }
+        };
         try {
             edited.answer(edited.version(fence, checks.now())
                     .map(version ->
                             checks.stageAndCommit(token, path, () -> store.stageWrite(path, fence, version, unchanged)))
                     .map(Written::etag)
-                    .orElse(baseEtag));
+                    .orElse(edited.baseEtag()));
         } catch (CommitUnknownException e) {
             edited.answerUnknown(e);
         }

@@ -22,7 +22,6 @@ import io.fencegate.storage.Attribution;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeLog;
 import io.fencegate.storage.EditKeys;
-import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.NewVersion;
@@ -74,10 +73,19 @@ final class EditBatch {
         return key.split("\\.", 2)[0];
     }
 
+    /** Applies edits from the start of the list, until one must wait for the next commit. Says how many it took. */
+    int offerAll(List<QueuedEdit> batch) {
+        int taken = 0;
+        while (taken < batch.size() && offer(batch.get(taken))) {
+            taken++;
+        }
+        return taken;
+    }
+
     /**
      * False if the edit must wait for the next commit. An edit with conditions commits alone: they name a stored version, and its sender takes the new ETag for that version plus this edit.
      */
-    boolean offer(QueuedEdit queued) {
+    private boolean offer(QueuedEdit queued) {
         boolean conditional = !queued.edit.conditions().equals(Preconditions.NONE);
         if (revision > 0 && (conditional || lastWasConditional)) {
             return false;
@@ -165,11 +173,17 @@ final class EditBatch {
         return Optional.of(new NewVersion(new Body.Bytes(requireNonNull(content)), changes, null, newKeys, by));
     }
 
-    /** The commit is conditional on the version that was read. */
-    void requireBase(FilePath path, @Nullable FileInfo current) {
-        if (!Objects.equals(base == null ? null : base.etag(), current == null ? null : current.etag())) {
-            throw Failures.writeConflict(path);
-        }
+    boolean hasChanged() {
+        return revision > 0;
+    }
+
+    @Nullable
+    String baseEtag() {
+        return base == null ? null : base.etag();
+    }
+
+    boolean startsFrom(@Nullable FileInfo current) {
+        return Objects.equals(baseEtag(), current == null ? null : current.etag());
     }
 
     void answer(@Nullable String etag) {

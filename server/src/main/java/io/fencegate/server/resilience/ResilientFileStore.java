@@ -15,6 +15,7 @@ import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.IdleFence;
+import io.fencegate.storage.LastEdit;
 import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
@@ -63,11 +64,24 @@ public record ResilientFileStore(
 
     @Override
     public Optional<OpenFile> open(FilePath path, Span span) {
-        return policy.call("open", () -> store.open(path, span))
-                .map(file ->
-                        downloads == null || Math.min(span.length(), file.info().size()) <= SMALL_DOWNLOAD_BYTES
-                                ? file
-                                : counted(file, downloads));
+        return limited(policy.call("open", () -> store.open(path, span)), span);
+    }
+
+    @Override
+    public Optional<OpenFile> raiseAndOpen(FilePath path, Fence fence) {
+        return limited(policy.call("read", () -> store.raiseAndOpen(path, fence)), Span.ALL);
+    }
+
+    @Override
+    public Optional<LastEdit> lastEdit(FilePath path) {
+        return store.lastEdit(path);
+    }
+
+    private Optional<OpenFile> limited(Optional<OpenFile> opened, Span span) {
+        return opened.map(
+                file -> downloads == null || Math.min(span.length(), file.info().size()) <= SMALL_DOWNLOAD_BYTES
+                        ? file
+                        : counted(file, downloads));
     }
 
     public HealthCheck health() {

@@ -49,9 +49,21 @@ public interface FileStore extends AutoCloseable {
      */
     Optional<OpenFile> open(FilePath path, Span span);
 
+    /** As {@link #raise} and then {@link #open} of the whole file, which a store may be able to do at once. */
+    default Optional<OpenFile> raiseAndOpen(FilePath path, Fence fence) {
+        raise(path, fence);
+        return open(path, Span.ALL);
+    }
+
+    /** A version that the next edit may start from without reading the file, if the store keeps one. It sends no request. */
+    default Optional<LastEdit> lastEdit(FilePath path) {
+        return Optional.empty();
+    }
+
     /**
-     * Raises the fence, checks the condition, and stores the new version where no reader sees it. The commit replaces
-     * the very file that the condition accepted, or fails.
+     * Checks the condition, and stores the new version where no reader sees it. The commit replaces the very file that
+     * the condition accepted, or fails. The fence is raised before a condition's refusal is passed on, and otherwise by
+     * the commit at the latest, which may then be the first to find the token stale.
      *
      * <p>The new version keeps the {@link Attributes} that it does not set, and all of the store's own protections:
      * encryption, tags, storage class, owner, group, permissions, ACL, redundancy and extended attributes. A new file

@@ -282,9 +282,12 @@ public abstract class FileStoreContract {
 
     @Test
     void aReadUnderTheSameLeaseDisturbsNoWrite() {
-        commitAfter(
-                store.stageWrite(PATH, OLD, NewVersion.of("mine".getBytes(UTF_8), By.WRITE), ChangeCondition.NONE),
-                () -> store.raise(PATH, OLD));
+        stageAndCommit(() -> {
+            StagedChange<Written> staged =
+                    store.stageWrite(PATH, OLD, NewVersion.of("mine".getBytes(UTF_8), By.WRITE), ChangeCondition.NONE);
+            store.raise(PATH, OLD);
+            return staged;
+        });
 
         assertThat(direct.text(PATH.value())).contains("mine");
     }

@@ -33,7 +33,8 @@ public final class Actor<W> {
         UNSEEN
     }
 
-    public record Result(String operation, long token, Outcome outcome) {}
+    /** The version that it read is null if it read none. */
+    public record Result(String operation, long token, Outcome outcome, String read) {}
 
     /** Unwinds the program at its first request that has no reply yet. */
     private static final class Suspended extends Error {
@@ -57,6 +58,7 @@ public final class Actor<W> {
     private final List<Object> replies;
     private final Map<Object, Actor<W>> successors = new HashMap<>();
     private String operation;
+    private String read;
 
     Actor(String name, Scenario.Program<W> program, List<Object> replies) {
         this.name = name;
@@ -92,6 +94,11 @@ public final class Actor<W> {
             }
 
             @Override
+            public void saw(String version) {
+                read = version;
+            }
+
+            @Override
             public String operation() {
                 return operation;
             }
@@ -100,6 +107,7 @@ public final class Actor<W> {
 
     private void attempt(long token, Supplier<Outcome> work) {
         operation = name + results.size() + "@" + token;
+        read = null;
         Outcome outcome;
         try {
             outcome = work.get();
@@ -110,6 +118,6 @@ public final class Actor<W> {
             // The request was made by the close of a try-with-resources, which has suppressed the suspension.
             throw new Suspended();
         }
-        results.add(new Result(operation, token, outcome));
+        results.add(new Result(operation, token, outcome, read));
     }
 }

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.FileStore;
+import io.fencegate.storage.Span;
 import io.fencegate.storage.explore.OneFileScenario.Op;
 import io.fencegate.storage.explore.OneFileScenario.Script;
 import java.lang.reflect.InvocationTargetException;
@@ -39,7 +40,7 @@ public abstract class EveryStepContract<W> {
     protected abstract Subject<W> subject();
 
     /** Every pair of jobs, with and without a file, under an older and a newer token and under the same one. */
-    private static <W> Stream<Explorer<W>> pairs(Subject<W> subject, int faults) {
+    protected static <W> Stream<Explorer<W>> pairs(Subject<W> subject, int faults) {
         return Stream.of(true, false)
                 .flatMap(fileExists -> JOBS.stream()
                         .flatMap(first -> JOBS.stream()
@@ -80,11 +81,12 @@ public abstract class EveryStepContract<W> {
         report("three actors", triples(subject()));
     }
 
-    private static <W> Explorer<W> explorer(Subject<W> subject, boolean fileExists, int faults, List<Script> scripts) {
+    protected static <W> Explorer<W> explorer(
+            Subject<W> subject, boolean fileExists, int faults, List<Script> scripts) {
         return new Explorer<>(new OneFileScenario<>(subject, fileExists, scripts), faults);
     }
 
-    private void report(String what, Stream<Explorer<W>> cases) {
+    protected void report(String what, Stream<Explorer<W>> cases) {
         assertThat(Explorer.exhaust(subject() + ", " + what, cases)).isGreaterThan(1000);
     }
 
@@ -113,7 +115,9 @@ public abstract class EveryStepContract<W> {
                             new Class<?>[] {FileStore.class},
                             (proxy, method, arguments) -> {
                                 try {
-                                    return method.getName().equals("raise") ? null : method.invoke(real, arguments);
+                                    return method.getName().equals("raiseAndOpen")
+                                            ? real.open(Subject.PATH, Span.ALL)
+                                            : method.invoke(real, arguments);
                                 } catch (InvocationTargetException e) {
                                     throw e.getCause();
                                 }
@@ -126,6 +130,11 @@ public abstract class EveryStepContract<W> {
     /** The weakened store must break the promise in the given way, and the printed schedule must do so again. */
     protected void assertCaught(
             String reason, BiFunction<Port<W>, Supplier<String>, FileStore> weakened, List<Op> older, List<Op> newer) {
+        assertCaught(reason, weakened, new Script(1, older), new Script(2, newer));
+    }
+
+    protected void assertCaught(
+            String reason, BiFunction<Port<W>, Supplier<String>, FileStore> weakened, Script older, Script newer) {
         Subject<W> real = subject();
         Subject<W> subject = new Subject<>() {
             @Override
@@ -153,7 +162,6 @@ public abstract class EveryStepContract<W> {
                 return real.ownSteps(world);
             }
         };
-        Explorer.assertCaught(
-                reason, new OneFileScenario<>(subject, true, List.of(new Script(1, older), new Script(2, newer))), 0);
+        Explorer.assertCaught(reason, new OneFileScenario<>(subject, true, List.of(older, newer)), 0);
     }
 }

@@ -3,8 +3,10 @@ package io.fencegate.storage.explore;
 import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.internal.http.Call;
 import io.fencegate.protocol.ChangeType;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.WriterInfo;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Attribution;
@@ -16,12 +18,14 @@ import io.fencegate.storage.FileStore;
 import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
-import io.fencegate.storage.Span;
 import io.fencegate.storage.explore.Actor.Outcome;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 
 /** Gateways on one path of a store. Nobody asks a lock service: every lease is taken for live, which is the worst case for the fence. */
 public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Script> scripts) implements Scenario<W> {
@@ -36,13 +40,21 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
         /** A write with If-Match or If-None-Match, from the actor's last read. */
         UPDATE,
 
+        /** A write with If-None-Match, and no read before it. Its refusal tells about the file, as a read does. */
+        CREATE,
+        /** An update of the version that the gateway remembers from its last edit, or else of the one that it reads. */
+        UPDATE_LAST_EDIT,
         DELETE,
-
         /** Adds one edit key, the same for all actors, unless it has applied. */
         EDIT
     }
 
-    public record Script(long token, List<Op> ops) {}
+    /** A warm gateway is the one that wrote the file, and has whatever it cached then. */
+    public record Script(long token, List<Op> ops, boolean warm) {
+        public Script(long token, List<Op> ops) {
+            this(token, ops, false);
+        }
+    }
 
     /** The version's receipt names the operation, which is how the monitor knows it. */
     public static NewVersion version(String receipt, List<String> keys) {
@@ -51,7 +63,7 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
                 AttributeChanges.NONE,
                 receipt,
                 keys,
-                by(ChangeType.WRITE, receipt.split(" ", 2)[0]));
+                by(ChangeType.EDIT, receipt.split(" ", 2)[0]));
     }
 
     /** The writer's key names the operation too. */
@@ -63,15 +75,36 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
     public W start() {
         Port.Direct<W> port = new Port.Direct<>(subject.empty());
         if (fileExists) {
-            subject.store(port, "first")
-                    .stageWrite(
-                            Subject.PATH,
-                            new Fence(0, "lease0", ""),
-                            version("first@0", List.of()),
-                            ChangeCondition.NONE)
-                    .commit();
+            writeFirst(subject.store(port, "first"));
         }
         return port.world();
+    }
+
+    private static void writeFirst(FileStore store) {
+        store.stageWrite(Subject.PATH, new Fence(0, "lease0", ""), version("first@0", List.of()), ChangeCondition.NONE)
+                .commit();
+    }
+
+    /** A store that has made the first write in a world of its own, and goes on in the explorer's. */
+    private FileStore warmStore(Port<W> port, Supplier<String> ids) {
+        AtomicReference<Port<W>> current = new AtomicReference<>(new Port.Direct<>(subject.empty()));
+        AtomicInteger firstIds = new AtomicInteger();
+        FileStore store = subject.store(
+                new Port<W>() {
+                    @Override
+                    public Object send(Call<W> call) {
+                        return current.get().send(call);
+                    }
+
+                    @Override
+                    public String operation() {
+                        return current.get().operation();
+                    }
+                },
+                () -> current.get() == port ? ids.get() : "first" + firstIds.incrementAndGet());
+        writeFirst(store);
+        current.set(port);
+        return store;
     }
 
     @Override
@@ -79,7 +112,9 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
         return scripts.stream()
                 .<Program<W>>map(script -> (port, ids, operations) -> {
                     Run run = new Run(
-                            subject.store(port, ids), port, new Fence(script.token(), "lease" + script.token(), ""));
+                            script.warm() ? warmStore(port, ids) : subject.store(port, ids),
+                            port,
+                            new Fence(script.token(), "lease" + script.token(), ""));
                     script.ops().forEach(op -> operations.attempt(script.token(), () -> run.next(op)));
                 })
                 .toList();
@@ -100,11 +135,17 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
         Outcome next(Op op) {
             return switch (op) {
                 case READ -> {
-                    store.raise(Subject.PATH, fence);
-                    lastRead = store.open(Subject.PATH, Span.ALL)
+                    lastRead = store.raiseAndOpen(Subject.PATH, fence)
                             .map(OpenFile::info)
                             .orElse(null);
+                    port.saw(
+                            lastRead == null ? Subject.ABSENT : lastRead.stamp().receipt());
                     yield Outcome.OBSERVED;
+                }
+                case CREATE -> create();
+                case UPDATE_LAST_EDIT -> {
+                    store.lastEdit(Subject.PATH).ifPresentOrElse(last -> lastRead = last.info(), () -> next(Op.READ));
+                    yield next(Op.UPDATE);
                 }
                 case WRITE -> write("", List.of(), ChangeCondition.NONE);
                 case UPDATE ->
@@ -129,6 +170,21 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
                             ? Outcome.FOUND_KEY
                             : write(" " + KEY, List.of(KEY), ChangeCondition.NONE);
             };
+        }
+
+        private Outcome create() {
+            try {
+                return write(" over " + Subject.ABSENT, List.of(), current -> {
+                    if (current != null) {
+                        throw PRECONDITION_FAILED.because("exists");
+                    }
+                });
+            } catch (RefusedException refused) {
+                if (!refused.is(PRECONDITION_FAILED)) {
+                    throw refused;
+                }
+                return Outcome.OBSERVED;
+            }
         }
 
         private void requireAsRead(FileInfo current) {

@@ -39,6 +39,9 @@ public interface Port<W> {
     /** The operation on whose behalf requests are being sent. */
     String operation();
 
+    /** Tells the monitor which version the present operation has read. */
+    default void saw(String version) {}
+
     @SuppressWarnings("unchecked")
     default <R> R read(String name, Function<W, R> question) {
         return (R) send(new Call<>(name, false, true, world -> new Effect<>(world, question.apply(world)), null));

@@ -1,6 +1,8 @@
 package io.fencegate.storage.explore;
 
 import io.fencegate.storage.explore.Scenario.Broken;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -9,9 +11,11 @@ import java.util.stream.Stream;
  * The promise, as a monitor of what happens to the file and of what actors are told.
  *
  * @param touched the newest token that the file has been read or changed with
+ * @param replacedBy for each past version, the token of the change that ended it. All absences count as one, the last.
  */
-record Promise(long touched, Set<String> applied, Set<String> refused, boolean keyApplied) implements Scenario.Monitor {
-    static final Promise START = new Promise(0, Set.of(), Set.of(), false);
+record Promise(long touched, Set<String> applied, Set<String> refused, boolean keyApplied, Map<String, Long> replacedBy)
+        implements Scenario.Monitor {
+    static final Promise START = new Promise(0, Set.of(), Set.of(), false, Map.of());
 
     /** A version is the operation, as in {@code A0@2}, and perhaps {@code over} another one or the edit key. */
     @Override
@@ -32,7 +36,10 @@ record Promise(long touched, Set<String> applied, Set<String> refused, boolean k
                 operation,
                 "replaced a version that its condition excludes");
         Broken.unless(!keyed || !keyApplied, operation, "applied an edit key again");
-        return new Promise(token, plus(applied, operation), refused, keyApplied || keyed);
+        Map<String, Long> replaced = new HashMap<>(replacedBy);
+        replaced.put(nameOf(before), token);
+        replaced.remove(nameOf(after));
+        return new Promise(token, plus(applied, operation), refused, keyApplied || keyed, Map.copyOf(replaced));
     }
 
     @Override
@@ -51,11 +58,21 @@ record Promise(long touched, Set<String> applied, Set<String> refused, boolean k
                 outcome != Actor.Outcome.FOUND_KEY || keyApplied,
                 operation,
                 "found the key of an edit that has not applied");
+        Broken.unless(
+                result.read() == null
+                        || replacedBy.getOrDefault(nameOf(result.read()), Long.MAX_VALUE) >= result.token(),
+                operation,
+                "read a version that an older token had replaced");
         return new Promise(
                 outcome == Actor.Outcome.OBSERVED ? Math.max(touched, result.token()) : touched,
                 applied,
                 outcome == Actor.Outcome.REFUSED ? plus(refused, operation) : refused,
-                keyApplied);
+                keyApplied,
+                replacedBy);
+    }
+
+    private static String nameOf(String version) {
+        return version.startsWith(Subject.ABSENT) ? Subject.ABSENT : version;
     }
 
     private static Set<String> plus(Set<String> set, String added) {

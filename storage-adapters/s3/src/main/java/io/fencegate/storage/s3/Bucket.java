@@ -7,6 +7,7 @@ import io.fencegate.protocol.ThrottledException;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.ListPage;
+import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.StorageRoot;
@@ -46,7 +47,15 @@ interface Bucket extends AutoCloseable {
     /** The object, if there is one, and the time by the store's clock. */
     record Head(@Nullable StoredObject object, Instant storeTime) {}
 
-    record Download(StoredObject object, InputStream content) {}
+    record Download(StoredObject object, InputStream content) {
+        OpenFile file() {
+            return new OpenFile(object.info(), content);
+        }
+
+        void close() {
+            file().close();
+        }
+    }
 
     /** {@code condition} is the ETag of the object that the upload replaces, or null if there must be none. */
     record Upload(
@@ -144,6 +153,12 @@ interface Bucket extends AutoCloseable {
     default Page firstKeys(String prefix, int limit) {
         return list(prefix, false, Start.BEGINNING, limit);
     }
+
+    /**
+     * Runs the steps side by side, so the store may see their requests in any order. It returns or fails only when none is
+     * running any more. After a failure, some may not have run. A refusal is thrown in preference to another failure.
+     */
+    void together(List<Runnable> steps);
 
     /** Lets the store's clock move on. */
     void pause(Duration duration);

@@ -12,25 +12,47 @@ import org.jspecify.annotations.Nullable;
 final class FenceRecordCache {
     private static final int MAX_BYTES = 8 << 20;
 
-    private final Cache<FilePath, FenceRecords.Version> cache = Caffeine.newBuilder()
+    private record Entry(FenceRecords.@Nullable Version version, boolean shared) {
+        int bytes() {
+            return version == null
+                    ? 0
+                    : 600 * version.record().log().entries().size()
+                            + 80 * version.record().editKeys().keys().size();
+        }
+    }
+
+    private final Cache<FilePath, Entry> cache = Caffeine.newBuilder()
             .executor(Runnable::run)
             .maximumWeight(MAX_BYTES)
-            .weigher((FilePath path, FenceRecords.Version version) -> 768
-                    + 4 * path.value().length()
-                    + 600 * version.record().log().entries().size()
-                    + 80 * version.record().editKeys().keys().size())
+            .weigher((FilePath path, Entry entry) -> 768 + 4 * path.value().length() + entry.bytes())
             .build();
 
     FenceRecords.@Nullable Version get(FilePath path) {
-        return cache.getIfPresent(path);
+        Entry entry = cache.getIfPresent(path);
+        return entry == null ? null : entry.version();
+    }
+
+    /** Whether this gateway has worked on the path lately, even if it has {@linkplain #forget forgotten} the record. */
+    boolean knows(FilePath path) {
+        return cache.getIfPresent(path) != null;
+    }
+
+    /** Whether someone else had changed the record when that was last found out. They are likely to do so again. */
+    boolean isShared(FilePath path) {
+        Entry entry = cache.getIfPresent(path);
+        return entry != null && entry.shared();
+    }
+
+    void setShared(FilePath path, boolean shared) {
+        cache.asMap().compute(path, (same, old) -> new Entry(old == null ? null : old.version(), shared));
     }
 
     FenceRecords.Version remember(FilePath path, FenceRecords.Version settled) {
-        cache.put(path, settled);
+        cache.asMap().compute(path, (same, old) -> new Entry(settled, old != null && old.shared()));
         return settled;
     }
 
     void forget(FilePath path) {
-        cache.invalidate(path);
+        cache.asMap().compute(path, (same, old) -> new Entry(null, old != null && old.shared()));
     }
 }

@@ -7,6 +7,7 @@ import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.ThrottledException;
 import io.fencegate.protocol.internal.Json;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.storage.Fence;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -20,6 +21,14 @@ record FenceRecords(Bucket bucket, Supplier<String> nonces) {
 
     /** A record, and the ETag that the next swap must name. The ETag is null for a record that is not yet stored. */
     record Version(FenceRecord record, @Nullable String etag) {
+        static Version none(FilePath path, Fence fence) {
+            return new Version(FenceRecord.first(path, fence), null);
+        }
+
+        Version withFence(Fence fence) {
+            return new Version(record.withFence(fence), etag);
+        }
+
         Version settled(boolean applied) {
             return new Version(record.settled(applied), etag);
         }

@@ -75,6 +75,21 @@ record ObjectProtections(
         return headers;
     }
 
+    /** What {@link #read} is likely to give, without a request: the tags and grants that it gave earlier are kept. */
+    static Map<String, String> guess(Map<String, String> shown, Map<String, String> earlier) {
+        Map<String, String> headers = new HashMap<>(earlier);
+        headers.keySet().removeAll(IN_HEAD);
+        headers.putAll(shown);
+        headers.remove(TAG_COUNT);
+        headers.remove(LEGAL_HOLD, "OFF");
+        return headers;
+    }
+
+    /** A retention is asked for by the store's clock, so no guess at it is right. */
+    static boolean canBeGuessed(Map<String, String> protections) {
+        return !protections.containsKey(LOCK_MODE);
+    }
+
     /** Those of the headers that choose the encryption. */
     static Map<String, String> encryption(Map<String, String> shown) {
         Map<String, String> headers = new HashMap<>(shown);

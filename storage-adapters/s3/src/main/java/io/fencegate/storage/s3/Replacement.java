@@ -3,13 +3,17 @@ package io.fencegate.storage.s3;
 import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 
 import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Attributes;
+import io.fencegate.storage.Body;
 import io.fencegate.storage.NewVersion;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The attributes and protections that a write gives its object: those of the old object, where it sets none. */
@@ -38,12 +42,38 @@ record Replacement(Attributes attributes, Map<String, String> protections) {
                             ? Map.of()
                             : kept(bucket.protections(sourceKey, asSource(source), head.storeTime()), version));
         }
-        Attributes before = old.info().attributes();
-        Attributes after = source != null
-                ? version.attributesAfter(null)
-                : version.changes().applyTo(OUTDATED.applyTo(before));
+        Attributes after = attributesAfter(path, old.info().attributes(), version);
+        return new Replacement(after, kept(bucket.protections(path.value(), old, head.storeTime()), version));
+    }
+
+    /** What {@link #of} would give for a version that is no copy, if the object had those attributes and protections, or for null did not exist. */
+    static Optional<Replacement> guess(@Nullable Replacement present, FilePath path, NewVersion version) {
+        if (present == null) {
+            return Optional.of(new Replacement(version.attributesAfter(null), Map.of()));
+        }
+        try {
+            return Optional.of(new Replacement(
+                            attributesAfter(path, present.attributes, version), kept(present.protections, version)))
+                    .filter(guessed -> ObjectProtections.canBeGuessed(guessed.protections));
+        } catch (StoreRefusedException leftToTheRealObject) {
+            return Optional.empty();
+        }
+    }
+
+    /** A generous estimate of its size in memory. */
+    int bytes() {
+        return Stream.<Map<?, String>>of(attributes.headers(), attributes.metadata(), protections)
+                .flatMap(map -> map.values().stream())
+                .mapToInt(value -> 256 + value.length())
+                .sum();
+    }
+
+    private static Attributes attributesAfter(FilePath path, Attributes before, NewVersion version) {
+        boolean copy = version.body() instanceof Body.Copy;
+        Attributes after =
+                copy ? version.attributesAfter(null) : version.changes().applyTo(OUTDATED.applyTo(before));
         Map<String, String> brought =
-                source != null ? after.metadata() : version.changes().metadata();
+                copy ? after.metadata() : version.changes().metadata();
         for (String key : CLIENT_SIDE_KEYS) {
             if (before.metadata().containsKey(key) && !brought.containsKey(key)) {
                 throw STORE_REFUSED.because(
@@ -51,7 +81,7 @@ record Replacement(Attributes attributes, Map<String, String> protections) {
                         path, key);
             }
         }
-        return new Replacement(after, kept(bucket.protections(path.value(), old, head.storeTime()), version));
+        return after;
     }
 
     private static Map<String, String> kept(Map<String, String> protections, NewVersion version) {

@@ -6,6 +6,7 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 import static java.util.Objects.requireNonNullElse;
 
+import io.fencegate.protocol.ChangeType;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
@@ -17,8 +18,11 @@ import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.ChangeLog;
 import io.fencegate.storage.CopySource;
+import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
+import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.LastEdit;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.StagedChange;
@@ -29,8 +33,6 @@ import io.fencegate.storage.s3.FenceRecords.Swap;
 import io.fencegate.storage.s3.FenceRecords.Version;
 import java.io.InputStream;
 import java.time.Instant;
-import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -47,50 +49,42 @@ import org.slf4j.LoggerFactory;
  */
 final class S3Fencing {
     private static final Logger LOG = LoggerFactory.getLogger(S3Fencing.class);
-    private static final int RAISE_ATTEMPTS = 16;
+
     private static final int FINISH_ATTEMPTS = 3;
 
     private final Bucket bucket;
-    private final KeyRules keyRules;
+
     private final FenceRecordCache cache = new FenceRecordCache();
-    private final Supplier<String> ids;
+    private final ObjectCache objects = new ObjectCache();
     private final FenceRecords records;
     private final Settler settler;
+    private final FenceRaiser raiser;
+    private final UploadStager uploads;
+
+    /** Whether the last path that this gateway wrote without knowing it was new. Jobs mostly create files, or mostly replace them. */
+    private volatile boolean unknownPathsAreNew = true;
 
     S3Fencing(Bucket bucket, KeyRules keyRules, Supplier<String> ids) {
         this.bucket = bucket;
-        this.keyRules = keyRules;
 
-        this.ids = ids;
         this.records = new FenceRecords(bucket, ids);
         this.settler = new Settler(bucket);
+        this.raiser = new FenceRaiser(bucket, records, cache, objects);
+        this.uploads = new UploadStager(bucket, keyRules, objects, ids);
     }
 
     /** Gives a version of the record that has this fence and no unsettled change. */
     Version raise(FilePath path, Fence fence) {
-        Version known = cache.get(path);
-        boolean guessing = known != null && known.record().fence().number() < fence.number();
-        for (int attempt = 0; attempt < RAISE_ATTEMPTS; attempt++, guessing = false) {
-            Version base = known != null && guessing ? known : readAndSettle(path, fence, known);
-            if (base.etag() != null && base.record().fence().sameToken(fence)) {
-                return cache.remember(path, base);
-            }
-            Swap swap = records.swap(path, base, base.record().withFence(fence));
-            if (swap instanceof Swap.Won won) {
-                return cache.remember(path, won.version());
-            }
-            if (swap == Swap.NotWon.UNKNOWN && attempt > 0) {
-                throw UNAVAILABLE.because(
-                        "The store did not confirm the fence of '%s'. Nothing was written. Try again.", path);
-            }
-        }
-        throw Failures.contended(path);
+        return raiser.raise(path, fence);
     }
 
-    private Version readAndSettle(FilePath path, Fence fence, @Nullable Version known) {
-        Version seen = records.read(path).orElseGet(() -> new Version(FenceRecord.first(path, fence), null));
-        seen.record().fence().admit(fence, path);
-        return known != null && Objects.equals(known.etag(), seen.etag()) ? known : settler.settle(path, seen);
+    Optional<Bucket.Download> raiseAndOpen(FilePath path, Fence fence) {
+        return raiser.raiseAndOpen(path, fence);
+    }
+
+    Optional<LastEdit> lastEdit(FilePath path) {
+        return Optional.ofNullable(cache.isShared(path) ? null : objects.get(path))
+                .map(ObjectCache.Guess::edit);
     }
 
     Optional<Fence> fence(FilePath path) {
@@ -106,19 +100,58 @@ final class S3Fencing {
         return after.equals(before) ? log.upTo(object == null ? null : object.info()) : log.whileChanging();
     }
 
+    /** A body that can be sent again needs no raise of its own: the swap that commits it is the raise. */
     StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
         Version cached = cache.get(path);
-        if (cached != null && cached.record().fence().equals(fence) && version.body() instanceof Body.Bytes) {
+        boolean raised = cached != null && cached.record().fence().sameToken(fence);
+        if (version.body() instanceof Body.Bytes && (raised || !cache.isShared(path))) {
             try {
-                return stage(path, cached, version, null, condition).restingOnCache(true);
+                return stageUnconfirmed(
+                                path, fence, raised ? cached : raiser.olderThan(fence, path), version, condition)
+                        .restingOnCache(true);
             } catch (RefusedException refused) {
                 if (!refused.is(PRECONDITION_FAILED, WRITE_CONFLICT, PATH_CONFLICT)) {
                     throw refused;
                 }
-                // The cached record may be what was wrong. Look, and try again.
+                // A refusal tells about the file as a read does, so it needs the raise. The guess may have been wrong,
+                // too.
             }
         }
-        return stage(path, raise(path, fence), version, null, condition);
+        return stage(path, raise(path, fence), version, null, condition, null);
+    }
+
+    private StagedChange<Written> stageUnconfirmed(
+            FilePath path, Fence fence, @Nullable Version cached, NewVersion version, ChangeCondition condition) {
+        if (cached != null) {
+            return stage(path, cached.withFence(fence), version, null, condition, objects.get(path));
+        }
+        boolean unknown = !cache.knows(path);
+        if (unknown && unknownPathsAreNew) {
+            try {
+                condition.check(null);
+                return stage(
+                        path,
+                        Version.none(path, fence),
+                        version,
+                        null,
+                        current -> {
+                            if (current != null) {
+                                throw Failures.writeConflict(path);
+                            }
+                        },
+                        ObjectCache.Guess.ABSENT);
+            } catch (RefusedException notNew) {
+                if (!notNew.is(PRECONDITION_FAILED, WRITE_CONFLICT)) {
+                    throw notNew;
+                }
+            }
+        }
+        Version base = raiser.readAndSettle(path, fence);
+        ObjectCache.Guess guess = objects.get(path);
+        if (unknown) {
+            unknownPathsAreNew = base.etag() == null && ObjectCache.Guess.ABSENT.equals(guess);
+        }
+        return stage(path, base.withFence(fence), version, null, condition, guess);
     }
 
     StagedChange<Written> stageCopy(
@@ -134,89 +167,62 @@ final class S3Fencing {
                 : new VersionHistory(bucket, source.path()).version(source.version());
         NewVersion version =
                 NewVersion.copyOf(source, new OpenFile(object.info(), InputStream.nullInputStream()), receipt, by);
-        return stage(path, raise(path, fence), version, object, condition);
+        return stage(path, raise(path, fence), version, object, condition, null);
     }
 
+    /** The change of {@code base} must be settled already. */
     private StagedChange<Written> stage(
-            FilePath path, Version base, NewVersion version, @Nullable StoredObject source, ChangeCondition condition) {
-        // No cache can stand in for this: new tags or a new ACL change neither the record nor the ETag.
-        Bucket.Head head = bucket.head(path.value());
-        StoredObject current = head.object();
-        condition.check(current == null ? null : current.info());
-        base.record().editKeys().requireNew(version.editKeys(), path);
-        if (current == null) {
-            keyRules.requireRoom(path, bucket);
-        }
-        Stamp stamp = version.stamp(ids.get(), current == null);
-        Bucket.Upload upload = upload(path, version, source, stamp, head);
-        var write = new FenceRecord.Write(stamp.writeId(), upload, version.editKeys());
+            FilePath path,
+            Version base,
+            NewVersion version,
+            @Nullable StoredObject source,
+            ChangeCondition condition,
+            ObjectCache.@Nullable Guess guess) {
+        UploadStager.Staged staged = uploads.stage(
+                path,
+                version,
+                source,
+                current -> {
+                    condition.check(current);
+                    base.record().editKeys().requireNew(version.editKeys(), path);
+                },
+                guess);
+        Stamp stamp = staged.stamp();
+        var write = new FenceRecord.Write(stamp.writeId(), staged.upload(), version.editKeys());
         ChangeLog log = base.record()
                 .log()
                 .beforeWrite(
-                        current == null ? null : current.info(),
+                        staged.replaced(),
                         version.by(),
                         stamp.writeId(),
                         version.body().length());
         return new StagedChange<>(
                 () -> {
                     String s3Etag = commitWrite(path, base, write, log);
-                    return new Written(
+                    var written = new Written(
                             ObjectMetadata.etag(stamp, s3Etag), ObjectMetadata.listedEtag(s3Etag), stamp.created());
+                    objects.wrote(
+                            path,
+                            staged.replacement(),
+                            asEdit(version, staged, written, base.record().editKeys()));
+                    return written;
                 },
-                () -> discard(path, upload.id()));
+                () -> uploads.discard(path, staged.upload().id()));
     }
 
-    /** AWS orders uploads by their start, so this must not run before the previous change is settled. */
-    private Bucket.Upload upload(
-            FilePath path, NewVersion version, @Nullable StoredObject source, Stamp stamp, Bucket.Head head) {
-        Replacement replacement = Replacement.of(path, head, version, source, bucket);
-        String uploadId = bucket.createUpload(path.value(), replacement, stamp);
-        try {
-            List<String> parts = fill(path, uploadId, version.body(), source);
-            if (version.isSlow()) {
-                requireStillValid(path, version, source, head, replacement);
-            }
-            return new Bucket.Upload(
-                    uploadId,
-                    parts,
-                    head.object() == null ? null : head.object().s3Etag());
-        } catch (RuntimeException e) {
-            discard(path, uploadId);
-            throw e;
+    private static @Nullable LastEdit asEdit(
+            NewVersion version, UploadStager.Staged staged, Written written, EditKeys before) {
+        if (version.by().type() != ChangeType.EDIT || !(version.body() instanceof Body.Bytes content)) {
+            return null;
         }
-    }
-
-    /** Bytes that are in the store already stay there. */
-    private List<String> fill(FilePath path, String uploadId, Body body, @Nullable StoredObject source) {
-        if (source != null && body instanceof Body.Copy copy) {
-            return bucket.copyParts(
-                            path.value(),
-                            uploadId,
-                            List.of(new Bucket.Source(
-                                    copy.source().value(), copy.length(), source.s3Etag(), source.versionId())))
-                    .orElseThrow(() -> Failures.sourceChanged(copy.source()));
-        }
-        if (body instanceof Body.Parts parts) {
-            List<Bucket.Source> items = parts.items().stream()
-                    .map(item ->
-                            new Bucket.Source(S3UploadArea.key(parts.upload(), item.name()), item.size(), null, null))
-                    .toList();
-            return bucket.copyParts(path.value(), uploadId, items).orElseThrow(() -> Failures.partGone(path));
-        }
-        return bucket.uploadParts(path.value(), uploadId, body);
-    }
-
-    /** A body can stream for hours, so what was looked up before it is looked up again. */
-    private void requireStillValid(
-            FilePath path, NewVersion version, @Nullable StoredObject source, Bucket.Head before, Replacement staged) {
-        if (before.object() == null) {
-            keyRules.requireRoom(path, bucket);
-            return;
-        }
-        Bucket.Head now = new Bucket.Head(bucket.head(path.value()).object(), before.storeTime());
-        if (!Replacement.of(path, now, version, source, bucket).equals(staged)) {
-            throw Failures.attributesChanged(path);
-        }
+        var info = new FileInfo(
+                written.etag(),
+                written.listedEtag(),
+                content.length(),
+                version.by().writer().at(),
+                staged.replacement().attributes(),
+                staged.stamp());
+        return new LastEdit(info, content, before.plus(version.editKeys()));
     }
 
     private String commitWrite(FilePath path, Version base, FenceRecord.Write write, ChangeLog log) {
@@ -225,10 +231,11 @@ final class S3Fencing {
         try {
             swap = records.swap(path, base, base.record().withWrite(write, log));
             if (swap == Swap.NotWon.LOST) {
+                cache.setShared(path, true);
                 throw refusal(path, base);
             }
         } catch (ProblemException notRecorded) {
-            discard(path, write.upload().id());
+            uploads.discard(path, write.upload().id());
             throw notRecorded;
         }
         if (!(swap instanceof Swap.Won won)) {
@@ -335,13 +342,5 @@ final class S3Fencing {
 
     private void requireNoNewerFence(FilePath path, Version base) {
         fence(path).ifPresent(standing -> standing.admit(base.record().fence(), path));
-    }
-
-    private void discard(FilePath path, String uploadId) {
-        try {
-            bucket.abort(path.value(), uploadId);
-        } catch (ProblemException e) {
-            LOG.warn("Left an abandoned upload of '{}' to the bucket's lifecycle rule: {}", path, e.getMessage());
-        }
     }
 }

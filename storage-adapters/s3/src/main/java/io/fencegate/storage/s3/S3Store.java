@@ -17,6 +17,7 @@ import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.IdleFence;
+import io.fencegate.storage.LastEdit;
 import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
@@ -109,8 +110,18 @@ public final class S3Store implements FileStore {
     @Override
     public Optional<OpenFile> open(FilePath path, Span span) {
         keyRules.requireValid(path);
-        return bucket.open(path.value(), span)
-                .map(found -> new OpenFile(found.object().info(), found.content()));
+        return bucket.open(path.value(), span).map(Bucket.Download::file);
+    }
+
+    @Override
+    public Optional<OpenFile> raiseAndOpen(FilePath path, Fence fence) {
+        keyRules.requireValid(path);
+        return fencing.raiseAndOpen(path, fence).map(Bucket.Download::file);
+    }
+
+    @Override
+    public Optional<LastEdit> lastEdit(FilePath path) {
+        return fencing.lastEdit(path);
     }
 
     @Override

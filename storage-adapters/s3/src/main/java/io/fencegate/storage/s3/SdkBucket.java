@@ -7,10 +7,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.Backoff;
+import io.fencegate.internal.Parallel;
 import io.fencegate.internal.Threads;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
+import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
@@ -54,6 +56,8 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
     private static final List<String> CONDITION_FAILED =
             List.of("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey");
     private static final List<String> NO_UPLOAD = List.of("NoSuchUpload");
+
+    private static final int SIDE_BY_SIDE = 8;
 
     static SdkBucket connect(S3Location location, Duration timeout) {
         return new SdkBucket(
@@ -331,6 +335,11 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
                         .map(Listed::key)
                         .filter(child -> !child.isEmpty())
                         .toList();
+    }
+
+    @Override
+    public void together(List<Runnable> steps) {
+        Parallel.forEach(steps.iterator(), Math.min(steps.size(), SIDE_BY_SIDE), RefusedException.class, Runnable::run);
     }
 
     @Override

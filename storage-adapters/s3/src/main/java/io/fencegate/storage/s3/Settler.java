@@ -29,15 +29,21 @@ record Settler(Bucket bucket) {
         record Gone(@Nullable ProblemException reason) implements Ending {}
     }
 
-    /** The verdict on a write holds only while the record is unchanged, which the caller's next swap confirms. */
-    FenceRecords.Version settle(FilePath path, FenceRecords.Version seen) {
+    /**
+     * The verdict on a write holds only while the record is unchanged, which the caller's next swap confirms.
+     *
+     * @param earlier an object that the path had at any time. If the recorded write made it, that write is spent.
+     */
+    FenceRecords.Version settle(FilePath path, FenceRecords.Version seen, Bucket.@Nullable StoredObject earlier) {
         FenceRecord.Write write = seen.record().write();
         Instant deadline = seen.record().deleteDeadline();
         if (deadline != null) {
             return seen.settled(outwait(path, deadline));
         }
         return seen.settled(write != null
-                && (landed(path, write.writeId()).isPresent() || finish(path, write) instanceof Ending.Applied));
+                && ((earlier != null && earlier.info().writtenBy(write.writeId()))
+                        || landed(path, write.writeId()).isPresent()
+                        || finish(path, write) instanceof Ending.Applied));
     }
 
     /** Completes the upload if it can be completed. One that cannot is aborted and confirmed gone, so it blocks nobody. */

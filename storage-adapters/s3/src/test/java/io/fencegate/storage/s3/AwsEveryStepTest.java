@@ -3,7 +3,6 @@ package io.fencegate.storage.s3;
 import static io.fencegate.storage.explore.OneFileScenario.Op.WRITE;
 
 import io.fencegate.storage.Stamp;
-import io.fencegate.storage.explore.EveryStepContract;
 import io.fencegate.storage.explore.Port;
 import io.fencegate.storage.explore.Subject;
 import java.util.List;
@@ -12,9 +11,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("slow")
-class AwsEveryStepTest extends EveryStepContract<S3World> {
+class AwsEveryStepTest extends S3EveryStepContract {
     @Override
-    protected Subject<S3World> subject() {
+    protected S3Subject subject() {
         return new S3Subject(true);
     }
 

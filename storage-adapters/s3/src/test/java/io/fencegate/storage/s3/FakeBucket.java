@@ -16,6 +16,8 @@ import io.fencegate.storage.explore.Port.Effect;
 import java.io.ByteArrayInputStream;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,8 +38,15 @@ class FakeBucket implements Bucket {
     final Port<S3World> port;
     private long lastTimeSeen;
 
+    private int order;
+
     FakeBucket(Port<S3World> port) {
+        this(port, S3Subject.GUESSES_FIRST);
+    }
+
+    FakeBucket(Port<S3World> port, int order) {
         this.port = port;
+        this.order = order;
     }
 
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
@@ -197,6 +206,29 @@ class FakeBucket implements Bucket {
                                 .map(key -> new Listed(key, ListPage.Entry.named(key)))
                                 .toList(),
                         null));
+    }
+
+    /** Each step here is one request, so one after the other is all that side by side can come to. */
+    @Override
+    public void together(List<Runnable> steps) {
+        List<Runnable> ordered = new ArrayList<>(steps);
+        if (steps.size() > 1) {
+            if ((order & 1) == 1) {
+                Collections.reverse(ordered);
+            }
+            order = Integer.rotateRight(order, 1);
+        }
+        List<RuntimeException> failures = new ArrayList<>();
+        for (Runnable step : ordered) {
+            try {
+                step.run();
+            } catch (RuntimeException e) {
+                failures.add(e);
+            }
+        }
+        if (!failures.isEmpty()) {
+            throw failures.get(0);
+        }
     }
 
     @Override

@@ -9,9 +9,7 @@ import io.fencegate.protocol.internal.Json;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.Stamp;
-import io.fencegate.storage.explore.EveryStepContract;
 import io.fencegate.storage.explore.Port;
-import io.fencegate.storage.explore.Subject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -20,18 +18,18 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("slow")
-class MinioEveryStepTest extends EveryStepContract<S3World> {
+class MinioEveryStepTest extends S3EveryStepContract {
     private static final String TOO_LATE = "took effect after a newer token had touched";
 
     @Override
-    protected Subject<S3World> subject() {
+    protected S3Subject subject() {
         return new S3Subject(false);
     }
 
     @Test
     void itIsCaughtIfRecordedChangesAreNotSettled() {
         assertCaught(
-                "A0@1",
+                STALE_READ,
                 (port, ids) -> S3Subject.on(
                         new FakeBucket(port) {
 
@@ -53,7 +51,7 @@ class MinioEveryStepTest extends EveryStepContract<S3World> {
     @Test
     void itIsCaughtIfAConditionalPutReplacesTheUpload() {
         assertCaught(
-                "A0@1",
+                STALE_READ,
                 (port, ids) -> S3Subject.on(
                         new FakeBucket(port) {
                             private S3World.Item item;

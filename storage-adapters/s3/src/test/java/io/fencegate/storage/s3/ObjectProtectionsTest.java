@@ -21,6 +21,7 @@ import io.fencegate.testing.Scratch;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -118,19 +119,24 @@ class ObjectProtectionsTest {
                 + grant.formatted("<ID>me</ID>", "FULL_CONTROL") + "%s</AccessControlList></AccessControlPolicy>";
         FaultProxy.Canned create = proxy.s3Error("POST \\S+/file\\?uploads", 400, "Seen");
 
+        // An upload is first created on a guess, and gets no bytes if that was wrong.
+        List<String> last = new ArrayList<>();
+        Runnable noteLast =
+                () -> last.add(create.requests().get(create.requests().size() - 1));
         for (String more :
                 List.of("", grant.formatted("<URI>all</URI>", "READ") + grant.formatted("<ID>you</ID>", "READ"))) {
             proxy.answer("GET \\S+/file\\?acl", 200, acl.formatted(more)).once();
             assertThatThrownBy(this::replace).hasMessageContaining("Seen");
+            noteLast.run();
         }
         proxy.answer("GET \\S+/file\\?acl", 200, acl.formatted(grant.formatted("<URI>all</URI>", "READ")))
                 .once();
         assertThatThrownBy(
                         () -> replace(new AttributeChanges(Map.of(), Map.of(), Set.of(AttributeChanges.Reset.GRANTS))))
                 .hasMessageContaining("Seen");
-        assertThat(List.of(create.requests().get(0), create.requests().get(2)))
-                .noneMatch(request -> request.contains("x-amz-grant"));
-        assertThat(create.requests().get(1))
+        noteLast.run();
+        assertThat(List.of(last.get(0), last.get(2))).noneMatch(request -> request.contains("x-amz-grant"));
+        assertThat(last.get(1))
                 .contains("x-amz-grant-full-control: id=\"me\"\r\n", "x-amz-grant-read: uri=\"all\", id=\"you\"\r\n");
 
         proxy.s3Error("GET \\S+/file\\?acl", 403, "AccessDenied");

@@ -13,6 +13,7 @@ import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.ListingProperty;
 import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Span;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.FaultProxy;
@@ -59,8 +60,9 @@ class S3StoreTest extends FileStoreContract {
             write(PATH, OLD, "first");
             int before = proxy.requests();
 
-            store.raise(PATH, NEW);
-            write(PATH, NEW, read(PATH, Span.ALL) + " second");
+            try (OpenFile file = store.raiseAndOpen(PATH, NEW).orElseThrow()) {
+                write(PATH, NEW, new String(file.content().readAllBytes(), UTF_8) + " second");
+            }
 
             assertThat(proxy.requests() - before).isEqualTo(7);
             assertThat(direct.text(PATH.value())).contains("first second");

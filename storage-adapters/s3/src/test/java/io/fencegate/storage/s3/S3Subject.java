@@ -11,9 +11,20 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The real S3 adapter on a fake of AWS or of MinIO. */
-public record S3Subject(boolean aws) implements Subject<S3World> {
+/**
+ * The real S3 adapter on a fake of AWS or of MinIO.
+ *
+ * @param order one bit for each pair of requests that a gateway sends side by side, which is set if the second arrives first
+ */
+public record S3Subject(boolean aws, int order) implements Subject<S3World> {
+    /** The GET comes before the swap that confirms it, and the upload before the HEAD. */
+    static final int GUESSES_FIRST = -1;
+
     private static final Pattern DEADLINE = Pattern.compile("\"deleteDeadline\":\"([^\"]+)\"");
+
+    public S3Subject(boolean aws) {
+        this(aws, GUESSES_FIRST);
+    }
 
     static FileStore on(Bucket bucket, Supplier<String> ids) {
         return new S3Store(bucket, new KeyRules("", false), new WriterCipher(), ids);
@@ -26,7 +37,7 @@ public record S3Subject(boolean aws) implements Subject<S3World> {
 
     @Override
     public FileStore store(Port<S3World> port, Supplier<String> ids) {
-        return on(new FakeBucket(port), ids);
+        return on(new FakeBucket(port, order), ids);
     }
 
     @Override

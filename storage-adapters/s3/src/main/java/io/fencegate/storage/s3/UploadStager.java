@@ -1,0 +1,165 @@
+package io.fencegate.storage.s3;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fencegate.protocol.FilePath;
+import io.fencegate.protocol.ProblemException;
+import io.fencegate.storage.Body;
+import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.Failures;
+import io.fencegate.storage.FileInfo;
+import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.Stamp;
+import io.fencegate.storage.s3.Bucket.StoredObject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The staging of a write for {@link S3Fencing}: puts the bytes into an incomplete multipart upload, with the attributes
+ * and protections that the new object is to have.
+ */
+record UploadStager(Bucket bucket, KeyRules keyRules, ObjectCache objects, Supplier<String> ids) {
+    private static final Logger LOG = LoggerFactory.getLogger(UploadStager.class);
+
+    /** All that the request which creates an upload fixes. */
+    private record Plan(Replacement replacement, boolean creates) {}
+
+    /** An upload that has no parts yet. */
+    private record Created(String uploadId, Stamp stamp) {}
+
+    /** An upload that only has to be completed, and the version that it would replace. */
+    record Staged(
+            Bucket.Upload upload,
+            Stamp stamp,
+            Replacement replacement,
+            @Nullable FileInfo replaced) {}
+
+    /**
+     * AWS orders uploads by their start, so this must not run before the previous change is settled.
+     *
+     * @param source the object that the version is a copy of, if it is one
+     * @param guess lets the upload be created while the object is looked at. It gets no byte unless the guess was right.
+     */
+    Staged stage(
+            FilePath path,
+            NewVersion version,
+            @Nullable StoredObject source,
+            ChangeCondition condition,
+            ObjectCache.@Nullable Guess guess) {
+        Plan guessed = guess == null
+                ? null
+                : Replacement.guess(guess.present(), path, version)
+                        .map(replacement -> new Plan(replacement, guess.present() == null))
+                        .orElse(null);
+        AtomicReference<@Nullable Look> looked = new AtomicReference<>();
+        AtomicReference<@Nullable Attempted<Created>> early = new AtomicReference<>();
+        Runnable look = () -> looked.set(look(path, version, source, condition));
+        Runnable discardEarly = () -> Optional.ofNullable(early.get())
+                .ifPresent(upload -> upload.ifSucceeded(unwanted -> discard(path, unwanted.uploadId())));
+        try {
+            bucket.together(
+                    guessed == null
+                            ? List.of(look)
+                            : List.of(look, () -> early.set(Attempted.of(() -> create(path, version, guessed)))));
+        } catch (RuntimeException e) {
+            discardEarly.run();
+            throw e;
+        }
+        Look found = requireNonNull(looked.get());
+        if (found.plan().equals(guessed)) {
+            return fill(
+                    path, version, source, found, requireNonNull(early.get()).orElseThrow());
+        }
+        discardEarly.run();
+        return fill(path, version, source, found, create(path, version, found.plan()));
+    }
+
+    private record Look(Bucket.Head head, Plan plan) {}
+
+    /** No cache can stand in for this: new tags or a new ACL change neither the record nor the ETag. */
+    private Look look(FilePath path, NewVersion version, @Nullable StoredObject source, ChangeCondition condition) {
+        Bucket.Head head = bucket.head(path.value());
+        StoredObject current = head.object();
+        objects.saw(path, current);
+        condition.check(current == null ? null : current.info());
+        if (current == null && version.isSlow()) {
+            bucket.together(keyRules.roomChecks(path, bucket));
+        }
+        return new Look(head, new Plan(Replacement.of(path, head, version, source, bucket), current == null));
+    }
+
+    private Created create(FilePath path, NewVersion version, Plan plan) {
+        Stamp stamp = version.stamp(ids.get(), plan.creates());
+        return new Created(bucket.createUpload(path.value(), plan.replacement(), stamp), stamp);
+    }
+
+    private Staged fill(FilePath path, NewVersion version, @Nullable StoredObject source, Look look, Created created) {
+        StoredObject current = look.head().object();
+        List<String> parts = new ArrayList<>();
+        Runnable send = () -> parts.addAll(sendParts(path, created.uploadId(), version.body(), source));
+        List<Runnable> roomChecks = current == null ? keyRules.roomChecks(path, bucket) : List.of();
+        try {
+            if (version.isSlow()) {
+                // A body can stream for hours, so what was looked up before it is looked up again.
+                send.run();
+                bucket.together(
+                        current == null ? roomChecks : List.of(() -> requireSamePlan(path, version, source, look)));
+            } else {
+                bucket.together(
+                        Stream.concat(Stream.of(send), roomChecks.stream()).toList());
+            }
+        } catch (RuntimeException e) {
+            discard(path, created.uploadId());
+            throw e;
+        }
+        return new Staged(
+                new Bucket.Upload(created.uploadId(), List.copyOf(parts), current == null ? null : current.s3Etag()),
+                created.stamp(),
+                look.plan().replacement(),
+                current == null ? null : current.info());
+    }
+
+    /** Bytes that are in the store already stay there. */
+    private List<String> sendParts(FilePath path, String uploadId, Body body, @Nullable StoredObject source) {
+        if (source != null && body instanceof Body.Copy copy) {
+            return bucket.copyParts(
+                            path.value(),
+                            uploadId,
+                            List.of(new Bucket.Source(
+                                    copy.source().value(), copy.length(), source.s3Etag(), source.versionId())))
+                    .orElseThrow(() -> Failures.sourceChanged(copy.source()));
+        }
+        if (body instanceof Body.Parts parts) {
+            List<Bucket.Source> items = parts.items().stream()
+                    .map(item ->
+                            new Bucket.Source(S3UploadArea.key(parts.upload(), item.name()), item.size(), null, null))
+                    .toList();
+            return bucket.copyParts(path.value(), uploadId, items).orElseThrow(() -> Failures.partGone(path));
+        }
+        return bucket.uploadParts(path.value(), uploadId, body);
+    }
+
+    private void requireSamePlan(FilePath path, NewVersion version, @Nullable StoredObject source, Look before) {
+        Bucket.Head now = new Bucket.Head(
+                bucket.head(path.value()).object(), before.head().storeTime());
+        if (!Replacement.of(path, now, version, source, bucket)
+                .equals(before.plan().replacement())) {
+            throw Failures.attributesChanged(path);
+        }
+    }
+
+    void discard(FilePath path, String uploadId) {
+        try {
+            bucket.abort(path.value(), uploadId);
+        } catch (ProblemException e) {
+            LOG.warn("Left an abandoned upload of '{}' to the bucket's lifecycle rule: {}", path, e.getMessage());
+        }
+    }
+}
