@@ -97,6 +97,7 @@ public final class FaultProxy implements AutoCloseable {
     private volatile @Nullable Hold hold;
     private volatile CountDownLatch awake = new CountDownLatch(0);
 
+    private volatile @Nullable String damaged;
     private volatile Duration latency = Duration.ZERO;
     private final AtomicInteger delayed = new AtomicInteger();
     private final AtomicInteger roundTrips = new AtomicInteger();
@@ -121,6 +122,11 @@ public final class FaultProxy implements AutoCloseable {
 
     public int requests() {
         return requests.get();
+    }
+
+    /** From now on, changes the first byte of this text wherever one read from a client holds it. */
+    public void damage(String text) {
+        damaged = text;
     }
 
     /** Adds this time to each request from now on. */
@@ -238,6 +244,11 @@ public final class FaultProxy implements AutoCloseable {
                     }
                     holdIfWanted(new String(buffer, 0, Math.min(count, 600), ISO_8859_1));
                     addLatency();
+                }
+                String text = damaged;
+                int at = text == null ? -1 : new String(buffer, 0, count, ISO_8859_1).indexOf(text);
+                if (at >= 0) {
+                    buffer[at] ^= 1;
                 }
                 awake.await(MAX_HOLD_SECONDS, SECONDS);
                 server.getOutputStream().write(buffer, 0, count);

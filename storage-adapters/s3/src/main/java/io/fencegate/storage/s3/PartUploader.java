@@ -17,7 +17,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
-import software.amazon.awssdk.checksums.DefaultChecksumAlgorithm;
+import software.amazon.awssdk.checksums.spi.ChecksumAlgorithm;
 
 /** Cuts a body into parts and sends a few at a time, while the next one arrives. */
 final class PartUploader implements AutoCloseable {
@@ -51,9 +51,10 @@ final class PartUploader implements AutoCloseable {
                 : FIRST_PART_BYTES << ((number - 1) / 1000);
     }
 
-    List<String> upload(Body body, Sender sender) {
-        if (body instanceof Body.Bytes bytes) {
-            return List.of(sender.send(1, Part.of(bytes.bytes())));
+    /** The algorithm is that of the checksum which each part is given. */
+    List<String> upload(Body body, ChecksumAlgorithm algorithm, Sender sender) {
+        if (body instanceof Body.Bytes) {
+            return List.of(sender.send(1, Part.whole(body, algorithm)));
         }
         long length = body.length();
         List<CompletableFuture<String>> sent = new ArrayList<>();
@@ -66,7 +67,7 @@ final class PartUploader implements AutoCloseable {
                 if (number > IN_FLIGHT) {
                     sent.get(number - 1 - IN_FLIGHT).join();
                 }
-                Part part = Part.spool(body.open(), partSize(number, length), DefaultChecksumAlgorithm.MD5);
+                Part part = Part.spool(body.open(), partSize(number, length), algorithm);
                 if (part.size() == 0 && number > 1) {
                     part.close();
                     return sent.stream().map(CompletableFuture::join).toList();

@@ -115,7 +115,7 @@ final class S3Clients implements AutoCloseable {
                 .addPlugin(LegacyMd5Plugin.create())
                 .putAuthScheme(new SignedChecksum())
                 .httpClient(pooled)
-                // Other stores reject the SDK's newer checksums. Content-MD5 protects what is uploaded.
+                // Other stores reject the SDK's newer checksums. What is uploaded carries one of our own choice.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
                 .serviceConfiguration(s3 ->

@@ -175,18 +175,22 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
                 .uploadId());
     }
 
+    /** Only MinIO is known to check a part's CRC in an upload that was created without asking for one. */
     @Override
     public List<String> uploadParts(String key, String uploadId, Body body) {
-        return parts.upload(body, (number, part) -> {
-            Consumer<UploadPartRequest.Builder> upload = to -> to.bucket(name)
-                    .key(prefix + key)
-                    .uploadId(uploadId)
-                    .partNumber(number)
-                    .contentMD5(part.checksum());
+        boolean crc = call(clients::isMinio);
+        return parts.upload(
+                body, crc ? DefaultChecksumAlgorithm.CRC32C : DefaultChecksumAlgorithm.MD5, (number, part) -> {
+                    Consumer<UploadPartRequest.Builder> upload = to -> to.bucket(name)
+                            .key(prefix + key)
+                            .uploadId(uploadId)
+                            .partNumber(number)
+                            .checksumCRC32C(crc ? part.checksum() : null)
+                            .contentMD5(crc ? null : part.checksum());
 
-            return call(() -> clients.retrying().uploadPart(upload, part.requestBody()))
-                    .eTag();
-        });
+                    return call(() -> clients.retrying().uploadPart(upload, part.requestBody()))
+                            .eTag();
+                });
     }
 
     @Override

@@ -93,6 +93,16 @@ class S3FailuresTest {
     }
 
     @Test
+    void bytesThatAreDamagedOnTheWayToTheStoreAreRefused() {
+        write("first");
+        proxy.damage("~");
+
+        assertThatThrownBy(() -> write("precious ~ bytes")).hasMessageContaining("Checksum");
+
+        assertThat(direct.text("file")).contains("first");
+    }
+
+    @Test
     void aRecordedUploadThatCanNeverCompleteDoesNotBlockItsPath() {
         write("first");
         FaultProxy.Canned complete =
