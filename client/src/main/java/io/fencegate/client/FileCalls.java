@@ -3,7 +3,6 @@ package io.fencegate.client;
 import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 
 import io.fencegate.internal.http.Call;
-import io.fencegate.internal.http.Transport;
 import io.fencegate.protocol.FileHistory;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.FilePath;
@@ -12,9 +11,7 @@ import io.fencegate.protocol.S3Credentials;
 import io.fencegate.protocol.Token;
 import io.fencegate.protocol.internal.Json;
 import io.fencegate.protocol.internal.Secrets;
-import io.fencegate.protocol.internal.Text;
 import io.fencegate.protocol.internal.Urls;
-import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpResponse;
 import java.time.Duration;
@@ -33,24 +30,12 @@ record FileCalls(Session session, @Nullable Token token) {
     private static final int PAGES_SEARCHED = 10;
 
     Optional<FileStream> open(String path) {
-        Transport transport = session.transport;
-        return ifFound(
-                () -> new FileStream(transport.stream(call("GET", path, "")), transport.timeout(), session.timer));
+        return ifFound(() -> new FileStream(session.transport.download(call("GET", path, ""))));
     }
 
     Optional<FileContent> read(String path) {
-        for (int attempt = 1; ; attempt++) {
-            try (FileStream stream = open(path).orElse(null)) {
-                return stream == null
-                        ? Optional.empty()
-                        : Optional.of(new FileContent(stream.version(), stream.readAllBytes()));
-            } catch (IOException e) {
-                if (attempt >= session.retries.maxAttempts()) {
-                    throw new UnavailableException(
-                            "The download of '" + path + "' broke off: " + Text.rootMessage(e), Duration.ZERO, e);
-                }
-            }
-        }
+        return ifFound(() -> session.transport.send(call("GET", path, "")))
+                .map(answer -> new FileContent(FileVersion.of(answer.headers()), answer.body()));
     }
 
     Optional<FileVersion> stat(String path) {

@@ -35,6 +35,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class FilesTest extends ClientTestBase {
     @Test
@@ -185,19 +187,26 @@ class FilesTest extends ClientTestBase {
         }
     }
 
-    @Test
-    void aDownloadThatStallsFails() throws IOException {
+    @ParameterizedTest
+    @CsvSource({"false,false,broke off", "true,false,timed out", "false,true,No answer", "true,true,ended after 4 of 10"
+    })
+    void aDownloadThatStallsOrIsCutOffFails(boolean streamed, boolean cutOff, String message) throws IOException {
         try (ServerSocket stalling = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
                 Fencegate impatient = Fencegate.builder(
                                 List.of(URI.create("http://127.0.0.1:" + stalling.getLocalPort())))
                         .timeout(Duration.ofSeconds(1))
                         .retries(RetryPolicy.NONE)
                         .build()) {
-            CompletableFuture<?> read = inBackground(() -> impatient.read("x"));
+            CompletableFuture<?> read = inBackground(() -> streamed
+                    ? Scratch.unchecked(() -> impatient.open("x").orElseThrow().readAllBytes())
+                    : impatient.read("x"));
             try (Socket connection = stalling.accept()) {
                 connection.getOutputStream().write(bytes("HTTP/1.1 200 OK\r\nContent-Length: 10\r\n\r\nhalf"));
+                if (cutOff) {
+                    connection.shutdownOutput();
+                }
 
-                assertThat(read).failsWithin(PATIENCE).withThrowableThat().withMessageContaining("broke off");
+                assertThat(read).failsWithin(PATIENCE).withThrowableThat().withStackTraceContaining(message);
             }
         }
     }

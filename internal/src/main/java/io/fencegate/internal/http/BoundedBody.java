@@ -1,8 +1,9 @@
 package io.fencegate.internal.http;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
@@ -10,13 +11,25 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
 
-/** Reads a response body into memory within a time. The timeout of an HTTP request ends with the response's headers. */
+/** Reads a response body into memory, and fails if that stalls. The timeout of an HTTP request ends with the response's headers. */
 final class BoundedBody implements HttpResponse.BodySubscriber<byte[]> {
     private final HttpResponse.BodySubscriber<byte[]> bytes = HttpResponse.BodySubscribers.ofByteArray();
-    private final CompletableFuture<byte[]> body;
+    private final CompletableFuture<byte[]> body = bytes.getBody().toCompletableFuture();
+    private volatile long lastMoved = System.nanoTime();
 
     private BoundedBody(Duration timeout) {
-        body = bytes.getBody().toCompletableFuture().orTimeout(timeout.toMillis(), MILLISECONDS);
+        failIfStalled(timeout.toNanos());
+    }
+
+    private void failIfStalled(long timeout) {
+        long left = lastMoved + timeout - System.nanoTime();
+        if (left <= 0) {
+            body.completeExceptionally(new HttpTimeoutException("the answer broke off"));
+        } else if (!body.isDone()) {
+            // Unlike a delayed task, this timer is taken back when the body has arrived.
+            var unused =
+                    body.copy().orTimeout(left, NANOSECONDS).whenComplete((whole, timedOut) -> failIfStalled(timeout));
+        }
     }
 
     static HttpResponse.BodyHandler<byte[]> within(Duration timeout) {
@@ -39,6 +52,7 @@ final class BoundedBody implements HttpResponse.BodySubscriber<byte[]> {
 
     @Override
     public void onNext(List<ByteBuffer> buffers) {
+        lastMoved = System.nanoTime();
         bytes.onNext(buffers);
     }
 

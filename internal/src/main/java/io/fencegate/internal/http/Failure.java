@@ -16,6 +16,7 @@ import io.fencegate.protocol.internal.Urls;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpResponse;
@@ -57,7 +58,9 @@ public record Failure(
         call.unanswered |= !(noAnswer instanceof ConnectException
                 || noAnswer instanceof HttpConnectTimeoutException
                 || noAnswer instanceof SSLHandshakeException);
-        String reason = noAnswer instanceof ConnectException ? "cannot connect" : Text.rootMessage(noAnswer);
+        String reason = noAnswer instanceof ConnectException || noAnswer instanceof UnknownHostException
+                ? "cannot connect"
+                : Text.rootMessage(noAnswer);
         return new Failure(UNAVAILABLE, "No answer from " + server.getAuthority() + ": " + reason, noAnswer);
     }
 
@@ -66,16 +69,18 @@ public record Failure(
         return new Failure(BAD_REQUEST, Text.rootMessage(unreadable), unreadable);
     }
 
-    static Failure of(Call call, HttpResponse<?> response, byte[] body) {
-        int status = response.statusCode();
-        HttpHeaders headers = response.headers();
+    static Failure of(Call call, HttpResponse<byte[]> response) {
+        return of(call, response.uri(), response.statusCode(), response.headers(), response.body());
+    }
+
+    static Failure of(Call call, URI server, int status, HttpHeaders headers, byte[] body) {
         ProblemCode code = headers.firstValue(Headers.PROBLEM)
                 .flatMap(ProblemCode::fromCode)
                 .orElse(null);
         if (code == null) {
             // Not from Fencegate: a proxy's error says nothing of what became of the request.
             call.unanswered |= status >= 500;
-            String detail = response.uri().getAuthority() + " answered " + status + ", and not as Fencegate does.";
+            String detail = server.getAuthority() + " answered " + status + ", and not as Fencegate does.";
             Duration wait =
                     headers.firstValue("Retry-After").map(Failure::retryAfter).orElse(Duration.ZERO);
             return new Failure(

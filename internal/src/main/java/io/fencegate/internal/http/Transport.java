@@ -3,9 +3,9 @@ package io.fencegate.internal.http;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.fencegate.internal.Lazy;
 import io.fencegate.internal.Threads;
 import io.fencegate.protocol.internal.Json;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -16,13 +16,16 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Sends calls to Fencegate's servers, with failover. The client uses it, and so does a gateway whose lock service runs apart. */
@@ -40,11 +43,31 @@ public final class Transport {
             @Nullable String apiKey,
             Predicate<Failure> failsOver) {}
 
+    /** One attempt at one server. */
+    private interface Attempt<T> {
+        T send(URI server) throws IOException, InterruptedException, Rejection;
+    }
+
+    /** A server has answered with an error. */
+    private static final class Rejection extends Exception {
+        private final transient Failure failure;
+
+        Rejection(Failure failure) {
+            super(null, null, false, false);
+            this.failure = failure;
+        }
+    }
+
+    private static final int ERROR_BYTES = 1 << 20;
+
     /** Does its work on whichever thread is at hand, which halves the cost of a small request. Nothing on it may block. */
-    private final HttpClient http;
+    private final Supplier<HttpClient> http;
 
     /** For bodies that come from the caller's streams, which may block. */
-    private final HttpClient streaming;
+    private final Supplier<HttpClient> streaming;
+
+    private final @Nullable SSLSocketFactory tlsSockets;
+    private final Duration connectTimeout;
 
     private final Servers servers;
     private final Duration timeout;
@@ -62,12 +85,16 @@ public final class Transport {
             Duration timeout,
             Retries retries,
             BiFunction<Call, Failure, RuntimeException> exceptions) {
-        HttpClient.Builder client = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .connectTimeout(Collections.min(List.of(timeout, Duration.ofSeconds(3))));
-        Optional.ofNullable(tls).ifPresent(client::sslContext);
-        this.streaming = client.build();
-        this.http = client.executor(Runnable::run).build();
+        this.connectTimeout = Collections.min(List.of(timeout, Duration.ofSeconds(3)));
+        Supplier<HttpClient.Builder> client = () -> {
+            HttpClient.Builder builder =
+                    HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(connectTimeout);
+            return tls == null ? builder : builder.sslContext(tls);
+        };
+        // Making one takes longer than all the rest of a short command.
+        this.streaming = Lazy.of(() -> client.get().build());
+        this.http = Lazy.of(() -> client.get().executor(Runnable::run).build());
+        this.tlsSockets = tls == null ? null : tls.getSocketFactory();
         this.servers = servers;
         this.timeout = timeout;
         this.retries = retries;
@@ -88,24 +115,42 @@ public final class Transport {
 
     /** Gives a successful answer, with its whole body. */
     public HttpResponse<byte[]> send(Call call) {
-        return send(call, BoundedBody.within(timeout(call)), body -> body);
+        return retrying(call, server -> {
+            HttpRequest.Builder request = request(call, server);
+            HttpResponse.BodyHandler<byte[]> handler = BoundedBody.within(timeout(call));
+            HttpResponse<byte[]> response = call.upload == null
+                    ? http.get().send(withBytes(call, request), handler)
+                    : call.upload.send(streaming.get(), request, call.method, handler, timeout(call));
+            if (response.statusCode() / 100 != 2) {
+                throw new Rejection(Failure.of(call, response));
+            }
+            return response;
+        });
     }
 
-    /** Gives a successful answer as soon as its headers have arrived. */
-    public HttpResponse<InputStream> stream(Call call) {
-        return send(
-                call,
-                head -> head.statusCode() < 400
-                        ? HttpResponse.BodySubscribers.ofInputStream()
-                        : HttpResponse.BodySubscribers.mapping(
-                                BoundedBody.within(timeout).apply(head), ByteArrayInputStream::new),
-                body -> ((ByteArrayInputStream) body).readAllBytes());
+    /** Gives the successful answer to a GET as soon as its headers have arrived. */
+    public Download download(Call call) {
+        return retrying(call, server -> {
+            if (Thread.interrupted()) {
+                throw new InterruptedException();
+            }
+            Download answer = Download.start(
+                    URI.create(server + call.target), headers(call), tlsSockets, connectTimeout, timeout(call));
+            if (answer.status() / 100 != 2) {
+                try (InputStream error = answer.body()) {
+                    throw new Rejection(
+                            Failure.of(call, server, answer.status(), answer.headers(), error.readNBytes(ERROR_BYTES)));
+                }
+            }
+            return answer;
+        });
     }
 
     /** Makes one attempt, which holds no thread.  */
     public <T> CompletableFuture<T> jsonAsync(Call call, Class<T> type) {
         URI server = endpoints(call).current();
-        return http.sendAsync(withBytes(call, request(call, server)), BoundedBody.within(timeout))
+        return http.get()
+                .sendAsync(withBytes(call, request(call, server)), BoundedBody.within(timeout))
                 .handle((response, thrown) -> {
                     Failure failure;
                     try {
@@ -113,7 +158,7 @@ public final class Transport {
                             return Json.read(response.body(), type);
                         }
                         failure = thrown == null
-                                ? Failure.of(call, response, response.body())
+                                ? Failure.of(call, response)
                                 : Failure.of(call, server, Threads.unwrapped(thrown));
                     } catch (UncheckedIOException notJson) {
                         failure = Failure.of(call, server, notJson);
@@ -125,20 +170,15 @@ public final class Transport {
                 });
     }
 
-    private <T> HttpResponse<T> send(Call call, HttpResponse.BodyHandler<T> handler, Function<T, byte[]> errorBody) {
+    private <T> T retrying(Call call, Attempt<T> attempt) {
         while (true) {
             call.attempts++;
             URI server = endpoints(call).current();
             Failure failure;
             try {
-                HttpRequest.Builder request = request(call, server);
-                HttpResponse<T> response = call.upload == null
-                        ? http.send(withBytes(call, request), handler)
-                        : call.upload.send(streaming, request, call.method, handler, timeout(call));
-                if (response.statusCode() / 100 == 2) {
-                    return response;
-                }
-                failure = Failure.of(call, response, errorBody.apply(response.body()));
+                return attempt.send(server);
+            } catch (Rejection e) {
+                failure = e.failure;
             } catch (IOException e) {
                 failure = Failure.of(call, server, e);
             } catch (UncheckedIOException e) {
@@ -175,8 +215,16 @@ public final class Transport {
 
     private HttpRequest.Builder request(Call call, URI server) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(server + call.target));
-        call.headers.forEach(request::header);
-        return servers.apiKey() == null ? request : request.header("Authorization", "Bearer " + servers.apiKey());
+        headers(call).forEach(request::header);
+        return request;
+    }
+
+    private Map<String, String> headers(Call call) {
+        Map<String, String> headers = new HashMap<>(call.headers);
+        if (servers.apiKey() != null) {
+            headers.put("Authorization", "Bearer " + servers.apiKey());
+        }
+        return headers;
     }
 
     /** A large body gets a second more for each 64 KiB. */

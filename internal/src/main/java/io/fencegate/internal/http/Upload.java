@@ -9,7 +9,6 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
@@ -22,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A streamed request body, which may take any time as long as it moves. */
 public final class Upload {
+    private static final int CHUNK_BYTES = 128 * 1024;
+
     private final Callable<InputStream> source;
     private final long length;
     private final boolean repeatable;
@@ -49,9 +50,14 @@ public final class Upload {
             Duration timeout)
             throws IOException, InterruptedException {
         lastMoved = System.nanoTime();
-        BodyPublisher stream = BodyPublishers.ofInputStream(this::open);
+        var stream =
+                new ChunkPublisher(this::open, (int) (length < 0 ? CHUNK_BYTES : Math.min(CHUNK_BYTES, length + 1)));
         Future<HttpResponse<T>> response = http.sendAsync(
-                request.method(method, length > 0 ? BodyPublishers.fromPublisher(stream, length) : stream)
+                request.method(
+                                method,
+                                length > 0
+                                        ? BodyPublishers.fromPublisher(stream, length)
+                                        : BodyPublishers.fromPublisher(stream))
                         .build(),
                 handler);
         try {
@@ -98,7 +104,7 @@ public final class Upload {
         }
     }
 
-    /** Unchecked, because some JDKs take an IOException here for the end of the body, and would store half a file. */
+    /** Notes that the failure is the caller's own, and not the connection's. */
     private RuntimeException failed(Exception cause) {
         sourceFailure = cause;
         return new IllegalStateException(cause);
