@@ -10,6 +10,8 @@ COPY --from=build /release /opt/fencegate
 ENV PATH=/opt/fencegate/bin:$PATH FENCEGATE_LISTEN=0.0.0.0:7400
 USER 10001
 WORKDIR /data
+# The first command makes the class-data archive, which no container should have to do again.
+RUN fencegate --version
 EXPOSE 7400
 ENTRYPOINT ["fencegate"]
 CMD ["serve"]

@@ -67,7 +67,7 @@ final class BareS3 {
                 false);
     }
 
-    /** Protects what it uploads with Content-MD5, as Fencegate does. */
+    /** Protects what it uploads with Content-MD5. */
     static BareS3 withMd5(DirectStore store) {
         return new BareS3(direct(), store, true);
     }

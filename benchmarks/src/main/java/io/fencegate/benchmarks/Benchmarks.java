@@ -41,6 +41,7 @@ public final class Benchmarks {
         all.put("hdfs", files::ownFilesOnHdfs);
         all.put("s3-transfers", new S3EndpointBenchmarks(report)::transfers);
         all.put("s3-listing", new S3EndpointBenchmarks(report)::listing);
+        all.put("commands", new CommandLineBenchmarks(report)::run);
         all.put("growth", files::growth);
         all.put("listing", files::listing);
         all.put("lease-stores", locks::leaseStores);

@@ -87,6 +87,19 @@ public final class Main {
                             + "' has bytes that are not UTF-8, which Java cannot pass on. Convert it, as with iconv -f latin1.");
             System.exit(CommandLine.ExitCode.USAGE);
         });
+        int code = execute(arguments);
+        stopSelectors();
+        System.exit(code);
+    }
+
+    /** A JVM that exits waits 300 ms for threads that are in a system call, and before Java 21 an HTTP client cannot be closed. */
+    private static void stopSelectors() {
+        Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().matches("HttpClient-[0-9]+-SelectorManager"))
+                .forEach(Thread::interrupt);
+    }
+
+    static int execute(String[] arguments) {
         CommandLine program = new CommandLine(new Main());
         // Inspecting a command loads the classes that it uses, so the others are left out where one is named.
         List<Class<?>> named = COMMANDS.stream()
@@ -105,7 +118,7 @@ public final class Main {
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((wrong, unused) -> usage(wrong))
                 .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure));
-        System.exit(program.execute(arguments));
+        return program.execute(arguments);
     }
 
     /** The JVM has replaced such bytes with U+FFFD. Only the raw command line tells them from a real one. */

@@ -7,6 +7,7 @@ import io.fencegate.server.FencegateServer;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.Child;
 import io.fencegate.testing.DirectStore;
+import io.fencegate.testing.Program;
 import io.fencegate.testing.Scratch;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,6 +25,7 @@ abstract class Shell {
     final Api api = new Api(server.uri());
 
     Child shell(String script) {
+        Program.prepareLauncher();
         Map<String, String> environment = Map.of(
                 "FENCEGATE_URL",
                 server.uri().toString(),

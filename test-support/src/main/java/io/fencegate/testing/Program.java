@@ -12,6 +12,8 @@ public final class Program implements AutoCloseable {
     /** The heap that the docs promise is enough. The quick compiler suits processes that live for seconds. */
     public static final String SMALL_JVM = "-Xmx256m -XX:+UseSerialGC -XX:TieredStopAtLevel=1";
 
+    private static boolean launcherPrepared;
+
     private final List<String> arguments = new ArrayList<>();
     private final Map<String, String> environment;
     private final Path folder = Scratch.folder();
@@ -34,6 +36,7 @@ public final class Program implements AutoCloseable {
 
     /** Runs any {@code ./fencegate} command. */
     public static Child command(Map<String, String> environment, Path workingFolder, List<String> arguments) {
+        prepareLauncher();
         Map<String, String> all =
                 new HashMap<>(Map.of("JAVA_OPTS", SMALL_JVM, "JAVA_HOME", System.getProperty("java.home")));
         // Cold JVMs that share a busy machine can take longer than the default for their first request.
@@ -43,6 +46,18 @@ public final class Program implements AutoCloseable {
                 new ArrayList<>(List.of(Scratch.checkout().resolve("fencegate").toString()));
         command.addAll(arguments);
         return new Child(command, all, workingFolder);
+    }
+
+    /** Has the class-data archive made, so that the time for that falls into no test's short lease. */
+    public static synchronized void prepareLauncher() {
+        if (!launcherPrepared) {
+            List<String> command =
+                    List.of(Scratch.checkout().resolve("fencegate").toString(), "--version");
+            launcherPrepared =
+                    new Child(command, Map.of("JAVA_HOME", System.getProperty("java.home")), Scratch.folder())
+                                    .exitCode()
+                            == 0;
+        }
     }
 
     public Program ready() {
