@@ -16,7 +16,7 @@ record CommandLineBenchmarks(Report report) {
             String url = "--url=" + rig.server.uri();
             List<String> get = List.of(launcher, "get", url, "small");
             List<String> run = List.of(launcher, "run", url, "--lock", "job", "--", "true");
-            Map<String, String> noArchive = Map.of("XDG_CACHE_HOME", "/nonexistent");
+            Map<String, String> noArchive = Map.of("XDG_CACHE_HOME", "/dev/null");
             report.table(
                     "Commands",
                     Race.run(
