@@ -10,6 +10,7 @@ import io.fencegate.common.MemoryBudget;
 import io.fencegate.internal.Threads;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.locks.store.Result;
 import io.fencegate.locks.table.LocalLeaseStore;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
@@ -33,11 +34,11 @@ class PendingAcquiresTest {
         volatile Predicate<Command<?>> fails = command -> false;
 
         @Override
-        public <R> R execute(Command<R> command) {
-            if (fails.test(command)) {
+        public List<Result> executeAll(List<Command<?>> commands) {
+            if (commands.stream().anyMatch(fails)) {
                 throw UNAVAILABLE.because("down");
             }
-            return store.execute(command);
+            return store.executeAll(commands);
         }
 
         @Override

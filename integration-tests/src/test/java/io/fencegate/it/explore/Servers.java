@@ -4,10 +4,12 @@ import io.fencegate.internal.http.Call;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.CommandType;
 import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.locks.store.Result;
 import io.fencegate.locks.table.LeaseTable;
 import io.fencegate.locks.table.Snapshot;
 import io.fencegate.locks.table.StoreTime;
 import io.fencegate.storage.explore.Port;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -25,6 +27,11 @@ record Servers<W>(W files, Snapshot leases) {
     /** A lease store whose commands are calls of the port, which can stall, lose their replies or arrive late. */
     static <W> LeaseStore leaseStore(Port<Servers<W>> port) {
         return new LeaseStore() {
+            @Override
+            public List<Result> executeAll(List<Command<?>> commands) {
+                throw new AssertionError("A gateway sends one command at a time");
+            }
+
             @Override
             public <R> R execute(Command<R> command) {
                 boolean mutates = !Set.of(

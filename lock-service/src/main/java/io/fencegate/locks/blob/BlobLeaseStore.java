@@ -7,6 +7,7 @@ import io.fencegate.common.Blob;
 import io.fencegate.internal.Threads;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.locks.store.Result;
 import io.fencegate.locks.table.LeaseTable;
 import io.fencegate.locks.table.StoreTime;
 import io.fencegate.protocol.ProblemException;
@@ -42,9 +43,9 @@ public final class BlobLeaseStore implements LeaseStore {
     /** Object stores notify nobody. So an instance looks this often, but only while it has waiters. */
     private static final Duration POLL = Duration.ofMillis(100);
 
-    private record Queued(Command<?> command, CompletableFuture<Object> reply) {}
+    private record Queued(List<Command<?>> commands, CompletableFuture<List<Result>> results) {}
 
-    private record Outcome(List<Object> replies, Set<String> waiting, List<String> due) {}
+    private record Outcome(List<List<Result>> results, Set<String> waiting, List<String> due) {}
 
     private final Blob blob;
     private final SharedTable shared;
@@ -81,13 +82,13 @@ public final class BlobLeaseStore implements LeaseStore {
     }
 
     @Override
-    public <R> R execute(Command<R> command) {
-        Queued queued = new Queued(command, new CompletableFuture<>());
+    public List<Result> executeAll(List<Command<?>> commands) {
+        Queued queued = new Queued(commands, new CompletableFuture<>());
         if (closed || !queue.offer(queued)) {
             throw UNAVAILABLE.because("The lease store is not keeping up. Try again.");
         }
         try {
-            return command.replyType().cast(queued.reply().get(timeout.toMillis(), MILLISECONDS));
+            return queued.results().get(timeout.toMillis(), MILLISECONDS);
         } catch (TimeoutException e) {
             queue.remove(queued);
             throw UNAVAILABLE
@@ -116,7 +117,7 @@ public final class BlobLeaseStore implements LeaseStore {
                 return;
             } catch (RuntimeException e) {
                 LOG.debug("A round on the lease store failed", e);
-                batch.forEach(queued -> queued.reply().completeExceptionally(e));
+                batch.forEach(queued -> queued.results().completeExceptionally(e));
             }
         }
     }
@@ -125,40 +126,38 @@ public final class BlobLeaseStore implements LeaseStore {
     private Outcome round(List<Queued> batch, LeaseTable table, StoreTime now) {
         table.apply(new Command.Sweep(), now);
         Set<String> waiting = new HashSet<>(waitingHere);
-        List<Object> replies = new ArrayList<>();
-        for (Queued queued : batch) {
-            if (queued.command() instanceof Command.Acquire acquire) {
-                if (!table.knows(acquire.id())
-                        && (table.size() >= MAX_ENTRIES || shared.storedChars() > MAX_STORED_CHARS)) {
-                    replies.add(UNAVAILABLE.because(
-                            "An object store holds at most %d leases and waiters, in 2 MiB. Use more namespaces, or Redis.",
-                            MAX_ENTRIES));
-                    continue;
-                }
-                waiting.add(acquire.id());
-            } else if (queued.command() instanceof Command.RecordIntent
-                    && shared.storedChars() > 2 * MAX_STORED_CHARS) {
-                replies.add(
-                        UNAVAILABLE.because("The lease object has no room for another change in flight. Try again."));
-                continue;
-            } else if (queued.command() instanceof Command.KeepAlive keepAlive) {
-                waiting.addAll(keepAlive.ids());
-            }
-            replies.add(table.apply(queued.command(), now));
-        }
+        List<List<Result>> results = batch.stream()
+                .map(queued -> queued.commands().stream()
+                        .map(command -> apply(command, table, now, waiting))
+                        .toList())
+                .toList();
         List<String> due = waiting.stream().filter(table::isDue).toList();
         waiting.removeIf(id -> !table.isWaiting(id) || due.contains(id));
-        return new Outcome(replies, waiting, due);
+        return new Outcome(results, waiting, due);
+    }
+
+    private Result apply(Command<?> command, LeaseTable table, StoreTime now, Set<String> waiting) {
+        if (command instanceof Command.Acquire acquire) {
+            if (!table.knows(acquire.id())
+                    && (table.size() >= MAX_ENTRIES || shared.storedChars() > MAX_STORED_CHARS)) {
+                return Result.failed(UNAVAILABLE.because(
+                        "An object store holds at most %d leases and waiters, in 2 MiB. Use more namespaces, or Redis.",
+                        MAX_ENTRIES));
+            }
+            waiting.add(acquire.id());
+        } else if (command instanceof Command.RecordIntent && shared.storedChars() > 2 * MAX_STORED_CHARS) {
+            return Result.failed(
+                    UNAVAILABLE.because("The lease object has no room for another change in flight. Try again."));
+        } else if (command instanceof Command.KeepAlive keepAlive) {
+            waiting.addAll(keepAlive.ids());
+        }
+        return Result.of(table.apply(command, now));
     }
 
     private void answer(List<Queued> batch, Outcome outcome) {
         waitingHere = outcome.waiting();
         for (int i = 0; i < batch.size(); i++) {
-            if (outcome.replies().get(i) instanceof ProblemException refusal) {
-                batch.get(i).reply().completeExceptionally(refusal);
-            } else {
-                batch.get(i).reply().complete(outcome.replies().get(i));
-            }
+            batch.get(i).results().complete(outcome.results().get(i));
         }
         outcome.due().forEach(listener);
     }

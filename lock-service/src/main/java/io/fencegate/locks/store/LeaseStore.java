@@ -1,5 +1,6 @@
 package io.fencegate.locks.store;
 
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -25,7 +26,15 @@ public interface LeaseStore extends AutoCloseable {
     int INTENTS = 10_000;
 
     /** Runs the command atomically. If it fails with {@code unavailable} it may have run, and is safe to repeat. */
-    <R> R execute(Command<R> command);
+    default <R> R execute(Command<R> command) {
+        return executeAll(List.of(command)).get(0).replyTo(command);
+    }
+
+    /**
+     * Runs one or more commands in their order, each atomically, with as few requests or commits as it can. Those of other
+     * threads may share them. If it throws, any of the commands may have run.
+     */
+    List<Result> executeAll(List<Command<?>> commands);
 
     /**
      * Sets who is told the id of a waiter whose turn has come. It must not block. A notice can be lost; {@link

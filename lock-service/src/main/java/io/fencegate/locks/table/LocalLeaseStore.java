@@ -4,15 +4,19 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.fencegate.common.MemoryBudget;
+import io.fencegate.internal.Batcher;
 import io.fencegate.internal.Threads;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.HeapEstimate;
 import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.locks.store.Result;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.SetupException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +28,11 @@ public final class LocalLeaseStore implements LeaseStore {
     /** Some thousands of leases, which are granted however busy the instance is. */
     private static final long ALWAYS_ADMITTED_BYTES = 4 << 20;
 
+    private static final int COMMANDS_PER_COMMIT = 256;
+
     private final ReentrantLock mutex = new ReentrantLock();
+    private final Batcher<Command<?>, Result> commits =
+            new Batcher<>(COMMANDS_PER_COMMIT, Duration.ofSeconds(1), this::commit);
     private final Journal journal;
     private final InstantSource clock;
     private final MemoryBudget.Reservation heap;
@@ -56,18 +64,31 @@ public final class LocalLeaseStore implements LeaseStore {
         }
     }
 
+    /** In memory there is no commit to share. */
     @Override
-    public <R> R execute(Command<R> command) {
-        R reply;
+    public List<Result> executeAll(List<Command<?>> commands) {
+        try {
+            return journal.equals(Journal.NONE) ? commit(commands) : commits.send(commands);
+        } catch (InterruptedException e) {
+            throw Threads.interrupted(e);
+        }
+    }
+
+    private List<Result> commit(List<Command<?>> commands) {
+        List<Result> results = new ArrayList<>();
         Changes changes;
         lock();
         try {
             LeaseTable current = table != null ? table : new LeaseTable(journal.load(), HISTORY);
-            if (command instanceof Command.Acquire acquire && !current.knows(acquire.id())) {
-                requireRoom(acquire);
-            }
             table = null;
-            reply = current.apply(command, StoreTime.exactly(clock.instant()));
+            for (Command<?> command : commands) {
+                results.add(
+                        command instanceof Command.Acquire acquire && !current.knows(acquire.id()) && !hasRoom(acquire)
+                                ? Result.failed(
+                                        UNAVAILABLE.because(
+                                                "This instance has no memory for more leases. Try again later, raise its -Xmx, or use Redis."))
+                                : Result.of(current.apply(command, StoreTime.exactly(clock.instant()))));
+            }
             changes = current.takeChanges();
             if (changes.touchLeases()) {
                 journal.append(changes, current.lastNumber());
@@ -80,14 +101,11 @@ public final class LocalLeaseStore implements LeaseStore {
             mutex.unlock();
         }
         changes.woken().forEach(listener);
-        return reply;
+        return results;
     }
 
-    private void requireRoom(Command.Acquire acquire) {
-        if (heap.bytes() > ALWAYS_ADMITTED_BYTES && !heap.tryHold(HeapEstimate.inTable(acquire.names()))) {
-            throw UNAVAILABLE.because(
-                    "This instance has no memory for more leases. Try again later, raise its -Xmx, or use Redis.");
-        }
+    private boolean hasRoom(Command.Acquire acquire) {
+        return heap.bytes() <= ALWAYS_ADMITTED_BYTES || heap.tryHold(HeapEstimate.inTable(acquire.names()));
     }
 
     private void lock() {

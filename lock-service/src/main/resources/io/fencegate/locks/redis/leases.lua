@@ -1,5 +1,6 @@
--- The lease rules for Redis: the twin of LeaseTable.java. One call runs one Command.
--- ARGV: the command's name in CommandType.java, its JSON, and the channel on which waiters are woken. The answer is JSON.
+-- The lease rules for Redis: the twin of LeaseTable.java. One call runs Commands in turn.
+-- ARGV: the channel on which waiters are woken, and for each command its name in CommandType.java and its JSON.
+-- The answer is a list of JSON replies.
 -- No key has a TTL, so the volatile-* eviction policies cannot take a lease. The keys are in docs/formats.md.
 
 local META, LEASES, OLD_NUMBERS, HELD, WAITERS, QUEUE, DEADLINES, DUE, EVENTS, INTENTS, GRANTED, INCIDENTS, MINUTES = unpack(KEYS)
@@ -212,7 +213,7 @@ local function wake()
         return false
       end
       if (#waiter.names == 1 or may_have(waiter, waiter.ticket)) and call('SADD', DUE, waiter.id) == 1 then
-        redis.pcall('PUBLISH', ARGV[3], waiter.id) -- an ACL may forbid it; KeepAlive then reports the waiter
+        redis.pcall('PUBLISH', ARGV[1], waiter.id) -- an ACL may forbid it; KeepAlive then reports the waiter
       end
       return true
     end
@@ -302,7 +303,8 @@ end
 
 local function grant(request, place)
   -- Following the clock keeps numbers rising after the whole state is lost.
-  local number = digits(math.max(last_number + 1, micros))
+  last_number = math.max(last_number + 1, micros)
+  local number = digits(last_number)
   local lease = {id = request.id, number = number, names = request.names, owner = request.owner, acquiredAt = now,
     holdUntil = request.maxHoldMs == 0 and 0 or now + request.maxHoldMs, kept = false, mode = request.mode,
     permits = request.permits}
@@ -472,8 +474,10 @@ function commands.Revoke(request)
 end
 
 function commands.Floor(request)
-  call('HSET', META, 'number', digits(math.max(last_number, request.number)))
-  return tostring(request.number > last_number)
+  local raised = request.number > last_number
+  last_number = math.max(last_number, request.number)
+  call('HSET', META, 'number', digits(last_number))
+  return tostring(raised)
 end
 
 function commands.NoteRefusal(request)
@@ -547,6 +551,9 @@ wake()
 if #expired == EXPIRIES_PER_CALL then
   return false
 end
-local reply = commands[ARGV[1]](cjson.decode(ARGV[2]))
-wake()
-return reply
+local replies = {}
+for i = 2, #ARGV, 2 do
+  replies[#replies + 1] = commands[ARGV[i]](cjson.decode(ARGV[i + 1]))
+  wake()
+end
+return replies

@@ -2,6 +2,8 @@ package io.fencegate.server.resilience;
 
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
+import io.fencegate.locks.store.Result;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** A lease store behind a {@link ResiliencePolicy}. */
@@ -9,6 +11,11 @@ public record ResilientLeaseStore(LeaseStore store, ResiliencePolicy policy) imp
     @Override
     public <R> R execute(Command<R> command) {
         return policy.call(command.type().externalName(), () -> store.execute(command));
+    }
+
+    @Override
+    public List<Result> executeAll(List<Command<?>> commands) {
+        return policy.call("Batch", () -> store.executeAll(commands));
     }
 
     @Override
