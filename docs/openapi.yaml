@@ -63,6 +63,18 @@ paths:
       responses:
         "204": {description: Released.}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/leases/batch:
+    post:
+      operationId: batch
+      summary: Acquire without waiting, renew and release, in order and in one request. If one call is invalid or forbidden, none is run.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/LeaseBatch"}}}
+      responses:
+        "200":
+          description: One result for each call.
+          content: {application/json: {schema: {$ref: "#/components/schemas/BatchResults"}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/leases/check:
     post:
       operationId: check
@@ -419,6 +431,32 @@ components:
         keepPlace: {type: boolean, default: true, description: "With an Idempotency-Key, keep the place in the queue for two seconds after the wait."}
         mode: {enum: [exclusive, shared], default: exclusive}
         permits: {type: integer, minimum: 1, maximum: 1000, description: Makes each name a semaphore. Leave the mode out.}
+    LeaseBatch:
+      type: object
+      required: [calls]
+      additionalProperties: false
+      properties:
+        calls: {type: array, minItems: 1, maxItems: 64, items: {$ref: "#/components/schemas/BatchedCall"}}
+    BatchedCall:
+      type: object
+      description: It has exactly one of acquire, renew and release.
+      additionalProperties: false
+      properties:
+        acquire: {$ref: "#/components/schemas/Acquire"}
+        idempotencyKey: {type: string, minLength: 32, description: Only with acquire.}
+        renew: {type: string, description: The token to renew.}
+        ttlMs: {type: integer, minimum: 100, maximum: 86400000, description: Only with renew.}
+        release: {type: string, description: The token to release.}
+    BatchResults:
+      type: object
+      properties:
+        results: {type: array, items: {$ref: "#/components/schemas/BatchResult"}}
+    BatchResult:
+      type: object
+      description: A release that has succeeded has neither field.
+      properties:
+        lease: {$ref: "#/components/schemas/LeaseInfo"}
+        problem: {$ref: "#/components/schemas/Problem"}
     Renew:
       type: object
       additionalProperties: false

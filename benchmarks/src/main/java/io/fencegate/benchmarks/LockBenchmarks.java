@@ -90,20 +90,39 @@ record LockBenchmarks(Report report) {
                     .mapToLong(
                             client -> etcd.getLeaseClient().grant(3600).join().getID())
                     .toArray();
+            List<Fencegate> apart = Stream.generate(() -> Fencegate.connect(rig.server.uri()))
+                    .limit(CLIENTS)
+                    .toList();
+            Locking withEtcd = (client, name, inside) -> {
+                ByteSequence key = etcd.getLockClient()
+                        .lock(ByteSequence.from(name, UTF_8), sessions[client])
+                        .get()
+                        .getKey();
+                inside.run();
+                etcd.getLockClient().unlock(key).get();
+            };
             report.tableAndChart(
                     "Acquire and release, 16 clients, own names",
                     Race.run(
                             CLIENTS,
                             exclusive("Fencegate", CLIENTS, with(rig.fencegate)),
-                            exclusive("etcd lock", CLIENTS, (client, name, inside) -> {
-                                ByteSequence key = etcd.getLockClient()
-                                        .lock(ByteSequence.from(name, UTF_8), sessions[client])
-                                        .get()
-                                        .getKey();
-                                inside.run();
-                                etcd.getLockClient().unlock(key).get();
-                            }),
+                            exclusive(
+                                    "Fencegate, no shared connection",
+                                    CLIENTS,
+                                    (client, name, inside) ->
+                                            with(apart.get(client)).around(client, name, inside)),
+                            exclusive("etcd lock", CLIENTS, withEtcd),
                             exclusive("Redisson RFencedLock", CLIENTS, with(rig.redisson::getFencedLock))));
+            apart.forEach(Fencegate::close);
+            report.table(
+                    "Acquire and release, one client",
+                    Race.run(
+                            1,
+                            Duration.ofSeconds(6),
+                            Race.ROUND,
+                            exclusive("Fencegate", 1, with(rig.fencegate)),
+                            exclusive("etcd lock", 1, withEtcd),
+                            exclusive("Redisson RFencedLock", 1, with(rig.redisson::getFencedLock))));
             report.tableAndChart(
                     "64 clients on one name",
                     Race.run(

@@ -106,7 +106,7 @@ final class Acquisition {
                 .header(Headers.IDEMPOTENCY_KEY, key)
                 .timeout(session.transport.timeout().plus(wait))
                 .retries(RetryPolicy.NONE::pauseAfter);
-        return session.transport.json(call, LeaseInfo.class);
+        return session.shared.acquire(call, body, key);
     }
 
     /** Time is counted from before the request. After a wait that would leave too little, so a renewal starts it anew. */

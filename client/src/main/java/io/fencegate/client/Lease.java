@@ -376,10 +376,15 @@ public final class Lease extends Editor implements AutoCloseable {
         // A job that was interrupted must still give its lock back.
         boolean interrupted = Thread.interrupted();
         try {
-            session.transport.send(call);
+            if (keeps) {
+                session.transport.send(call);
+            } else {
+                session.shared.release(call, token);
+            }
         } catch (FencegateException e) {
             // An attempt that failed may still have released it.
-            if (loss.isEmpty() && !(e instanceof LeaseLostException && call.attempts() > 1)) {
+            if (loss.isEmpty()
+                    && !(e instanceof LeaseLostException && (call.attempts() > 1 || call.wentUnanswered()))) {
                 throw e;
             }
         } finally {

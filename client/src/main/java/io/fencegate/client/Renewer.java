@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.fencegate.internal.http.Call;
-import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Token;
 import java.time.Duration;
@@ -82,7 +81,7 @@ final class Renewer {
                     .retries(retries::pauseAfter);
             long sentAt = System.nanoTime();
             timer.expectNoMoreThan(wanted, sentAt);
-            timer.confirm(session.transport.json(call, LeaseInfo.class), sentAt, terms.maxHold.isPresent());
+            timer.confirm(session.shared.renew(call, token, wanted.toMillis()), sentAt, terms.maxHold.isPresent());
             ttl = wanted;
             timer.requireHeld();
             start();

@@ -14,6 +14,7 @@ final class Session {
 
     final Transport transport;
     final RetryPolicy retries;
+    final SharedRequests shared;
 
     /** Runs nothing that can block, so that the loss of a lease is always noticed on time. */
     final ScheduledExecutorService timer = Threads.scheduler("client-timer", 1);
@@ -27,6 +28,7 @@ final class Session {
     Session(Transport transport, RetryPolicy retries) {
         this.retries = retries;
         this.transport = transport;
+        this.shared = new SharedRequests(transport);
     }
 
     /** Has the closer run when the client is closed. If it is closed already, runs it and fails. */

@@ -24,6 +24,7 @@ import io.fencegate.locks.view.Overviews;
 import io.fencegate.locks.view.QueueListings;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.Intent;
+import io.fencegate.protocol.LeaseBatch;
 import io.fencegate.protocol.LeaseDigest;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseMode;
@@ -55,6 +56,7 @@ public final class LockService implements AutoCloseable {
     private final LeaseStore store;
     private final ExpirySweeper sweeper;
     private final PendingAcquires pending;
+    private final LeaseCalls calls;
     private final LeaseListings listings;
 
     /** Takes the store over, and closes it when it is closed itself. */
@@ -62,6 +64,7 @@ public final class LockService implements AutoCloseable {
         this.store = store;
         this.sweeper = new ExpirySweeper(store);
         this.pending = new PendingAcquires(store, sweeper, maxWaiters, memory);
+        this.calls = new LeaseCalls(store, sweeper);
         this.listings = new LeaseListings(store);
         store.onWake(pending::wake);
     }
@@ -87,12 +90,12 @@ public final class LockService implements AutoCloseable {
                 return waiting.get();
             }
         }
-        Replies.Acquisition answer = store.execute(request.command(false));
-        if (answer.lease() == null) {
-            throw request.waitMs() > 0 ? pending.noRoom() : request.lockHeld(answer.holders());
+        try {
+            return CompletableFuture.completedFuture(
+                    calls.acquire(request).runOn(store).orElseThrow());
+        } catch (RefusedException held) {
+            throw request.waitMs() > 0 ? pending.noRoom() : held;
         }
-        sweeper.sweepIn(answer.lease().expiresInMs());
-        return CompletableFuture.completedFuture(answer.lease().withSecret(request.secret()));
     }
 
     /**
@@ -103,11 +106,7 @@ public final class LockService implements AutoCloseable {
      */
     public LeaseInfo renew(Caller caller, Token token, @Nullable Long ttlMs) {
         caller.require(Role.WRITE);
-        var renew =
-                new Command.Renew(token.leaseId(), token.number(), ttlMs == null ? 0 : LeaseRequest.validTtl(ttlMs));
-        LeaseInfo lease = live(token, store.execute(renew).lease());
-        sweeper.sweepIn(lease.expiresInMs());
-        return lease;
+        return calls.renew(token, ttlMs).runOn(store).orElseThrow();
     }
 
     /**
@@ -127,12 +126,17 @@ public final class LockService implements AutoCloseable {
             throw BAD_REQUEST.because("keepNames must list one or more of the lease's own names.");
         }
         Limits.within("keepForMs", keepForMs, 0, Limits.MAX_KEEP.toMillis());
-        if (!store.execute(new Command.Release(token.leaseId(), token.number(), keepForMs, kept))) {
-            throw ended(token.number());
-        }
-        if (keepForMs > 0) {
-            sweeper.sweepIn(keepForMs);
-        }
+        calls.release(token, keepForMs, kept).runOn(store);
+    }
+
+    /** How one call of a batch ended: with a failure, or else with its lease unless it was a release. */
+    public record Outcome(
+            @Nullable LeaseInfo lease, @Nullable ProblemException failure) {}
+
+    /** Runs the calls in order, with one request to the store. If one is invalid or forbidden, this fails and none is run. */
+    public List<Outcome> batch(Caller caller, LeaseBatch batch) {
+        caller.require(Role.WRITE);
+        return calls.run(caller, batch);
     }
 
     /**
@@ -218,7 +222,7 @@ public final class LockService implements AutoCloseable {
                         : Cursors.encode(rows.get(rows.size() - 1).key()));
     }
 
-    private static LeaseInfo live(LeaseRef token, @Nullable LeaseInfo lease) {
+    static LeaseInfo live(LeaseRef token, @Nullable LeaseInfo lease) {
         if (lease == null) {
             throw ended(token.number());
         }
@@ -300,7 +304,7 @@ public final class LockService implements AutoCloseable {
         pending.dismiss();
     }
 
-    private static ProblemException ended(long number) {
+    static ProblemException ended(long number) {
         return LEASE_ENDED.because(
                 "Lease %d has expired, was released or revoked, or was never issued. Take a new lease and read again.",
                 number);

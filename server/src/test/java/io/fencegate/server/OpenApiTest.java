@@ -9,6 +9,7 @@ import io.fencegate.protocol.FenceInfo;
 import io.fencegate.protocol.FileHistory;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.Intent;
+import io.fencegate.protocol.LeaseBatch;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.LeaseRequests;
@@ -61,6 +62,10 @@ class OpenApiTest extends ServerTestBase {
                 LeaseRequests.Check.class,
                 LeaseRequests.ByNumber.class,
                 LeaseRequests.Floor.class,
+                LeaseBatch.class,
+                LeaseBatch.BatchedCall.class,
+                LeaseBatch.BatchResults.class,
+                LeaseBatch.BatchResult.class,
                 Intent.class,
                 LeaseInfo.class,
                 LeaseListing.class,

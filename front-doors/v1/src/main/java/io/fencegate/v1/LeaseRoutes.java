@@ -12,6 +12,7 @@ import io.fencegate.locks.LockService;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Intent;
+import io.fencegate.protocol.LeaseBatch;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Token;
 import io.fencegate.web.Exchange;
@@ -31,6 +32,7 @@ record LeaseRoutes(LockService locks) {
         router.add("POST", "/v1/leases/renew", ESSENTIAL, this::renew);
         router.add("POST", "/v1/leases/release", ESSENTIAL, this::release);
         router.add("POST", "/v1/leases/check", ESSENTIAL, this::check);
+        router.add("POST", "/v1/leases/batch", ORDINARY, this::batch);
         router.add("POST", "/v1/leases/revoke", ORDINARY, this::revoke);
         router.add("POST", "/v1/leases/floor", ORDINARY, this::floor);
         router.add("GET", "/v1/intents", ESSENTIAL, this::endedIntents);
@@ -65,6 +67,16 @@ record LeaseRoutes(LockService locks) {
         LeaseRequests.Release release = request.json(LeaseRequests.Release.class);
         locks.release(caller, token, requireNonNullElse(release.keepForMs(), 0L), release.keepNames());
         return Reply.empty(204);
+    }
+
+    private Reply batch(ApiRequest request) {
+        List<LeaseBatch.BatchResult> results =
+                locks.batch(request.caller(Role.WRITE), request.json(LeaseBatch.class)).stream()
+                        .map(outcome -> new LeaseBatch.BatchResult(
+                                outcome.lease(),
+                                outcome.failure() == null ? null : ProblemReplies.bodyOf(outcome.failure())))
+                        .toList();
+        return Reply.json(200, new LeaseBatch.BatchResults(results));
     }
 
     private Reply check(ApiRequest request) {

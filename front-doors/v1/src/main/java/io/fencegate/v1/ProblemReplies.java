@@ -48,19 +48,23 @@ public final class ProblemReplies {
 
     /** The answer to a request that has failed. */
     public static Reply of(Request request, ProblemException failure) {
-        Long fence = failure instanceof RefusedException refusal ? refusal.fence() : null;
-        List<LeaseInfo> holders = failure instanceof RefusedException refusal ? refusal.holders() : null;
-        String code = failure.code().code();
-        String detail = failure.getMessage();
-        Problem problem = new Problem(code.replace('-', ' '), status(failure.code()), code, detail, fence, holders);
+        Problem problem = bodyOf(failure);
+        String detail = problem.detail();
         Reply reply = Reply.of(problem.status(), Problem.MEDIA_TYPE, Json.bytes(problem))
-                .header(Headers.PROBLEM, code)
+                .header(Headers.PROBLEM, problem.code())
                 .header("Retry-After", failure.is(UNAVAILABLE) ? "1" : null)
                 .header("WWW-Authenticate", failure.is(UNAUTHORIZED) ? "Bearer" : null);
         return "HEAD".equals(request.getMethod())
                 ? reply.header(
                         Headers.DETAIL, Urls.encode(detail.substring(0, Math.min(detail.length(), DETAIL_CHARS))))
                 : reply;
+    }
+
+    static Problem bodyOf(ProblemException failure) {
+        Long fence = failure instanceof RefusedException refusal ? refusal.fence() : null;
+        List<LeaseInfo> holders = failure instanceof RefusedException refusal ? refusal.holders() : null;
+        String code = failure.code().code();
+        return new Problem(code.replace('-', ' '), status(failure.code()), code, failure.getMessage(), fence, holders);
     }
 
     private static int status(ProblemCode code) {

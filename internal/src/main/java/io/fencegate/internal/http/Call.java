@@ -75,6 +75,15 @@ public final class Call {
         return this;
     }
 
+    public int bodyBytes() {
+        return bytes.length;
+    }
+
+    /** Notes that it was also sent in another way, with no clear answer. That uses up none of its retries. */
+    public void noteLostAttempt() {
+        unanswered = true;
+    }
+
     /** How often it has been sent. */
     public int attempts() {
         return attempts;

@@ -205,7 +205,7 @@ public final class Transport {
         }
     }
 
-    private Duration timeout(Call call) {
+    public Duration timeout(Call call) {
         return requireNonNullElse(call.timeout, timeout);
     }
 
