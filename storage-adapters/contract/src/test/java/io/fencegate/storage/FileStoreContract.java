@@ -2,6 +2,7 @@ package io.fencegate.storage;
 
 import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
+import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 import static io.fencegate.protocol.ProblemCode.OUTCOME_UNKNOWN;
 import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
@@ -278,6 +279,25 @@ public abstract class FileStoreContract {
         assertThat(delete.commit()).isTrue();
         assertThat(store.stageDelete(PATH, OLD, By.DELETE, ChangeCondition.NONE).commit())
                 .isFalse();
+    }
+
+    @Test
+    void whateverAConditionThrowsItHasRaisedTheFenceAndSeenTheRealFile() {
+        direct.write(PATH.value(), "existing");
+        NewVersion version = NewVersion.of("late".getBytes(UTF_8), By.WRITE);
+        StagedChange<Written> late = store.stageWrite(PATH, OLD, version, current -> {
+            if (current == null) {
+                throw NOT_FOUND.because("absent");
+            }
+        });
+
+        assertThatThrownBy(() -> store.stageWrite(PATH, NEW, version, current -> {
+                    throw new IllegalStateException("a repeat");
+                }))
+                .hasMessage("a repeat");
+
+        assertThatThrownBy(late::commit).hasMessageContaining("stale");
+        assertThat(direct.text(PATH.value())).contains("existing");
     }
 
     @Test

@@ -1,9 +1,7 @@
 package io.fencegate.storage.s3;
 
-import static io.fencegate.protocol.ProblemCode.PATH_CONFLICT;
-import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
+import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
-import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.ChangeType;
@@ -109,15 +107,21 @@ final class S3Fencing {
                 return stageUnconfirmed(
                                 path, fence, raised ? cached : raiser.olderThan(fence, path), version, condition)
                         .restingOnCache(true);
-            } catch (RefusedException refused) {
-                if (!refused.is(PRECONDITION_FAILED, WRITE_CONFLICT, PATH_CONFLICT)) {
-                    throw refused;
-                }
+            } catch (RuntimeException e) {
+                requireRefusal(e);
                 // A refusal tells about the file as a read does, so it needs the raise. The guess may have been wrong,
                 // too.
             }
         }
         return stage(path, raise(path, fence), version, null, condition, null);
+    }
+
+    /** Passes on the store's own failures and a stale token, which no second look changes. A condition may throw anything else. */
+    private static void requireRefusal(RuntimeException thrown) {
+        if (thrown instanceof ProblemException problem
+                && (!(problem instanceof RefusedException) || problem.is(STALE_TOKEN))) {
+            throw problem;
+        }
     }
 
     private StagedChange<Written> stageUnconfirmed(
@@ -140,10 +144,8 @@ final class S3Fencing {
                             }
                         },
                         ObjectCache.Guess.ABSENT);
-            } catch (RefusedException notNew) {
-                if (!notNew.is(PRECONDITION_FAILED, WRITE_CONFLICT)) {
-                    throw notNew;
-                }
+            } catch (RuntimeException notNew) {
+                requireRefusal(notNew);
             }
         }
         Version base = raiser.readAndSettle(path, fence);
