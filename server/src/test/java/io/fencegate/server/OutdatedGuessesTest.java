@@ -130,4 +130,15 @@ class OutdatedGuessesTest {
                 .extracting(tag -> tag.key() + "=" + tag.value())
                 .containsExactly("pii=yes");
     }
+
+    @Test
+    void metadataThatHasGoneSinceTakesNoRoom() {
+        Api api = new Api(one.uri());
+        String token = api.lock("d/f");
+        api.put("d/f", token, "1", "Fencegate-Meta-A", "x".repeat(800), "Fencegate-Meta-B", "x".repeat(700))
+                .expect(200);
+        store.write("d/f", "2");
+
+        api.put("d/f", token, "3", "Fencegate-Meta-C", "x".repeat(800)).expect(200);
+    }
 }

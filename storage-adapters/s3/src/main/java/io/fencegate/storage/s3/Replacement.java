@@ -3,7 +3,7 @@ package io.fencegate.storage.s3;
 import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.StoreRefusedException;
+import io.fencegate.protocol.ProblemException;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
@@ -48,14 +48,14 @@ record Replacement(Attributes attributes, Map<String, String> protections) {
 
     /** What {@link #of} would give for a version that is no copy, if the object had those attributes and protections, or for null did not exist. */
     static Optional<Replacement> guess(@Nullable Replacement present, FilePath path, NewVersion version) {
-        if (present == null) {
-            return Optional.of(new Replacement(version.attributesAfter(null), Map.of()));
-        }
         try {
+            if (present == null) {
+                return Optional.of(new Replacement(version.attributesAfter(null), Map.of()));
+            }
             return Optional.of(new Replacement(
                             attributesAfter(path, present.attributes, version), kept(present.protections, version)))
                     .filter(guessed -> ObjectProtections.canBeGuessed(guessed.protections));
-        } catch (StoreRefusedException leftToTheRealObject) {
+        } catch (ProblemException leftToTheRealObject) {
             return Optional.empty();
         }
     }
