@@ -234,6 +234,9 @@ final class S3Fencing {
             swap = records.swap(path, base, base.record().withWrite(write, log));
             if (swap == Swap.NotWon.LOST) {
                 cache.setShared(path, true);
+                if (base.etag() == null) {
+                    unknownPathsAreNew = false;
+                }
                 throw refusal(path, base);
             }
         } catch (ProblemException notRecorded) {
@@ -286,6 +289,7 @@ final class S3Fencing {
             return false;
         }
         cache.forget(path);
+        objects.saw(path, null);
         Instant deadline = head.storeTime().plus(Settler.DELETE_VALIDITY);
         ChangeLog log = base.record().log().beforeDelete(current.info(), by);
         if (!(records.swap(path, base, base.record().withDelete(deadline, log)) instanceof Swap.Won won)) {

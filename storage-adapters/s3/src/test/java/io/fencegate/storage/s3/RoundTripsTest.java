@@ -94,4 +94,13 @@ class RoundTripsTest {
 
         assertThat(paths.stream().map(path -> write(second, path, false))).containsExactly(7, 5, 5);
     }
+
+    @Test
+    void soDoesOneThatCreatesDeletedFilesAgain() {
+        List<FilePath> paths = Stream.of("x", "y", "z").map(FilePath::new).toList();
+        paths.forEach(path -> first.raise(path, new Fence(0, "lease0", "")));
+
+        assertThat(paths.stream().map(path -> write(second, path, false)).skip(1))
+                .containsExactly(5, 5);
+    }
 }
