@@ -83,7 +83,10 @@ record FenceRecords(Bucket bucket, Supplier<String> nonces) {
                     return new Swap.Won(found);
                 }
                 if (!Objects.equals(found.etag(), base.etag())) {
-                    return Swap.NotWon.UNKNOWN;
+                    // Fences never fall, so a lower one has not replaced this record.
+                    return found.record().fence().number() < record.fence().number()
+                            ? Swap.NotWon.LOST
+                            : Swap.NotWon.UNKNOWN;
                 }
             } catch (ThrottledException | StoreRefusedException notDone) {
                 turnedAway = notDone;

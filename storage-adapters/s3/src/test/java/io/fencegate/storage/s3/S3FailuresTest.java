@@ -12,6 +12,7 @@ import io.fencegate.storage.By;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
+import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.FaultProxy;
@@ -100,6 +101,19 @@ class S3FailuresTest {
         assertThatThrownBy(() -> write("precious ~ bytes")).hasMessageContaining("Checksum");
 
         assertThat(direct.text("file")).contains("first");
+    }
+
+    @Test
+    void anOutdatedGuessAndALostReplyTogetherCostOnlyARetry() {
+        try (FileStore other = open()) {
+            other.raise(PATH, new Fence(0, "older", ""));
+        }
+        proxy.answer(SWAP, 502, "a proxy's error").once();
+
+        FileStoreContract.stageAndCommit(() ->
+                store.stageWrite(PATH, FENCE, NewVersion.of("mine".getBytes(UTF_8), By.WRITE), ChangeCondition.NONE));
+
+        assertThat(direct.text("file")).contains("mine");
     }
 
     @Test
