@@ -132,7 +132,13 @@ public final class Intents {
         Fence fence = store.fence(path).orElse(null);
         try {
             if (fence == null || fence.number() <= intent.number()) {
-                store.raise(path, new Fence(intent.number(), "", fence == null ? "" : fence.owner()).ended());
+                store.raise(
+                        path,
+                        new Fence(
+                                        intent.number(),
+                                        "",
+                                        fence != null && fence.number() == intent.number() ? fence.owner() : "")
+                                .ended());
             }
         } catch (RefusedException refused) {
             if (!refused.is(STALE_TOKEN)) {
