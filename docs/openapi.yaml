@@ -205,6 +205,29 @@ paths:
           description: One page.
           content: {application/json: {schema: {$ref: "#/components/schemas/FileListing"}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/updates/{path}:
+    parameters: [$ref: "#/components/parameters/Path"]
+    post:
+      operationId: lockAndRead
+      summary: Lock the path without waiting, and read it. The token comes in the header Fencing-Token. Only where one process is both lock service and gateway.
+      parameters:
+        - {name: Idempotency-Key, in: header, description: As for an acquire., schema: {type: string, minLength: 32}}
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/BeginUpdate"}}}
+      responses:
+        "200": {$ref: "#/components/responses/File"}
+        "202": {description: "Locked. The file has more than 256 KiB, so GET it with the token."}
+        "204": {description: Locked. There is no file.}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: writeAndRelease
+      summary: As a PUT of the file, with the same headers. After a success the lease is released, which the header Fencegate-Released confirms.
+      parameters: [$ref: "#/components/parameters/Token", $ref: "#/components/parameters/IdempotencyKey"]
+      requestBody: {$ref: "#/components/requestBodies/Bytes"}
+      responses:
+        "200": {$ref: "#/components/responses/Written"}
+        "201": {$ref: "#/components/responses/Written"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/files/{path}:
     parameters:
       - $ref: "#/components/parameters/Path"
@@ -431,6 +454,12 @@ components:
         keepPlace: {type: boolean, default: true, description: "With an Idempotency-Key, keep the place in the queue for two seconds after the wait."}
         mode: {enum: [exclusive, shared], default: exclusive}
         permits: {type: integer, minimum: 1, maximum: 1000, description: Makes each name a semaphore. Leave the mode out.}
+    BeginUpdate:
+      type: object
+      additionalProperties: false
+      properties:
+        ttlMs: {type: integer, minimum: 100, maximum: 86400000, default: 30000}
+        owner: {type: string, description: The name of the API key by default.}
     LeaseBatch:
       type: object
       required: [calls]

@@ -83,12 +83,23 @@ final class Acquisition {
                                 ? Collections.max(List.of(own, busy.retryAfter))
                                 : own);
             } catch (FencegateException e) {
-                if (e.getCause() instanceof InterruptedException) {
-                    session.workers.execute(this::abandon);
-                }
+                giveUpIfInterrupted(e);
                 throw e;
             }
         }
+    }
+
+    /** Throws the failure if it is an interrupt, and gives back what may have been granted. */
+    void giveUpIfInterrupted(FencegateException failure) {
+        if (failure.getCause() instanceof InterruptedException) {
+            session.workers.execute(this::abandon);
+            throw failure;
+        }
+    }
+
+    /** Makes the call one attempt of this acquisition. */
+    Call withKey(Call call) {
+        return call.header(Headers.IDEMPOTENCY_KEY, key).retries(RetryPolicy.NONE::pauseAfter);
     }
 
     private LeaseInfo ask(Duration wait, boolean last) {
@@ -102,15 +113,13 @@ final class Acquisition {
                 !last,
                 terms.mode == LeaseMode.SHARED ? terms.mode.code() : null,
                 terms.mode == LeaseMode.SEMAPHORE ? terms.permits : null);
-        Call call = Call.post("leases", body)
-                .header(Headers.IDEMPOTENCY_KEY, key)
-                .timeout(session.transport.timeout().plus(wait))
-                .retries(RetryPolicy.NONE::pauseAfter);
+        Call call = withKey(Call.post("leases", body))
+                .timeout(session.transport.timeout().plus(wait));
         return session.shared.acquire(call, body, key);
     }
 
     /** Time is counted from before the request. After a wait that would leave too little, so a renewal starts it anew. */
-    private Lease withFreshTime(LeaseInfo grant, long sentAt) {
+    Lease withFreshTime(LeaseInfo grant, long sentAt) {
         unsettled = grant.unsettled();
         long now = System.nanoTime();
         long surelyLeftMs = grant.expiresInMs() - NANOSECONDS.toMillis(now - sentAt);

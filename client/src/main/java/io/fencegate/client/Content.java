@@ -17,6 +17,7 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -178,5 +179,10 @@ public final class Content {
     Call addTo(Call call) {
         headers.forEach(call::header);
         return bytes != null ? call.body(bytes) : call.body(new Upload(source::open, length, repeatable));
+    }
+
+    /** What an update writes in place of that file or, if there is none, as a new one. */
+    static Content replacing(Optional<FileContent> old, byte[] bytes) {
+        return old.map(file -> of(bytes).like(file.version())).orElse(of(bytes));
     }
 }

@@ -91,7 +91,9 @@ public final class Fencegate extends Editor implements AutoCloseable {
      * @throws LockBusyException if the file stayed locked
      */
     public byte[] update(String path, UnaryOperator<byte[]> change) {
-        return lock(path).waitUpTo(UPDATE_WAIT).call(lease -> lease.update(path, change));
+        LockRequest.Terms terms = new LockRequest.Terms(owner, true);
+        terms.wait = UPDATE_WAIT;
+        return new Update(session, path, terms).run(change);
     }
 
     /**

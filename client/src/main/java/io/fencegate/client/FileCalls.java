@@ -34,8 +34,11 @@ record FileCalls(Session session, @Nullable Token token) {
     }
 
     Optional<FileContent> read(String path) {
-        return ifFound(() -> session.transport.send(call("GET", path, "")))
-                .map(answer -> new FileContent(FileVersion.of(answer.headers()), answer.body()));
+        return ifFound(() -> session.transport.send(call("GET", path, ""))).map(FileCalls::contentOf);
+    }
+
+    static FileContent contentOf(HttpResponse<byte[]> answer) {
+        return new FileContent(FileVersion.of(answer.headers()), answer.body());
     }
 
     Optional<FileVersion> stat(String path) {
@@ -75,9 +78,12 @@ record FileCalls(Session session, @Nullable Token token) {
 
     /** Gives the new ETag. */
     String put(String path, Content content, Optional<String> expected) {
-        Call put =
-                content.addTo(conditional("PUT", path, "", expected)).header(Headers.IDEMPOTENCY_KEY, Secrets.random());
+        Call put = writing(call("PUT", path, ""), content, expected);
         return FileVersion.of(session.transport.send(put).headers()).etag();
+    }
+
+    static Call writing(Call put, Content content, Optional<String> expected) {
+        return content.addTo(conditional(put, expected)).header(Headers.IDEMPOTENCY_KEY, Secrets.random());
     }
 
     /** Gives the new ETag. */
@@ -100,7 +106,7 @@ record FileCalls(Session session, @Nullable Token token) {
 
     /** The gateway is silent while it copies, so it gets a second more for each 4 MiB. */
     private String copyInStore(String query, long size, String path, Optional<String> expected) {
-        Call copy = conditional("POST", path, query, expected).header(Headers.IDEMPOTENCY_KEY, Secrets.random());
+        Call copy = conditional(call("POST", path, query), expected).header(Headers.IDEMPOTENCY_KEY, Secrets.random());
         return FileVersion.of(session.transport
                         .send(copy.timeout(session.transport.timeout().plusSeconds(size >> 22)))
                         .headers())
@@ -109,7 +115,7 @@ record FileCalls(Session session, @Nullable Token token) {
 
     void delete(String path, Optional<String> expected) {
         try {
-            session.transport.send(conditional("DELETE", path, "", expected));
+            session.transport.send(conditional(call("DELETE", path, ""), expected));
         } catch (OutcomeUnknownException unknown) {
             // A repeat fails its condition if the first attempt worked.
             if (!(unknown.getCause() instanceof FileChangedException) || !isSurelyAbsent(path)) {
@@ -135,8 +141,7 @@ record FileCalls(Session session, @Nullable Token token) {
                 .token(token);
     }
 
-    private Call conditional(String method, String path, String query, Optional<String> expected) {
-        Call call = call(method, path, query);
+    private static Call conditional(Call call, Optional<String> expected) {
         return expected.isPresent() ? call.header("If-Match", expected.get()) : call.header("If-None-Match", "*");
     }
 

@@ -207,7 +207,7 @@ public final class Lease extends Editor implements AutoCloseable {
         replace(path, content, lastSeen(path));
     }
 
-    private void replace(String path, Content content, Optional<String> expected) {
+    void replace(String path, Content content, Optional<String> expected) {
         seen.put(path, Optional.of(whileHeld(() -> files.put(path, content, expected))));
     }
 
@@ -222,7 +222,7 @@ public final class Lease extends Editor implements AutoCloseable {
         byte[] bytes = change.apply(old.map(FileContent::bytes).orElse(new byte[0]));
         replace(
                 path,
-                old.map(file -> Content.of(bytes).like(file.version())).orElse(Content.of(bytes)),
+                Content.replacing(old, bytes),
                 old.map(found -> found.version().etag()));
         return bytes;
     }
@@ -313,7 +313,7 @@ public final class Lease extends Editor implements AutoCloseable {
         return Optional.ofNullable(seen.get(path)).orElseGet(() -> stat(path).map(FileVersion::etag));
     }
 
-    private <T> T whileHeld(Supplier<T> request) {
+    <T> T whileHeld(Supplier<T> request) {
         timer.requireHeld();
         try {
             return request.get();
@@ -356,11 +356,9 @@ public final class Lease extends Editor implements AutoCloseable {
      * @throws UnavailableException if the lock service could not be told; the lease then runs out by itself
      */
     public void release() {
-        if (!timer.release()) {
+        if (!forget()) {
             return;
         }
-        renewer.stop();
-        session.unregister(closer);
         Optional<LossReason> loss = timer.loss();
         long keepMs =
                 keepCancelled ? 0 : terms.keepFor.toMillis() - NANOSECONDS.toMillis(System.nanoTime() - grantedAt);
@@ -421,5 +419,15 @@ public final class Lease extends Editor implements AutoCloseable {
     @Override
     public String toString() {
         return "lease " + token + " on " + names;
+    }
+
+    /** Stops renewing and watching it, and tells no server. False if that was done before. */
+    boolean forget() {
+        if (!timer.release()) {
+            return false;
+        }
+        renewer.stop();
+        session.unregister(closer);
+        return true;
     }
 }

@@ -25,6 +25,9 @@ final class Session {
     private final Set<Runnable> closers = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
+    /** Whether a gateway has shown that it is no lock service. */
+    volatile boolean gatewaysAreApart;
+
     Session(Transport transport, RetryPolicy retries) {
         this.retries = retries;
         this.transport = transport;

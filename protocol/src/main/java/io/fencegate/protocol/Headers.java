@@ -34,5 +34,8 @@ public final class Headers {
     /** In RFC 3339. */
     public static final String WRITER_TIME = "Fencegate-Writer-Time";
 
+    /** On the answer to the second request of an update, if the lease has ended. */
+    public static final String RELEASED = "Fencegate-Released";
+
     private Headers() {}
 }

@@ -18,6 +18,10 @@ public final class LeaseRequests {
             @Nullable String mode,
             @Nullable Integer permits) {}
 
+    /** The terms of the lease with which an update begins. */
+    public record BeginUpdate(
+            @Nullable Long ttlMs, @Nullable String owner) {}
+
     /** Without {@code ttlMs}, the lease's own applies again. */
     public record Renew(@Nullable Long ttlMs) {}
 

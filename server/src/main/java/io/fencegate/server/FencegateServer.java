@@ -187,7 +187,11 @@ public final class FencegateServer implements AutoCloseable {
                 metrics::editBatch);
         parts.push(edits);
         health.watch("storage", store.health());
-        api.serve(new Gateway(store, replica, checks), edits, s3Keys, place);
+        Gateway gateway = new Gateway(store, replica, checks);
+        api.serve(gateway, edits, s3Keys, place);
+        if (leases instanceof InProcessLeases own) {
+            api.serve(own.locks(), gateway);
+        }
 
         // An S3 client could not tell an outdated answer of the replica from a true one.
         CredentialGateway forS3 = new CredentialGateway(new Gateway(store, null, checks), leases, checks);

@@ -57,6 +57,7 @@ class OpenApiTest extends ServerTestBase {
     void itsSchemasHaveTheFieldsOfTheWireRecords() {
         List<Class<?>> records = List.of(
                 LeaseRequests.Acquire.class,
+                LeaseRequests.BeginUpdate.class,
                 LeaseRequests.Renew.class,
                 LeaseRequests.Release.class,
                 LeaseRequests.Check.class,

@@ -43,7 +43,7 @@ record FileRoutes(Gateway gateway, Edits edits) {
         router.add("GET", "/v1/files", ORDINARY, this::list);
         router.add("GET", FILES + "*", ORDINARY, request -> read(request, true));
         router.add("HEAD", FILES + "*", ORDINARY, request -> read(request, false));
-        router.add("PUT", FILES + "*", CHANGES_FILES, this::put);
+        router.add("PUT", FILES + "*", CHANGES_FILES, request -> put(gateway, request, FILES));
         router.add("DELETE", FILES + "*", CHANGES_FILES, this::delete);
         router.addAsync("POST", FILES + "*", CHANGES_FILES, this::post);
         router.addAsync("PATCH", FILES + "*", CHANGES_FILES, this::patch);
@@ -77,9 +77,9 @@ record FileRoutes(Gateway gateway, Edits edits) {
         return FileReplies.of(gateway.read(request.caller(), read, request.optionalToken()), request.exchange());
     }
 
-    private Reply put(ApiRequest request) {
+    static Reply put(Gateway gateway, ApiRequest request, String routePrefix) {
         FileHeaders headers = new FileHeaders(request.exchange());
-        FilePath path = file(request, FILES, Role.WRITE);
+        FilePath path = file(request, routePrefix, Role.WRITE);
         Written written = gateway.put(
                 request.caller(),
                 path,

@@ -52,6 +52,11 @@ public final class V1Door implements FrontDoor {
         new S3CredentialsRoute(gateway, s3Keys, place).addTo(router);
     }
 
+    /** Adds {@code /v1/updates}, which needs both in one process. */
+    public void serve(LockService locks, Gateway gateway) {
+        new UpdateRoutes(locks, gateway).addTo(router);
+    }
+
     private Caller authenticate(Exchange exchange) {
         if (keys == null) {
             return Caller.ANYONE;

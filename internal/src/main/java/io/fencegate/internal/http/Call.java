@@ -95,7 +95,7 @@ public final class Call {
     }
 
     public boolean changesFile() {
-        return target.startsWith("files") && !method.equals("GET") && !method.equals("HEAD");
+        return target.startsWith("files") ? !method.equals("GET") && !method.equals("HEAD") : method.equals("PUT");
     }
 
     boolean isForLockService() {
