@@ -25,6 +25,14 @@ final class FileLookup {
         this.hdfs = hdfs;
     }
 
+    /** Spares the next look at a file that this gateway has staged for the path two calls. */
+    void expect(FilePath path, Hdfs.Node staged, Metadata metadata) {
+        String name = path.value().substring(path.value().lastIndexOf('/') + 1);
+        var node = new Hdfs.Node(
+                name, staged.id(), false, staged.size(), staged.modified(), staged.access(), staged.layout());
+        known.put(node, new HdfsFile(node, metadata));
+    }
+
     /** Status and attribute are two calls. They are about one file if the path has the same inode before and after. */
     Optional<HdfsFile> at(FilePath path) {
         Hdfs.Node node = hdfs.status(path.value()).orElse(null);

@@ -104,6 +104,7 @@ final class HdfsFencing {
         Protections protections = protections(
                 like, like.equals(path) ? before : files.at(like).orElseThrow(() -> Failures.sourceChanged(like)));
         Hdfs.Node staged = hdfs.create(stagedPath, version.body().open(), protections, Json.text(metadata));
+        files.expect(path, staged, metadata);
         // A body can stream for hours.
         if (version.isSlow()
                 && !protections.equals(protections(like, files.at(like).orElse(null)))) {

@@ -118,17 +118,7 @@ class HdfsStoreTest extends FileStoreContract {
         write(PATH, NEW, "updated");
 
         assertThat(calls)
-                .containsExactly(
-                        "rename",
-                        "list",
-                        "status",
-                        "metadata",
-                        "status",
-                        "metadata",
-                        "protections",
-                        "create",
-                        "label",
-                        "rename");
+                .containsExactly("rename", "list", "status", "metadata", "protections", "create", "label", "rename");
     }
 
     @Test
