@@ -31,7 +31,7 @@ public abstract class EveryStepContract<W> {
     private static final int SEEDS = Integer.getInteger("explore.seeds", 500);
     private static final int FAULTS = Integer.getInteger("explore.faults", 1);
     /** Those that start with a delete have millions of states on S3. */
-    private static final boolean ALL_TRIPLES = Boolean.getBoolean("explore.allTriples");
+    protected static final boolean ALL_TRIPLES = Boolean.getBoolean("explore.allTriples");
 
     private static final List<Op> OPS = List.of(Op.values());
     private static final List<List<Op>> JOBS =
@@ -54,18 +54,22 @@ public abstract class EveryStepContract<W> {
     }
 
     /** Three actors, of which the last writes the same bytes again or brings the file back. */
-    private static <W> Stream<Explorer<W>> triples(Subject<W> subject) {
-        return (ALL_TRIPLES ? Stream.of(WRITE, DELETE) : Stream.of(WRITE))
-                .flatMap(first -> Stream.of(READ, DELETE)
-                        .flatMap(second -> Stream.of(2, 3)
-                                .map(token -> explorer(
-                                        subject,
+    private Stream<Explorer<W>> triples() {
+        return Stream.of(2, 3)
+                .flatMap(token -> Stream.concat(
+                                Stream.of(writer(1, token == 2)),
+                                ALL_TRIPLES ? Stream.of(new Script(1, List.of(DELETE))) : Stream.empty())
+                        .flatMap(first -> Stream.of(READ, DELETE)
+                                .map(second -> explorer(
+                                        subject(),
                                         true,
                                         0,
-                                        List.of(
-                                                new Script(1, List.of(first)),
-                                                new Script(2, List.of(second)),
-                                                new Script(token, List.of(WRITE)))))));
+                                        List.of(first, new Script(2, List.of(second)), writer(token, token != 2))))));
+    }
+
+    /** One of three actors. A store that has two ways to write can give each of them a turn. */
+    protected Script writer(long token, boolean firstWay) {
+        return new Script(token, List.of(WRITE));
     }
 
     @Test
@@ -78,7 +82,7 @@ public abstract class EveryStepContract<W> {
     @Test
     @Tag("slow")
     void threeActorsKeepThePromiseUnderEverySchedule() {
-        report("three actors", triples(subject()));
+        report("three actors", triples());
     }
 
     protected static <W> Explorer<W> explorer(

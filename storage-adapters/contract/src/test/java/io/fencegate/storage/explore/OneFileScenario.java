@@ -37,6 +37,10 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
         /** Always the same bytes, so that content returns to what it was. */
         WRITE,
 
+        /** A write that is not staged again if it rested on an outdated guess. */
+        WRITE_ONCE,
+        /** A write after a raise of its own, which is what that second staging is. */
+        RAISE_AND_WRITE,
         /** A write with If-Match or If-None-Match, from the actor's last read. */
         UPDATE,
 
@@ -141,6 +145,15 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
                     port.saw(
                             lastRead == null ? Subject.ABSENT : lastRead.stamp().receipt());
                     yield Outcome.OBSERVED;
+                }
+                case WRITE_ONCE -> {
+                    store.stageWrite(Subject.PATH, fence, version(port.operation(), List.of()), ChangeCondition.NONE)
+                            .commit();
+                    yield Outcome.APPLIED;
+                }
+                case RAISE_AND_WRITE -> {
+                    store.raise(Subject.PATH, fence);
+                    yield next(Op.WRITE_ONCE);
                 }
                 case CREATE -> create();
                 case UPDATE_LAST_EDIT -> {

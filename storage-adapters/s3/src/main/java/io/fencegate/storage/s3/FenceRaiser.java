@@ -91,12 +91,11 @@ record FenceRaiser(Bucket bucket, FenceRecords records, FenceRecordCache cache, 
         Runnable read = () -> stored.set(records.read(path).orElse(null));
         if (known == null || cache.isShared(path)) {
             // Someone else's write is likely to be recorded, and the object shows whether that has applied.
-            bucket.together(List.of(
-                    read,
-                    () -> Attempted.of(() -> bucket.head(path.value())).ifSucceeded(head -> {
-                        object.set(head.object());
-                        objects.saw(path, head.object());
-                    })));
+            Runnable look = () -> Attempted.of(() -> bucket.head(path.value())).ifSucceeded(head -> {
+                object.set(head.object());
+                objects.saw(path, head.object());
+            });
+            bucket.together(List.of(look, read));
         } else {
             read.run();
         }

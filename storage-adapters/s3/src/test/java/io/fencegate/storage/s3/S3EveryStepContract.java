@@ -2,10 +2,12 @@ package io.fencegate.storage.s3;
 
 import static io.fencegate.storage.explore.OneFileScenario.Op.CREATE;
 import static io.fencegate.storage.explore.OneFileScenario.Op.DELETE;
+import static io.fencegate.storage.explore.OneFileScenario.Op.RAISE_AND_WRITE;
 import static io.fencegate.storage.explore.OneFileScenario.Op.READ;
 import static io.fencegate.storage.explore.OneFileScenario.Op.UPDATE;
 import static io.fencegate.storage.explore.OneFileScenario.Op.UPDATE_LAST_EDIT;
 import static io.fencegate.storage.explore.OneFileScenario.Op.WRITE;
+import static io.fencegate.storage.explore.OneFileScenario.Op.WRITE_ONCE;
 
 import io.fencegate.storage.Span;
 import io.fencegate.storage.explore.EveryStepContract;
@@ -20,13 +22,20 @@ import org.junit.jupiter.api.Test;
 
 /** Adds the shortcuts of the S3 protocol: requests that are sent side by side, and those that rest on what a gateway remembers. */
 abstract class S3EveryStepContract extends EveryStepContract<S3World> {
-    /** No job here sends more pairs of requests than this without a fault. */
-    private static final int PAIRS = 4;
+    /** With the subject's own, these give any two pairs in a row each of their four orders. No job sends more than four without a fault. */
+    private static final List<Integer> ORDERS =
+            ALL_TRIPLES ? IntStream.range(0, 16).boxed().toList() : List.of(0b0000, 0b0101, 0b1010);
 
     static final String STALE_READ = "read a version that an older token had replaced";
 
     @Override
     protected abstract S3Subject subject();
+
+    /** A write that guesses and then starts again has too many schedules among three actors, so each actor does one half. */
+    @Override
+    protected Script writer(long token, boolean guessing) {
+        return guessing ? new Script(token, List.of(WRITE_ONCE), true) : new Script(token, List.of(RAISE_AND_WRITE));
+    }
 
     /** A gateway that remembers the file, or one that takes it for new, beside an older, a newer and the same token. */
     private static Stream<Explorer<S3World>> guessing(S3Subject subject, int faults) {
@@ -53,8 +62,8 @@ abstract class S3EveryStepContract extends EveryStepContract<S3World> {
     void requestsThatAreSentSideBySideMayArriveInAnyOrder() {
         report(
                 "every order",
-                IntStream.range(0, 1 << PAIRS)
-                        .mapToObj(order -> new S3Subject(subject().aws(), order))
+                ORDERS.stream()
+                        .map(order -> new S3Subject(subject().aws(), order))
                         .flatMap(subject -> Stream.concat(pairs(subject, 0), guessing(subject, 0))));
     }
 

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
  * @param order one bit for each pair of requests that a gateway sends side by side, which is set if the second arrives first
  */
 public record S3Subject(boolean aws, int order) implements Subject<S3World> {
-    /** The GET comes before the swap that confirms it, and the upload before the HEAD. */
+    /** The GET comes before the swap that confirms it, and the upload before the HEAD that does. */
     static final int GUESSES_FIRST = -1;
 
     private static final Pattern DEADLINE = Pattern.compile("\"deleteDeadline\":\"([^\"]+)\"");
