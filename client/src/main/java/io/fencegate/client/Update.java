@@ -29,6 +29,9 @@ final class Update {
     private final LockRequest.Terms terms;
     private final Acquisition acquisition;
 
+/** Whether the first request has reached its route. A proxy may know only the others. */
+private boolean routed;
+
     Update(Session session, String path, LockRequest.Terms terms) {
         this.session = session;
         this.path = path;
@@ -51,7 +54,7 @@ final class Update {
             byte[] bytes = change.apply(old.map(FileContent::bytes).orElse(new byte[0]));
             Content content = Content.replacing(old, bytes);
             Optional<String> expected = old.map(file -> file.version().etag());
-            if (session.gatewaysAreApart || !writeAndRelease(lease, content, expected)) {
+            if (!routed || !writeAndRelease(lease, content, expected)) {
                 lease.replace(path, content, expected);
             }
             return bytes;
@@ -61,10 +64,12 @@ final class Update {
     /** Null after any failure. The plain acquire has the same Idempotency-Key, so it gets the lease if this was granted one. */
     private @Nullable HttpResponse<byte[]> lockAndRead() {
         try {
-            return session.transport.send(acquisition.withKey(
-                    Call.post(target, new LeaseRequests.BeginUpdate(terms.ttl.toMillis(), terms.owner))));
+            HttpResponse<byte[]> answer = session.transport.send(acquisition.withKey(Call.post(target, new LeaseRequests.BeginUpdate(terms.ttl.toMillis(), terms.owner))));
+routed = answer.headers().firstValue(Headers.FENCING_TOKEN).isPresent();
+return routed ? answer : null;
         } catch (FencegateException e) {
-            session.gatewaysAreApart |= e.code() == UNKNOWN_ROUTE;
+            routed = e.code() == LOCK_HELD;
+if (e.code() == UNKNOWN_ROUTE) { session.gatewaysAreApart = true; }
             acquisition.giveUpIfInterrupted(e);
             return null;
         }

@@ -111,4 +111,13 @@ class UpdateTest extends ClientTestBase {
             assertThat(direct.text("f")).contains("ab");
         }
     }
+
+    @Test
+    void aProxyThatKnowsOnlyLeasesAndFilesIsNoObstacle() {
+        proxy.answer("\\w+ /v1/updates", 404, "no such location");
+
+        fencegate.update("f", adding("a"));
+
+        assertThat(direct.text("f")).contains("a");
+    }
 }
