@@ -1,5 +1,6 @@
 package io.fencegate.client;
 
+import static io.fencegate.protocol.ProblemCode.LOCK_HELD;
 import static io.fencegate.protocol.ProblemCode.UNKNOWN_ROUTE;
 
 import io.fencegate.internal.http.Call;
@@ -29,8 +30,8 @@ final class Update {
     private final LockRequest.Terms terms;
     private final Acquisition acquisition;
 
-/** Whether the first request has reached its route. A proxy may know only the others. */
-private boolean routed;
+    /** Whether the first request has reached its route. A proxy may know only the others. */
+    private boolean routed;
 
     Update(Session session, String path, LockRequest.Terms terms) {
         this.session = session;
@@ -64,12 +65,15 @@ private boolean routed;
     /** Null after any failure. The plain acquire has the same Idempotency-Key, so it gets the lease if this was granted one. */
     private @Nullable HttpResponse<byte[]> lockAndRead() {
         try {
-            HttpResponse<byte[]> answer = session.transport.send(acquisition.withKey(Call.post(target, new LeaseRequests.BeginUpdate(terms.ttl.toMillis(), terms.owner))));
-routed = answer.headers().firstValue(Headers.FENCING_TOKEN).isPresent();
-return routed ? answer : null;
+            HttpResponse<byte[]> answer = session.transport.send(acquisition.withKey(
+                    Call.post(target, new LeaseRequests.BeginUpdate(terms.ttl.toMillis(), terms.owner))));
+            routed = answer.headers().firstValue(Headers.FENCING_TOKEN).isPresent();
+            return routed ? answer : null;
         } catch (FencegateException e) {
             routed = e.code() == LOCK_HELD;
-if (e.code() == UNKNOWN_ROUTE) { session.gatewaysAreApart = true; }
+            if (e.code() == UNKNOWN_ROUTE) {
+                session.gatewaysAreApart = true;
+            }
             acquisition.giveUpIfInterrupted(e);
             return null;
         }
