@@ -11,7 +11,9 @@ import io.fencegate.protocol.S3Credentials;
 import io.fencegate.protocol.Token;
 import io.fencegate.protocol.internal.Json;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.protocol.internal.Text;
 import io.fencegate.protocol.internal.Urls;
+import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpResponse;
 import java.time.Duration;
@@ -29,12 +31,33 @@ record FileCalls(Session session, @Nullable Token token) {
     /** How far back a restore looks for the size of its version, which only sets its timeout. */
     private static final int PAGES_SEARCHED = 10;
 
+    /** A larger file is asked for a second time, as a stream. */
+    private static final int SMALL_FILE_BYTES = 1 << 20;
+
     Optional<FileStream> open(String path) {
         return ifFound(() -> new FileStream(session.transport.download(call("GET", path, ""))));
     }
 
     Optional<FileContent> read(String path) {
-        return ifFound(() -> session.transport.send(call("GET", path, ""))).map(FileCalls::contentOf);
+        Optional<FileContent> file = ifFound(
+                        () -> session.transport.sendUnlessLarger(SMALL_FILE_BYTES, call("GET", path, "")))
+                .map(FileCalls::contentOf);
+        return file.filter(found -> found.version().size() > SMALL_FILE_BYTES).isPresent() ? readLarge(path) : file;
+    }
+
+    private Optional<FileContent> readLarge(String path) {
+        for (int attempt = 1; ; attempt++) {
+            try (FileStream stream = open(path).orElse(null)) {
+                return stream == null
+                        ? Optional.empty()
+                        : Optional.of(new FileContent(stream.version(), stream.readAllBytes()));
+            } catch (IOException e) {
+                if (attempt >= session.retries.maxAttempts()) {
+                    throw new UnavailableException(
+                            "The download of '" + path + "' broke off: " + Text.rootMessage(e), Duration.ZERO, e);
+                }
+            }
+        }
     }
 
     static FileContent contentOf(HttpResponse<byte[]> answer) {

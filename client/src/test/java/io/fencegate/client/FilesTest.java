@@ -37,6 +37,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FilesTest extends ClientTestBase {
     @Test
@@ -209,6 +210,17 @@ class FilesTest extends ClientTestBase {
                 assertThat(read).failsWithin(PATIENCE).withThrowableThat().withStackTraceContaining(message);
             }
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1 << 20, (1 << 20) + 1, 20 << 20})
+    void aFileIsReadWholeOnEitherSideOfTheSizeAtWhichItStreams(int size) {
+        byte[] bytes = new byte[size];
+        new Random(size).nextBytes(bytes);
+        other.update("f", absent -> bytes);
+
+        assertThat(Stream.generate(() -> other.read("f").orElseThrow().bytes()).limit(5))
+                .allMatch(read -> Arrays.equals(read, bytes));
     }
 
     @Test

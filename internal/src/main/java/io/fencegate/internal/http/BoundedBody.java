@@ -2,6 +2,9 @@ package io.fencegate.internal.http;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
 import java.nio.ByteBuffer;
@@ -34,6 +37,22 @@ final class BoundedBody implements HttpResponse.BodySubscriber<byte[]> {
 
     static HttpResponse.BodyHandler<byte[]> within(Duration timeout) {
         return headers -> new BoundedBody(timeout);
+    }
+
+    /** As {@link #within}, except that a body which is announced as larger is not fetched, and reads as no bytes. */
+    static HttpResponse.BodyHandler<byte[]> unlessLarger(long bytes, Duration timeout) {
+        return head -> head.headers().firstValueAsLong("Content-Length").orElse(0) <= bytes
+                ? new BoundedBody(timeout)
+                : HttpResponse.BodySubscribers.mapping(
+                        HttpResponse.BodySubscribers.ofInputStream(), BoundedBody::dropped);
+    }
+
+    private static byte[] dropped(InputStream body) {
+        try (body) {
+            return new byte[0];
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override

@@ -115,9 +115,20 @@ public final class Transport {
 
     /** Gives a successful answer, with its whole body. */
     public HttpResponse<byte[]> send(Call call) {
+        return send(call, BoundedBody.within(timeout(call)));
+    }
+
+    /**
+     * As {@link #send}, but a larger body is left out. Bodies are collected on a thread that all requests share, which
+     * must not run out of memory.
+     */
+    public HttpResponse<byte[]> sendUnlessLarger(long bytes, Call call) {
+        return send(call, BoundedBody.unlessLarger(bytes, timeout(call)));
+    }
+
+    private HttpResponse<byte[]> send(Call call, HttpResponse.BodyHandler<byte[]> handler) {
         return retrying(call, server -> {
             HttpRequest.Builder request = request(call, server);
-            HttpResponse.BodyHandler<byte[]> handler = BoundedBody.within(timeout(call));
             HttpResponse<byte[]> response = call.upload == null
                     ? http.get().send(withBytes(call, request), handler)
                     : call.upload.send(streaming.get(), request, call.method, handler, timeout(call));
