@@ -79,6 +79,14 @@ class RunTest extends Shell {
     }
 
     @Test
+    void theJobSeesTheCallersVariablesWhateverTheirNames() {
+        Child run = shell(
+                "build=1 root=2 java=3 target=4 fencegate run --lock x -- sh -c 'echo $build $root $java $target'");
+
+        assertThat(run.succeed()).isEqualTo("1 2 3 4\n");
+    }
+
+    @Test
     void aRunInsideARunCanWriteTheFilesOfBoth() {
         shell(
                         "fencegate run --lock outer/ -- fencegate run --lock inner -- sh -ec 'echo 1 | fencegate put outer/a; fencegate get outer/a | fencegate append inner'")
