@@ -114,12 +114,13 @@ class ModuleRulesTest {
 
     @Test
     void noCommandImportsMainAndNoPackagesFormACycle() {
+        String entryPoints = "io\\.fencegate\\.cli\\.(Main|Rehearsal)(\\$.*)?";
         noClasses()
                 .that()
-                .haveNameNotMatching(".*\\.Main(\\$.*)?")
+                .haveNameNotMatching(entryPoints)
                 .should()
                 .dependOnClassesThat()
-                .haveFullyQualifiedName("io.fencegate.cli.Main")
+                .haveNameMatching(entryPoints)
                 .check(CODE);
         // The protocol's model and its encoders are one unit.
         slices().matching("io.fencegate.(**)")
