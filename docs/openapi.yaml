@@ -290,15 +290,20 @@ paths:
         - $ref: "#/components/parameters/ContentDigest"
         - $ref: "#/components/parameters/OptionalToken"
         - $ref: "#/components/parameters/IdempotencyKey"
+        - $ref: "#/components/parameters/EditMark"
       requestBody: {$ref: "#/components/requestBodies/Bytes"}
       responses:
         "200": {$ref: "#/components/responses/Written"}
         "201": {$ref: "#/components/responses/Written"}
+        "202": {$ref: "#/components/responses/HeldBack"}
         default: {$ref: "#/components/responses/Problem"}
     patch:
       operationId: patch
       summary: Edit a JSON file. Without a token, the gateway takes the lease.
-      parameters: [$ref: "#/components/parameters/OptionalToken", $ref: "#/components/parameters/IdempotencyKey"]
+      parameters:
+        - $ref: "#/components/parameters/OptionalToken"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - $ref: "#/components/parameters/EditMark"
       requestBody:
         required: true
         content:
@@ -309,6 +314,7 @@ paths:
         "200":
           description: The document as this edit left it.
           content: {application/json: {}}
+        "202": {$ref: "#/components/responses/HeldBack"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/fences/{path}:
     parameters: [$ref: "#/components/parameters/Path"]
@@ -404,6 +410,7 @@ components:
     OptionalToken: {name: Fencing-Token, in: header, schema: {type: string}}
     LeaseDigest: {name: Fencegate-Lease-Digest, in: header, description: "For gateways, NUMBER.DIGEST in place of the token. Needs an admin key without prefixes.", schema: {type: string}}
     IdempotencyKey: {name: Idempotency-Key, in: header, description: Makes a repeat of the request harmless., schema: {type: string}}
+    EditMark: {name: Fencegate-Edit-Mark, in: header, description: "With an Idempotency-Key, the mark of an earlier answer, or start.", schema: {type: string}}
     ContentMd5: {name: Content-MD5, in: header, description: In base64. Checked before the commit., schema: {type: string}}
     ContentDigest: {name: Content-Digest, in: header, description: "As in sha-256=:BASE64:. Checked before the commit.", schema: {type: string}}
     Overlapping: {name: path, in: query, description: Those of this name and of the names above and below it., schema: {type: string}}
@@ -420,6 +427,10 @@ components:
     Lease:
       description: The lease, with its token.
       content: {application/json: {schema: {$ref: "#/components/schemas/LeaseInfo"}}}
+    HeldBack:
+      description: The edit was not applied now, because the path has forgotten its mark.
+      headers:
+        Fencegate-Edit-Mark: {schema: {type: string}}
     File:
       description: The bytes, with their content headers and a header Fencegate-Meta-NAME for each entry of metadata.
       headers:

@@ -176,6 +176,10 @@ public final class Content {
         return withType(file.contentType()).withEncoding(file.contentEncoding());
     }
 
+    boolean isRepeatable() {
+        return repeatable;
+    }
+
     Call addTo(Call call) {
         headers.forEach(call::header);
         return bytes != null ? call.body(bytes) : call.body(new Upload(source::open, length, repeatable));

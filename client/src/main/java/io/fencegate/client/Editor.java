@@ -17,7 +17,7 @@ import java.util.Map;
  * <p>{@link LockBusyException}, if the gateway could not get the lease within ten seconds; {@link LeaseLostException},
  * if the caller's own lease is over; {@link UnavailableException}, if no server could do it; and {@link
  * FencegateException} itself, with {@code EDIT_FAILED} if the edit does not apply to the file, or {@code TOO_LARGE}
- * past a limit. The file is then unchanged. After an {@link OutcomeUnknownException} the edit may have applied.
+ * past a limit. The file is then unchanged. After an {@link OutcomeUnknownException} the edit may have applied, but not twice.
  */
 public abstract sealed class Editor permits Fencegate, Lease {
     Editor() {}

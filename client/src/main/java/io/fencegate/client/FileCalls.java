@@ -25,8 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The file requests, with a token or without one. */
 record FileCalls(Session session, @Nullable Token token) {
-    /** The gateway may keep an edit waiting for its lease this long. */
-    private static final Duration EDIT_QUEUE = Duration.ofSeconds(10);
 
     /** How far back a restore looks for the size of its version, which only sets its timeout. */
     private static final int PAGES_SEARCHED = 10;
@@ -169,9 +167,6 @@ record FileCalls(Session session, @Nullable Token token) {
     }
 
     byte[] edit(String method, String path, String query, Content content) {
-        Call edit = content.addTo(call(method, path, query)).header(Headers.IDEMPOTENCY_KEY, Secrets.random());
-        return session.transport
-                .send(edit.timeout(session.transport.timeout().plus(EDIT_QUEUE)))
-                .body();
+        return session.edits.send(path, () -> call(method, path, query), content);
     }
 }

@@ -15,6 +15,7 @@ final class Session {
     final Transport transport;
     final RetryPolicy retries;
     final SharedRequests shared;
+    final EditCalls edits;
 
     /** Runs nothing that can block, so that the loss of a lease is always noticed on time. */
     final ScheduledExecutorService timer = Threads.scheduler("client-timer", 1);
@@ -32,6 +33,7 @@ final class Session {
         this.retries = retries;
         this.transport = transport;
         this.shared = new SharedRequests(transport);
+        this.edits = new EditCalls(transport, retries);
     }
 
     /** Has the closer run when the client is closed. If it is closed already, runs it and fails. */

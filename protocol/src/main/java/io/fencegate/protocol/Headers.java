@@ -23,6 +23,12 @@ public final class Headers {
     /** {@code true} if an edit had applied before, under the same Idempotency-Key. */
     public static final String REPLAYED = "Fencegate-Replayed";
 
+    /**
+     * On the answer to an edit, a mark for the newest Idempotency-Key that its path remembers. On an edit, such a mark
+     * from before the edit was first sent: if the path has forgotten it, the edit is held back.
+     */
+    public static final String EDIT_MARK = "Fencegate-Edit-Mark";
+
     /** The {@link WriterInfo#key} of the version that is read. The next three come with it. */
     public static final String WRITER_KEY = "Fencegate-Writer-Key";
 

@@ -30,6 +30,15 @@ record FileHeaders(Exchange exchange) {
         return key;
     }
 
+    @Nullable
+    String editMark() {
+        String mark = exchange.header(Headers.EDIT_MARK);
+        if (mark != null && idempotencyKey() == null) {
+            throw BAD_REQUEST.because("%s needs an Idempotency-Key.", Headers.EDIT_MARK);
+        }
+        return mark;
+    }
+
     Preconditions conditions() {
         return new ConditionHeaders(exchange).conditions("");
     }

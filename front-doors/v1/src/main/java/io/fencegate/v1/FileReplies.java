@@ -40,9 +40,11 @@ final class FileReplies {
 
     static Reply of(Edit.Result edit) {
         Reply reply = edit.document() == null
-                ? Reply.empty(200)
+                ? Reply.empty(edit.outcome() == Edit.Outcome.HELD_BACK ? 202 : 200)
                 : Reply.of(200, "application/json", edit.document().bytes());
-        return withEtag(reply, edit.etag()).header(Headers.REPLAYED, edit.replayed() ? "true" : null);
+        return withEtag(reply, edit.etag())
+                .header(Headers.REPLAYED, edit.outcome() == Edit.Outcome.REPLAYED ? "true" : null)
+                .header(Headers.EDIT_MARK, edit.mark());
     }
 
     static Reply of(ListPage page) {

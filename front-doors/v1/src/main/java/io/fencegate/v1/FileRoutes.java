@@ -158,7 +158,8 @@ record FileRoutes(Gateway gateway, Edits edits) {
                 headers.attributeChanges(),
                 request.optionalToken(),
                 headers.conditions(),
-                headers.idempotencyKey());
+                headers.idempotencyKey(),
+                headers.editMark());
         return edits.submit(edit, headers.body(), request.exchange().memory()).thenApply(FileReplies::of);
     }
 

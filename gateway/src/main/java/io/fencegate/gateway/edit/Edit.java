@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param changes its Content-Type and Content-Encoding describe the edit's body, so only a new file gets them
  * @param token null to have the gateway take the lease
+ * @param mark a {@link Result#mark} from before this edit was first sent. If the path has forgotten that, it may have
+ *     forgotten this edit's key too, so the edit is held back. Null to apply it anyway.
  */
 public record Edit(
         Caller caller,
@@ -21,13 +23,29 @@ public record Edit(
         AttributeChanges changes,
         @Nullable Token token,
         Preconditions conditions,
-        @Nullable String idempotencyKey) {
+        @Nullable String idempotencyKey,
+        @Nullable String mark) {
+    /** What became of an edit that has not failed. */
+    public enum Outcome {
+        APPLIED,
+
+        /** It had applied before. Its document is the current one. */
+        REPLAYED,
+
+        /** It was not applied now, because of its mark. */
+        HELD_BACK
+    }
+
     /**
      * How an edit ended.
      *
      * @param etag of the version that holds the edit. Null if that version has later edits which {@code document}
      *     lacks, since a write with If-Match on it would undo them.
-     * @param replayed whether the edit had applied before. The document is then the current one.
+     * @param mark stands for the newest Idempotency-Key that the path remembers, if there is one
      */
-    public record Result(@Nullable String etag, Body.@Nullable Bytes document, boolean replayed) {}
+    public record Result(
+            @Nullable String etag,
+            Body.@Nullable Bytes document,
+            Outcome outcome,
+            @Nullable String mark) {}
 }

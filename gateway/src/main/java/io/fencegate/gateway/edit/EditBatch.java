@@ -1,5 +1,8 @@
 package io.fencegate.gateway.edit;
 
+import static io.fencegate.gateway.edit.Edit.Outcome.APPLIED;
+import static io.fencegate.gateway.edit.Edit.Outcome.HELD_BACK;
+import static io.fencegate.gateway.edit.Edit.Outcome.REPLAYED;
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static io.fencegate.protocol.ProblemCode.EDIT_FAILED;
 import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
@@ -45,16 +48,18 @@ final class EditBatch {
             @Nullable ProblemException failure,
             Body.@Nullable Bytes document,
             int revision,
-            boolean replayed) {}
+            Edit.Outcome outcome) {}
 
     private final @Nullable FileInfo base;
     private final MemoryBudget.Reservation heap;
     private final Map<String, String> keys = new HashMap<>();
+    private final boolean mayHaveForgotten;
     private final List<String> newKeys = new ArrayList<>();
     private final Deque<String> editors = new ArrayDeque<>();
     private final List<Step> steps = new ArrayList<>();
     private byte @Nullable [] content;
     private AttributeChanges changes = AttributeChanges.NONE;
+    private @Nullable String mark;
     private int revision;
     private long answerBytes;
 
@@ -66,7 +71,13 @@ final class EditBatch {
         this.base = base;
         this.content = content;
 
-        applied.keys().forEach(key -> keys.put(keyPart(key), key));
+        this.mayHaveForgotten = applied.isFull();
+        applied.keys().forEach(this::remember);
+    }
+
+    private void remember(String key) {
+        mark = keyPart(key);
+        keys.put(mark, key);
     }
 
     private static String keyPart(String key) {
@@ -98,20 +109,22 @@ final class EditBatch {
         lastWasConditional = conditional;
 
         try {
-            boolean replayed = isRepeat(queued);
-            if (!replayed) {
+            Edit.Outcome outcome = isRepeat(queued) ? REPLAYED : isMarkForgotten(queued.edit) ? HELD_BACK : APPLIED;
+            if (outcome == APPLIED) {
                 apply(queued);
             }
-            Body.Bytes document = queued.edit.handler().editsJson() && content != null ? new Body.Bytes(content) : null;
+            Body.Bytes document = outcome != HELD_BACK && queued.edit.handler().editsJson() && content != null
+                    ? new Body.Bytes(content)
+                    : null;
             answerBytes += document == null ? 0 : document.bytes().length;
-            steps.add(new Step(queued, null, document, revision, replayed));
+            steps.add(new Step(queued, null, document, revision, outcome));
         } catch (RuntimeException e) {
             ProblemException failure = e instanceof ProblemException problem
                     ? problem
                     : EDIT_FAILED
                             .because("The edit failed: %s", Text.rootMessage(e))
                             .causedBy(e);
-            steps.add(new Step(queued, failure, null, revision, false));
+            steps.add(new Step(queued, failure, null, revision, HELD_BACK));
         }
         return true;
     }
@@ -123,6 +136,11 @@ final class EditBatch {
                     "This Idempotency-Key made another edit to '%s'. Use a new key for each edit.", queued.edit.path());
         }
         return earlier != null;
+    }
+
+    /** Keys are forgotten oldest first, so all that came after a remembered one are remembered too. */
+    private boolean isMarkForgotten(Edit edit) {
+        return mayHaveForgotten && edit.mark() != null && !keys.containsKey(edit.mark());
     }
 
     private void apply(QueuedEdit queued) {
@@ -150,7 +168,7 @@ final class EditBatch {
         revision++;
         editors.push(edit.caller().name());
         if (queued.key != null) {
-            keys.put(keyPart(queued.key), queued.key);
+            remember(queued.key);
             newKeys.add(queued.key);
         }
     }
@@ -194,10 +212,11 @@ final class EditBatch {
                 heap.moveTo(
                         step.queued().memory,
                         step.document() == null ? 0 : step.document().bytes().length);
-                boolean overtaken = step.document() != null && step.revision() < revision;
+                boolean overtaken =
+                        step.outcome() == HELD_BACK || (step.document() != null && step.revision() < revision);
                 step.queued()
                         .answer
-                        .complete(new Edit.Result(overtaken ? null : etag, step.document(), step.replayed()));
+                        .complete(new Edit.Result(overtaken ? null : etag, step.document(), step.outcome(), mark));
             }
         }
     }

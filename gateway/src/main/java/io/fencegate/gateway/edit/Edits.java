@@ -113,7 +113,7 @@ public final class Edits implements AutoCloseable {
             return queued.reply.whenComplete((result, failure) -> {
                 room.release(share);
                 if (failure == null) {
-                    attempt.succeeded(!result.replayed());
+                    attempt.succeeded(result.outcome() == Edit.Outcome.APPLIED);
                 } else if (Threads.unwrapped(failure) instanceof ProblemException problem) {
                     attempt.failed(problem);
                 }

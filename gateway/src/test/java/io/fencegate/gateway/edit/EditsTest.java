@@ -1,5 +1,8 @@
 package io.fencegate.gateway.edit;
 
+import static io.fencegate.gateway.edit.Edit.Outcome.APPLIED;
+import static io.fencegate.gateway.edit.Edit.Outcome.HELD_BACK;
+import static io.fencegate.gateway.edit.Edit.Outcome.REPLAYED;
 import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -31,6 +34,7 @@ import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.By;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
 import io.fencegate.storage.IdleFence;
@@ -50,6 +54,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AutoClose;
@@ -81,6 +86,10 @@ class EditsTest {
     private final Edits edits = new Edits(store, leases, checks, Map.of(), memory, PATIENCE, batches::add);
 
     private CompletableFuture<Edit.Result> append(String text, String key) {
+        return append(text, key, null);
+    }
+
+    private CompletableFuture<Edit.Result> append(String text, String key, String mark) {
         return edits.submit(
                 new Edit(
                         Caller.ANYONE,
@@ -89,7 +98,8 @@ class EditsTest {
                         AttributeChanges.NONE,
                         null,
                         Preconditions.NONE,
-                        key),
+                        key,
+                        mark),
                 new Body.Bytes(text.getBytes(UTF_8)),
                 memory.open());
     }
@@ -105,7 +115,9 @@ class EditsTest {
 
         grant(1);
 
-        assertThat(results).extracting(result -> result.join().replayed()).containsExactly(false, false, true, false);
+        assertThat(results)
+                .extracting(result -> result.join().outcome())
+                .containsExactly(APPLIED, APPLIED, REPLAYED, APPLIED);
         assertThat(direct.text("log")).contains("abc");
         assertThat(batches).containsExactly(4);
     }
@@ -130,6 +142,31 @@ class EditsTest {
 
         assertThat(result).succeedsWithin(PATIENCE);
         assertThat(direct.text("log")).contains("theirs, mine");
+    }
+
+    @Test
+    void anEditWhoseMarkIsForgottenIsHeldBackAndGetsTheNewestOne() throws InterruptedException {
+        List<CompletableFuture<Edit.Result>> earlier = IntStream.rangeClosed(0, EditKeys.WINDOW)
+                .mapToObj(i -> append("", "key" + i))
+                .toList();
+        for (int number = 1; number <= 3; number++) {
+            grant(number);
+        }
+        String newest = earlier.get(EditKeys.WINDOW).join().mark();
+
+        List<CompletableFuture<Edit.Result>> results = List.of(
+                append("a", "a", Secrets.digest("key0")),
+                append("b", "b", Secrets.digest("key1")),
+                append("c", "c", newest),
+                append("", "key1", "forgotten"),
+                append("d", "d", null));
+        grant(4);
+
+        assertThat(results)
+                .extracting(result -> result.join().outcome())
+                .containsExactly(HELD_BACK, APPLIED, APPLIED, REPLAYED, APPLIED);
+        assertThat(results.get(0).join().mark()).isEqualTo(Secrets.digest("d"));
+        assertThat(direct.text("log")).contains("bcd");
     }
 
     @Test
@@ -170,6 +207,7 @@ class EditsTest {
                             AttributeChanges.NONE,
                             null,
                             Preconditions.NONE,
+                            null,
                             null),
                     new Body.Bytes(new byte[1]),
                     memory.open());
@@ -218,6 +256,7 @@ class EditsTest {
                                     AttributeChanges.NONE,
                                     token,
                                     Preconditions.NONE,
+                                    null,
                                     null),
                             body,
                             memory.open())

@@ -11,6 +11,11 @@ public record EditKeys(List<String> keys) {
     public static final EditKeys NONE = new EditKeys(List.of());
     public static final int WINDOW = 1000;
 
+    /** Whether older keys may have been forgotten. Once that is so, it stays so. */
+    public boolean isFull() {
+        return keys.size() >= WINDOW;
+    }
+
     /** Fails with {@code write-conflict} if one of the keys has applied, so that no edit applies twice. */
     public void requireNew(List<String> added, FilePath path) {
         if (!added.isEmpty() && !Collections.disjoint(Set.copyOf(added), keys)) {
