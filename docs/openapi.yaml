@@ -316,6 +316,19 @@ paths:
           content: {application/json: {}}
         "202": {$ref: "#/components/responses/HeldBack"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/edits/{path}:
+    parameters: [$ref: "#/components/parameters/Path"]
+    post:
+      operationId: editTogether
+      summary: Several edits of one path, under the gateway's own lease. If one is invalid, none is applied.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/EditGroup"}}}
+      responses:
+        "200":
+          description: One result for each edit.
+          content: {application/json: {schema: {$ref: "#/components/schemas/EditResults"}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/fences/{path}:
     parameters: [$ref: "#/components/parameters/Path"]
     get:
@@ -496,6 +509,34 @@ components:
       description: A release that has succeeded has neither field.
       properties:
         lease: {$ref: "#/components/schemas/LeaseInfo"}
+        problem: {$ref: "#/components/schemas/Problem"}
+    EditGroup:
+      type: object
+      required: [edits]
+      additionalProperties: false
+      properties:
+        edits: {type: array, minItems: 1, maxItems: 64, items: {$ref: "#/components/schemas/GroupedEdit"}}
+    GroupedEdit:
+      type: object
+      required: [body, idempotencyKey]
+      additionalProperties: false
+      properties:
+        kind: {type: string, description: Such as append. A patch has none.}
+        body: {type: string, description: In base64.}
+        contentType: {type: string}
+        idempotencyKey: {type: string}
+        mark: {type: string}
+    EditResults:
+      type: object
+      properties:
+        results: {type: array, items: {$ref: "#/components/schemas/EditResult"}}
+    EditResult:
+      type: object
+      description: An edit that has failed has only a problem.
+      properties:
+        document: {type: string, description: As a patch has left it.}
+        heldBack: {type: boolean}
+        mark: {type: string}
         problem: {$ref: "#/components/schemas/Problem"}
     Renew:
       type: object

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.fencegate.internal.http.Call;
 import io.fencegate.internal.http.Upload;
 import io.fencegate.protocol.ContentHeader;
+import io.fencegate.protocol.EditGroup;
 import io.fencegate.protocol.Headers;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -34,6 +35,9 @@ public final class Content {
          */
         InputStream open() throws IOException;
     }
+
+    /** So that a full group of edits fits into a request. */
+    private static final int GROUPED_BYTES = 512;
 
     private final byte @Nullable [] bytes;
     private final Source source;
@@ -174,6 +178,14 @@ public final class Content {
     /** With the type and encoding of that file. */
     public Content like(FileVersion file) {
         return withType(file.contentType()).withEncoding(file.contentEncoding());
+    }
+
+    /** As an edit in a shared request. Null unless it is small, in memory, and has no attribute but its type. */
+    EditGroup.@Nullable GroupedEdit grouped(@Nullable String kind, String key, String mark) {
+        String type = headers.get(ContentHeader.TYPE.headerName());
+        return bytes == null || bytes.length > GROUPED_BYTES || headers.size() > (type == null ? 0 : 1)
+                ? null
+                : new EditGroup.GroupedEdit(kind, Base64.getEncoder().encodeToString(bytes), type, key, mark);
     }
 
     boolean isRepeatable() {

@@ -2,9 +2,12 @@ package io.fencegate.client;
 
 import io.fencegate.internal.http.Call;
 import io.fencegate.internal.http.Transport;
+import io.fencegate.protocol.EditGroup;
+import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.Token;
 import io.fencegate.protocol.internal.Secrets;
-import java.net.http.HttpResponse;
+import io.fencegate.protocol.internal.Urls;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -27,7 +30,29 @@ final class EditCalls {
     private static final int PATHS_KEPT = 1024;
 
     private static final class KnownPath {
+        final SharedEdits requests;
         volatile String mark = START;
+
+        /** Whether the last answer would have fitted a shared one, with room to grow. */
+        volatile boolean small;
+
+        KnownPath(SharedEdits requests) {
+            this.requests = requests;
+        }
+
+        /** Gives the document. Null if the edit was held back, and has surely not applied. */
+        @Nullable
+        String learn(Call edit, SharedEdits.Answer answer) {
+            if (answer.mark() != null) {
+                mark = answer.mark();
+            }
+            if (answer.document() != null) {
+                small = answer.document().length() <= EditGroup.MAX_DOCUMENT_BYTES / 4;
+            } else if (edit.wentUnanswered()) {
+                throw forgotten();
+            }
+            return answer.document();
+        }
     }
 
     private final Transport transport;
@@ -45,51 +70,46 @@ final class EditCalls {
     }
 
     private synchronized KnownPath known(String path) {
-        return paths.computeIfAbsent(path, absent -> new KnownPath());
+        return paths.computeIfAbsent(path, absent -> new KnownPath(new SharedEdits(transport, path)));
     }
 
-    /** Gives the document, if the edit has one. The supplier makes the request, without a body or a key. */
-    byte[] send(String path, Supplier<Call> request, Content content) {
+    /** Gives the document, which is empty unless the edit is a patch. A patch has no kind. */
+    String send(String name, @Nullable Token token, @Nullable String kind, Content content) {
+        String path = FencegateException.validated(() -> new FilePath(name)).value();
+        String target = "files/" + Urls.encode(path) + (kind == null ? "" : "?" + Urls.encode(kind));
         KnownPath known = known(path);
         String key = Secrets.random();
-        Supplier<Call> edit = () -> content.addTo(request.get())
+        Supplier<Call> request = () -> content.addTo(new Call(kind == null ? "PATCH" : "POST", target))
+                .token(token)
                 .header(Headers.IDEMPOTENCY_KEY, key)
                 .timeout(transport.timeout().plus(EDIT_QUEUE));
         for (int round = 0; round < MARKED_ROUNDS && content.isRepeatable(); round++) {
-            byte[] document = sendOnce(known, edit.get().header(Headers.EDIT_MARK, known.mark));
+            String mark = known.mark;
+            Call edit = request.get().header(Headers.EDIT_MARK, mark);
+            EditGroup.GroupedEdit grouped = token == null && known.small ? content.grouped(kind, key, mark) : null;
+            String document = known.learn(
+                    edit, grouped == null ? known.requests.sendAlone(edit) : known.requests.send(edit, grouped));
             if (document != null) {
                 return document;
             }
         }
-        return sendUnmarked(known, edit.get());
+        return sendUnmarked(known, request.get());
     }
 
     /**
      * For a stream, which is never sent twice, and for a path so busy that each mark is forgotten while the edit waits.
      * This attempt applies however late it comes. If it goes unanswered, the repeats therefore only look for its key.
      */
-    private byte[] sendUnmarked(KnownPath known, Call edit) {
-        byte[] document = sendOnce(known, edit.retries((call, failure) -> {
+    private String sendUnmarked(KnownPath known, Call edit) {
+        edit.retries((call, failure) -> {
             call.header(Headers.EDIT_MARK, call.wentUnanswered() ? START : null);
             return retries.pauseAfter(call, failure);
-        }));
+        });
+        String document = known.learn(edit, known.requests.sendAlone(edit));
         if (document == null) {
             throw forgotten();
         }
         return document;
-    }
-
-    /** Null if the edit was held back, and has surely not applied. */
-    private byte @Nullable [] sendOnce(KnownPath known, Call edit) {
-        HttpResponse<byte[]> answer = transport.send(edit);
-        answer.headers().firstValue(Headers.EDIT_MARK).ifPresent(mark -> known.mark = mark);
-        if (answer.statusCode() != 202) {
-            return answer.body();
-        }
-        if (edit.wentUnanswered()) {
-            throw forgotten();
-        }
-        return null;
     }
 
     private static OutcomeUnknownException forgotten() {

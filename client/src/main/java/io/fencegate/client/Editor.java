@@ -1,11 +1,11 @@
 package io.fencegate.client;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.fencegate.protocol.internal.Json;
-import io.fencegate.protocol.internal.Urls;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Edits that the gateway applies itself, so that many writers can share one commit. On a {@link Lease} they run under
@@ -22,7 +22,8 @@ import java.util.Map;
 public abstract sealed class Editor permits Fencegate, Lease {
     Editor() {}
 
-    abstract byte[] send(String method, String path, String query, Content content);
+    /** A patch has no kind. */
+    abstract String send(String path, @Nullable String kind, Content content);
 
     /** Adds the bytes to the end of the file, which is created if need be. */
     public void append(String path, byte[] bytes) {
@@ -41,7 +42,7 @@ public abstract sealed class Editor permits Fencegate, Lease {
 
     /** Applies a patch of the content's type. Without one, an object is a merge patch and an array a JSON Patch. */
     public String patch(String path, Content patch) {
-        return new String(send("PATCH", path, "", patch), UTF_8);
+        return send(path, null, patch);
     }
 
     /** Adds to the number at a JSON Pointer such as {@code /stock/apples}, and gives the document as this edit left it. */
@@ -51,6 +52,6 @@ public abstract sealed class Editor permits Fencegate, Lease {
 
     /** Applies an edit of the named kind: {@code append}, or one that the server's embedder has registered. */
     public void edit(String path, String kind, Content body) {
-        send("POST", path, "?" + Urls.encode(kind), body);
+        send(path, requireNonNull(kind), body);
     }
 }

@@ -157,8 +157,8 @@ public final class Fencegate extends Editor implements AutoCloseable {
     }
 
     @Override
-    byte[] send(String method, String path, String query, Content content) {
-        return files.edit(method, path, query, content);
+    String send(String path, @Nullable String kind, Content content) {
+        return files.edit(path, kind, content);
     }
 
     /**

@@ -166,7 +166,7 @@ record FileCalls(Session session, @Nullable Token token) {
         return expected.isPresent() ? call.header("If-Match", expected.get()) : call.header("If-None-Match", "*");
     }
 
-    byte[] edit(String method, String path, String query, Content content) {
-        return session.edits.send(path, () -> call(method, path, query), content);
+    String edit(String path, @Nullable String kind, Content content) {
+        return session.edits.send(path, token, kind, content);
     }
 }

@@ -19,6 +19,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A held lock, and the way to its files. Every read carries the token. Every write also carries an Idempotency-Key,
@@ -303,8 +304,8 @@ public final class Lease extends Editor implements AutoCloseable {
     }
 
     @Override
-    byte[] send(String method, String path, String query, Content content) {
-        byte[] answer = whileHeld(() -> files.edit(method, path, query, content));
+    String send(String path, @Nullable String kind, Content content) {
+        String answer = whileHeld(() -> files.edit(path, kind, content));
         seen.remove(path);
         return answer;
     }

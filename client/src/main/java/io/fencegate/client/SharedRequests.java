@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SharedRequests {
     /** A request on a local network has ended by then. One that is slower holds the next back no longer. */
-    private static final Duration LONGEST_HOLD = Duration.ofMillis(5);
+    static final Duration LONGEST_HOLD = Duration.ofMillis(5);
 
     /** So that a full batch fits into a request. */
     private static final int MAX_CALL_BYTES = 800;

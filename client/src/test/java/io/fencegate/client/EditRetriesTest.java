@@ -19,11 +19,15 @@ class EditRetriesTest extends ClientTestBase {
     private final Fencegate patient = Fencegate.connect(proxy.http());
 
     private void forgetAllKeys() {
+        forgetAllKeys(other, "log");
+    }
+
+    static void forgetAllKeys(Fencegate client, String path) {
         Parallel.forEach(
                 IntStream.range(0, EditKeys.WINDOW).iterator(),
                 64,
                 RuntimeException.class,
-                i -> other.append("log", new byte[0]));
+                i -> client.append(path, new byte[0]));
     }
 
     private CompletableFuture<Boolean> appendUntilCaught(FaultProxy.Hold hold) {

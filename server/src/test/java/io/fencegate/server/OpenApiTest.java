@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import io.fencegate.protocol.EditGroup;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FenceInfo;
 import io.fencegate.protocol.FileHistory;
@@ -67,6 +68,10 @@ class OpenApiTest extends ServerTestBase {
                 LeaseBatch.BatchedCall.class,
                 LeaseBatch.BatchResults.class,
                 LeaseBatch.BatchResult.class,
+                EditGroup.class,
+                EditGroup.GroupedEdit.class,
+                EditGroup.EditResults.class,
+                EditGroup.EditResult.class,
                 Intent.class,
                 LeaseInfo.class,
                 LeaseListing.class,

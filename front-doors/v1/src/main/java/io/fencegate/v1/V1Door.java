@@ -46,9 +46,10 @@ public final class V1Door implements FrontDoor {
         new LeaseViewRoutes(locks).addTo(router);
     }
 
-    /** Adds {@code /v1/files}, {@code /v1/fences}, {@code /v1/history} and {@code /v1/s3-credentials}. */
+    /** Adds {@code /v1/files}, {@code /v1/edits}, {@code /v1/fences}, {@code /v1/history} and {@code /v1/s3-credentials}. */
     public void serve(Gateway gateway, Edits edits, S3Keys s3Keys, BucketPrefix place) {
         new FileRoutes(gateway, edits).addTo(router);
+        new EditGroupRoute(edits).addTo(router);
         new S3CredentialsRoute(gateway, s3Keys, place).addTo(router);
     }
 
