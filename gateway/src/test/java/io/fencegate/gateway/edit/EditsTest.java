@@ -5,6 +5,7 @@ import static io.fencegate.gateway.edit.Edit.Outcome.HELD_BACK;
 import static io.fencegate.gateway.edit.Edit.Outcome.REPLAYED;
 import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
+import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -42,6 +43,7 @@ import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.local.LocalStore;
 import io.fencegate.testing.DirectStore;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -54,6 +56,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -167,6 +170,52 @@ class EditsTest {
                 .containsExactly(HELD_BACK, APPLIED, APPLIED, REPLAYED, APPLIED);
         assertThat(results.get(0).join().mark()).isEqualTo(Secrets.digest("d"));
         assertThat(direct.text("log")).contains("bcd");
+    }
+
+    @Test
+    void editsOfTheSameTokenBetweenTheReadsOfTheKeysAndTheFileAreAConflict() {
+        Token token = new Token(1, "secret");
+        Consumer<String> anotherGateway = prefix -> store.stageWrite(
+                        PATH,
+                        new Fence(1, token.leaseId(), ""),
+                        new NewVersion(
+                                new Body.Bytes(prefix.getBytes(UTF_8)),
+                                AttributeChanges.NONE,
+                                null,
+                                IntStream.range(0, EditKeys.WINDOW)
+                                        .mapToObj(i -> prefix + i + ".0")
+                                        .toList(),
+                                By.WRITE),
+                        ChangeCondition.NONE)
+                .commit();
+        anotherGateway.accept("old");
+        var stalling = (FileStore) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {FileStore.class}, (self, method, arguments) -> {
+                    if (method.getName().equals("open")) {
+                        anotherGateway.accept("new");
+                    }
+                    return method.invoke(store, arguments);
+                });
+        var edit = new Edit(
+                Caller.ANYONE,
+                PATH,
+                edits.handler("append"),
+                AttributeChanges.NONE,
+                token,
+                Preconditions.NONE,
+                "key",
+                "old999");
+
+        try (Edits stalled = new Edits(stalling, leases, checks, Map.of(), memory, PATIENCE, size -> {})) {
+            assertThat(stalled.submit(edit, new Body.Bytes(new byte[1]), memory.open()))
+                    .failsWithin(PATIENCE)
+                    .withThrowableThat()
+                    .havingCause()
+                    .isInstanceOfSatisfying(
+                            RefusedException.class,
+                            refusal -> assertThat(refusal.code()).isEqualTo(WRITE_CONFLICT));
+        }
+        assertThat(direct.text("log")).contains("new");
     }
 
     @Test
