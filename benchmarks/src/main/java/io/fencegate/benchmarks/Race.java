@@ -3,6 +3,7 @@ package io.fencegate.benchmarks;
 import io.fencegate.testing.Scratch;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -43,7 +44,7 @@ final class Race {
     static List<Result> run(int clients, Duration longestWarmUp, Duration round, Contender... contenders) {
         List<Race> lanes =
                 Stream.of(contenders).map(each -> new Race(each, clients)).toList();
-        lanes.forEach(lane -> lane.warmUp(longestWarmUp, round));
+        lanes.forEach(lane -> lane.warmUp(Collections.min(List.of(longestWarmUp, LONGEST_WARM_UP)), round));
         for (int i = 0; i < ROUNDS; i++) {
             lanes.forEach(lane -> lane.measure(round));
         }
