@@ -16,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -51,6 +52,7 @@ final class ChaosRun implements AutoCloseable {
     private final List<Program> gateways = new ArrayList<>();
     private final List<Child> clients = new ArrayList<>();
     private final StringBuilder logsOfTheKilled = new StringBuilder();
+    private final Map<String, Long> countsOfTheKilled = new HashMap<>();
     private final Map<String, Integer> faults = new TreeMap<>();
     private int clientsStarted;
 
@@ -232,6 +234,7 @@ final class ChaosRun implements AutoCloseable {
         Child victim = clients.remove(random.nextInt(clients.size()));
         victim.close();
         logsOfTheKilled.append(wholeLines(victim));
+        countsOfTheKilled.clear();
         clients.add(startClient());
     }
 
@@ -249,7 +252,14 @@ final class ChaosRun implements AutoCloseable {
     }
 
     private long count(String kind) {
-        return log().lines().filter(line -> line.startsWith(kind)).count();
+        return countsOfTheKilled.computeIfAbsent(kind, absent -> count(kind, logsOfTheKilled.toString()))
+                + clients.stream()
+                        .mapToLong(client -> count(kind, wholeLines(client)))
+                        .sum();
+    }
+
+    private static long count(String kind, String log) {
+        return log.lines().filter(line -> line.startsWith(kind)).count();
     }
 
     String faults() {

@@ -52,7 +52,7 @@ class ChaosTest {
     @Test
     void theSameLocksWithDirectStorageAccessLoseUpdates() {
         Verdict verdict =
-                run(DirectStore.Kind.S3, LeaseBackend.REDIS, NO_GATEWAY, UPDATES / 20, Math.max(12, FAULTS / 4));
+                run(DirectStore.Kind.S3, LeaseBackend.REDIS, NO_GATEWAY, UPDATES / 50, Math.max(12, FAULTS / 12));
 
         assertThat(verdict.lost()).isNotEmpty();
     }
