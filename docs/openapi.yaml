@@ -423,7 +423,7 @@ components:
     OptionalToken: {name: Fencing-Token, in: header, schema: {type: string}}
     LeaseDigest: {name: Fencegate-Lease-Digest, in: header, description: "For gateways, NUMBER.DIGEST in place of the token. Needs an admin key without prefixes.", schema: {type: string}}
     IdempotencyKey: {name: Idempotency-Key, in: header, description: Makes a repeat of the request harmless., schema: {type: string}}
-    EditMark: {name: Fencegate-Edit-Mark, in: header, description: "With an Idempotency-Key, the mark of an earlier answer, or start.", schema: {type: string}}
+    EditMark: {name: Fencegate-Edit-Mark, in: header, description: "With an Idempotency-Key, the mark of an earlier answer, or 0.", schema: {type: integer, format: int64, minimum: -1}}
     ContentMd5: {name: Content-MD5, in: header, description: In base64. Checked before the commit., schema: {type: string}}
     ContentDigest: {name: Content-Digest, in: header, description: "As in sha-256=:BASE64:. Checked before the commit.", schema: {type: string}}
     Overlapping: {name: path, in: query, description: Those of this name and of the names above and below it., schema: {type: string}}
@@ -441,9 +441,9 @@ components:
       description: The lease, with its token.
       content: {application/json: {schema: {$ref: "#/components/schemas/LeaseInfo"}}}
     HeldBack:
-      description: The edit was not applied now, because the path has forgotten its mark.
+      description: The edit was not applied now, because the path has forgotten a key since its mark.
       headers:
-        Fencegate-Edit-Mark: {schema: {type: string}}
+        Fencegate-Edit-Mark: {schema: {type: integer, format: int64}}
     File:
       description: The bytes, with their content headers and a header Fencegate-Meta-NAME for each entry of metadata.
       headers:
@@ -525,7 +525,7 @@ components:
         body: {type: string, description: In base64.}
         contentType: {type: string}
         idempotencyKey: {type: string}
-        mark: {type: string}
+        mark: {type: integer, format: int64}
     EditResults:
       type: object
       properties:
@@ -536,7 +536,7 @@ components:
       properties:
         document: {type: string, description: As a patch has left it.}
         heldBack: {type: boolean}
-        mark: {type: string}
+        mark: {type: integer, format: int64}
         problem: {$ref: "#/components/schemas/Problem"}
     Renew:
       type: object

@@ -181,7 +181,7 @@ public final class Content {
     }
 
     /** As an edit in a shared request. Null unless it is small, in memory, and has no attribute but its type. */
-    EditGroup.@Nullable GroupedEdit grouped(@Nullable String kind, String key, String mark) {
+    EditGroup.@Nullable GroupedEdit grouped(@Nullable String kind, String key, long mark) {
         String type = headers.get(ContentHeader.TYPE.headerName());
         return bytes == null || bytes.length > GROUPED_BYTES || headers.size() > (type == null ? 0 : 1)
                 ? null

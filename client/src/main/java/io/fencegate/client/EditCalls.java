@@ -16,22 +16,22 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends edits so that none applies twice. A path remembers only its latest Idempotency-Keys, which on a busy file cover
- * less than a second. So an edit carries a mark from before it was first sent, and the gateway holds it back once that
- * mark is forgotten, because the edit's own key could have been forgotten too.
+ * less than a second. So an edit carries a mark from before it was first sent, and the gateway holds it back once the
+ * path has forgotten any key since that mark, which could have been the edit's own.
  */
 final class EditCalls {
     /** The gateway may keep an edit waiting for its lease this long. */
     private static final Duration EDIT_QUEUE = Duration.ofSeconds(10);
 
-    /** No path has this mark, so it lets an edit apply only where no key has been forgotten yet. */
-    private static final String START = "start";
+    /** With this mark, an edit is recognised if it has applied, and otherwise always held back. */
+    private static final String LOOK_ONLY = "-1";
 
     private static final int MARKED_ROUNDS = 2;
     private static final int PATHS_KEPT = 1024;
 
     private static final class KnownPath {
         final SharedEdits requests;
-        volatile String mark = START;
+        volatile long mark;
 
         /** Whether the last answer would have fitted a shared one, with room to grow. */
         volatile boolean small;
@@ -84,8 +84,8 @@ final class EditCalls {
                 .header(Headers.IDEMPOTENCY_KEY, key)
                 .timeout(transport.timeout().plus(EDIT_QUEUE));
         for (int round = 0; round < MARKED_ROUNDS && content.isRepeatable(); round++) {
-            String mark = known.mark;
-            Call edit = request.get().header(Headers.EDIT_MARK, mark);
+            long mark = known.mark;
+            Call edit = request.get().header(Headers.EDIT_MARK, Long.toString(mark));
             EditGroup.GroupedEdit grouped = token == null && known.small ? content.grouped(kind, key, mark) : null;
             String document = known.learn(
                     edit, grouped == null ? known.requests.sendAlone(edit) : known.requests.send(edit, grouped));
@@ -97,12 +97,12 @@ final class EditCalls {
     }
 
     /**
-     * For a stream, which is never sent twice, and for a path so busy that each mark is forgotten while the edit waits.
+     * For a stream, which is never sent twice, and for a path so busy that each mark goes out of date while the edit waits.
      * This attempt applies however late it comes. If it goes unanswered, the repeats therefore only look for its key.
      */
     private String sendUnmarked(KnownPath known, Call edit) {
         edit.retries((call, failure) -> {
-            call.header(Headers.EDIT_MARK, call.wentUnanswered() ? START : null);
+            call.header(Headers.EDIT_MARK, call.wentUnanswered() ? LOOK_ONLY : null);
             return retries.pauseAfter(call, failure);
         });
         String document = known.learn(edit, known.requests.sendAlone(edit));

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SharedEdits {
     /** The document is empty unless the edit is a patch, and null if the edit was held back. */
-    record Answer(@Nullable String document, @Nullable String mark) {}
+    record Answer(@Nullable String document, @Nullable Long mark) {}
 
     /** One edit, in both of its forms. */
     private record Queued(Call plain, EditGroup.GroupedEdit grouped) {}
@@ -56,7 +56,10 @@ final class SharedEdits {
         HttpResponse<byte[]> answer = transport.send(plain);
         return new Answer(
                 answer.statusCode() == 202 ? null : new String(answer.body(), UTF_8),
-                answer.headers().firstValue(Headers.EDIT_MARK).orElse(null));
+                answer.headers()
+                        .firstValue(Headers.EDIT_MARK)
+                        .map(Long::valueOf)
+                        .orElse(null));
     }
 
     private List<Supplier<Answer>> sendTogether(List<Queued> edits) {

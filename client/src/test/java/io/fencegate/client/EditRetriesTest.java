@@ -24,7 +24,7 @@ class EditRetriesTest extends ClientTestBase {
 
     static void forgetAllKeys(Fencegate client, String path) {
         Parallel.forEach(
-                IntStream.range(0, EditKeys.WINDOW).iterator(),
+                IntStream.rangeClosed(0, EditKeys.WINDOW).iterator(),
                 64,
                 RuntimeException.class,
                 i -> client.append(path, new byte[0]));
@@ -57,9 +57,9 @@ class EditRetriesTest extends ClientTestBase {
     @Test
     void norIsAFirstAttemptThatArrivesLongAfterItsRepeat() {
         FaultProxy.Hold first = proxy.hold(request -> request.startsWith(APPEND));
-        var append = appendUntilCaught(first);
-        proxy.cutConnections();
-        assertThat(append).succeedsWithin(PATIENCE);
+        // This client gives up on the attempt by itself. A cut would also close the proxy's connection to the server.
+        fencegate.append("log", bytes("x"));
+        assertThat(first.caught()).isDone();
         forgetAllKeys();
 
         first.deliver();

@@ -22,7 +22,7 @@ public record EditGroup(@Nullable List<GroupedEdit> edits) {
             @Nullable String body,
             @Nullable String contentType,
             @Nullable String idempotencyKey,
-            @Nullable String mark) {}
+            @Nullable Long mark) {}
 
     /** The answer, with one result for each edit. */
     public record EditResults(List<EditResult> results) {}
@@ -35,6 +35,6 @@ public record EditGroup(@Nullable List<GroupedEdit> edits) {
     public record EditResult(
             @Nullable String document,
             @Nullable Boolean heldBack,
-            @Nullable String mark,
+            @Nullable Long mark,
             @Nullable Problem problem) {}
 }

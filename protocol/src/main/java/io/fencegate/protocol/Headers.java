@@ -24,8 +24,8 @@ public final class Headers {
     public static final String REPLAYED = "Fencegate-Replayed";
 
     /**
-     * On the answer to an edit, a mark for the newest Idempotency-Key that its path remembers. On an edit, such a mark
-     * from before the edit was first sent: if the path has forgotten it, the edit is held back.
+     * On the answer to a keyed edit, how many of those its path has had. On an edit, such a mark from before the edit
+     * was first sent: if the path has forgotten a key since, the edit is held back.
      */
     public static final String EDIT_MARK = "Fencegate-Edit-Mark";
 

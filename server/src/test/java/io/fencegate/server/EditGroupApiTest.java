@@ -42,7 +42,7 @@ class EditGroupApiTest extends ServerTestBase {
         assertThat(outcomes(
                         edit("a", INCREMENT, ""),
                         edit("b", "[{\"op\":\"remove\",\"path\":\"/absent\"}]", ""),
-                        edit("c", INCREMENT, ",'mark':'start'"),
+                        edit("c", INCREMENT, ",'mark':0"),
                         edit("c", INCREMENT, ""),
                         edit("d", "\n", ",'kind':'append'")))
                 .containsExactly("{\"n\":1}", "edit-failed", "{\"n\":2}", "{\"n\":2}", "");

@@ -1,7 +1,6 @@
 package io.fencegate.v1;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
-import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
 import static io.fencegate.web.Route.Kind.CHANGES_FILES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -92,12 +91,13 @@ record EditGroupRoute(Edits edits) {
                 new Edit(
                         request.caller(),
                         path,
-                        new SmallDocuments(handler),
+                        handler,
                         changes,
                         null,
                         Preconditions.NONE,
                         edit.idempotencyKey(),
-                        edit.mark()),
+                        edit.mark(),
+                        true),
                 new Body.Bytes(decoded(edit.body())));
     }
 
@@ -110,10 +110,9 @@ record EditGroupRoute(Edits edits) {
     }
 
     private static EditResult resultOf(Edit.Result result) {
-        byte[] document = result.document() == null ? null : result.document().bytes();
-        // A repeat gets the current document, which no handler has seen.
+
         return new EditResult(
-                document == null ? null : new String(requireSmall(document), UTF_8),
+                result.document() == null ? null : new String(result.document().bytes(), UTF_8),
                 result.outcome() == Edit.Outcome.HELD_BACK ? true : null,
                 result.mark(),
                 null);
@@ -124,33 +123,5 @@ record EditGroupRoute(Edits edits) {
             return new EditResult(null, null, null, ProblemReplies.bodyOf(problem));
         }
         throw new CompletionException(Threads.unwrapped(thrown));
-    }
-
-    private static byte[] requireSmall(byte[] document) {
-        if (document.length > EditGroup.MAX_DOCUMENT_BYTES) {
-            throw TOO_LARGE.because(
-                    "A document of more than %d bytes does not fit a shared answer. Send this edit by itself, with the same key.",
-                    EditGroup.MAX_DOCUMENT_BYTES);
-        }
-        return document;
-    }
-
-    /** All documents of a request are held until its last edit has ended, so an edit with a large one is not applied. */
-    private record SmallDocuments(EditHandler handler) implements EditHandler {
-        @Override
-        public byte[] apply(byte @Nullable [] file, byte[] body) {
-            byte[] edited = handler.apply(file, body);
-            return editsJson() ? requireSmall(edited) : edited;
-        }
-
-        @Override
-        public long heapNeeded(long fileBytes, long bodyBytes) {
-            return handler.heapNeeded(fileBytes, bodyBytes);
-        }
-
-        @Override
-        public boolean editsJson() {
-            return handler.editsJson();
-        }
     }
 }

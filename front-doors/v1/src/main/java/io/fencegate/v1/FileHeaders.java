@@ -31,12 +31,12 @@ record FileHeaders(Exchange exchange) {
     }
 
     @Nullable
-    String editMark() {
+    Long editMark() {
         String mark = exchange.header(Headers.EDIT_MARK);
-        if (mark != null && idempotencyKey() == null) {
-            throw BAD_REQUEST.because("%s needs an Idempotency-Key.", Headers.EDIT_MARK);
+        if (mark != null && (idempotencyKey() == null || !mark.matches("-1|[0-9]{1,18}"))) {
+            throw BAD_REQUEST.because("%s is a whole number, and needs an Idempotency-Key.", Headers.EDIT_MARK);
         }
-        return mark;
+        return mark == null ? null : Long.valueOf(mark);
     }
 
     Preconditions conditions() {

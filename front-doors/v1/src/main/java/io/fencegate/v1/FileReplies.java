@@ -13,6 +13,7 @@ import io.fencegate.web.Downloads;
 import io.fencegate.web.Exchange;
 import io.fencegate.web.Reply;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Renders files. */
@@ -44,7 +45,7 @@ final class FileReplies {
                 : Reply.of(200, "application/json", edit.document().bytes());
         return withEtag(reply, edit.etag())
                 .header(Headers.REPLAYED, edit.outcome() == Edit.Outcome.REPLAYED ? "true" : null)
-                .header(Headers.EDIT_MARK, edit.mark());
+                .header(Headers.EDIT_MARK, Objects.toString(edit.mark(), null));
     }
 
     static Reply of(ListPage page) {

@@ -159,7 +159,8 @@ record FileRoutes(Gateway gateway, Edits edits) {
                 request.optionalToken(),
                 headers.conditions(),
                 headers.idempotencyKey(),
-                headers.editMark());
+                headers.editMark(),
+                false);
         return edits.submit(edit, headers.body(), request.exchange().memory()).thenApply(FileReplies::of);
     }
 

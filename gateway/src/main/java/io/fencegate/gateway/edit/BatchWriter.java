@@ -105,11 +105,6 @@ record BatchWriter(FileStore store, LeaseChecks checks, MemoryBudget memory, Int
                         ? new EditBatch(null, null, keys, heap)
                         : new EditBatch(file.info(), readAll(file), keys, heap);
             }
-            // A token that the senders brought can be in use at another gateway, whose edits may have come between the
-            // two reads.
-            if (batch.get(0).edit.token() != null && keys.isFull() && !keys.equals(store.editKeys(path, fence))) {
-                throw Failures.writeConflict(path);
-            }
             batchSizes.accept(edited.offerAll(batch));
             commit(path, token, fence, edited, edited::startsFrom);
         }

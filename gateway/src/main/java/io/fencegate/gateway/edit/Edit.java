@@ -1,7 +1,10 @@
 package io.fencegate.gateway.edit;
 
+import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
+
 import io.fencegate.common.Caller;
 import io.fencegate.gateway.Preconditions;
+import io.fencegate.protocol.EditGroup;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Token;
 import io.fencegate.storage.AttributeChanges;
@@ -13,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param changes its Content-Type and Content-Encoding describe the edit's body, so only a new file gets them
  * @param token null to have the gateway take the lease
- * @param mark a {@link Result#mark} from before this edit was first sent. If the path has forgotten that, it may have
- *     forgotten this edit's key too, so the edit is held back. Null to apply it anyway.
+ * @param mark a {@link Result#mark} from before this edit was first sent. If the path has forgotten a key since
+ *     that mark, it may have been this edit's, so the edit is held back. Null to apply it anyway.
+ * @param sharesAnswer whether its document is held until other edits have ended too, and so must be small
  */
 public record Edit(
         Caller caller,
@@ -24,7 +28,16 @@ public record Edit(
         @Nullable Token token,
         Preconditions conditions,
         @Nullable String idempotencyKey,
-        @Nullable String mark) {
+        @Nullable Long mark,
+        boolean sharesAnswer) {
+    void requireAnswerable(byte[] document) {
+        if (sharesAnswer && handler.editsJson() && document.length > EditGroup.MAX_DOCUMENT_BYTES) {
+            throw TOO_LARGE.because(
+                    "A document of more than %d bytes does not fit a shared answer. Send this edit by itself, with the same key.",
+                    EditGroup.MAX_DOCUMENT_BYTES);
+        }
+    }
+
     /** What became of an edit that has not failed. */
     public enum Outcome {
         APPLIED,
@@ -41,11 +54,11 @@ public record Edit(
      *
      * @param etag of the version that holds the edit. Null if that version has later edits which {@code document}
      *     lacks, since a write with If-Match on it would undo them.
-     * @param mark stands for the newest Idempotency-Key that the path remembers, if there is one
+     * @param mark how many keyed edits the path has had. Null for an edit without a key.
      */
     public record Result(
             @Nullable String etag,
             Body.@Nullable Bytes document,
             Outcome outcome,
-            @Nullable String mark) {}
+            @Nullable Long mark) {}
 }

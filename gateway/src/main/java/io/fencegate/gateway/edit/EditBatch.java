@@ -53,13 +53,13 @@ final class EditBatch {
     private final @Nullable FileInfo base;
     private final MemoryBudget.Reservation heap;
     private final Map<String, String> keys = new HashMap<>();
-    private final boolean mayHaveForgotten;
+    private final EditKeys applied;
     private final List<String> newKeys = new ArrayList<>();
     private final Deque<String> editors = new ArrayDeque<>();
     private final List<Step> steps = new ArrayList<>();
     private byte @Nullable [] content;
     private AttributeChanges changes = AttributeChanges.NONE;
-    private @Nullable String mark;
+
     private int revision;
     private long answerBytes;
 
@@ -71,13 +71,8 @@ final class EditBatch {
         this.base = base;
         this.content = content;
 
-        this.mayHaveForgotten = applied.isFull();
-        applied.keys().forEach(this::remember);
-    }
-
-    private void remember(String key) {
-        mark = keyPart(key);
-        keys.put(mark, key);
+        this.applied = applied;
+        applied.keys().forEach(key -> keys.put(keyPart(key), key));
     }
 
     private static String keyPart(String key) {
@@ -112,6 +107,8 @@ final class EditBatch {
             Edit.Outcome outcome = isRepeat(queued) ? REPLAYED : isMarkForgotten(queued.edit) ? HELD_BACK : APPLIED;
             if (outcome == APPLIED) {
                 apply(queued);
+            } else if (outcome == REPLAYED && content != null) {
+                queued.edit.requireAnswerable(content);
             }
             Body.Bytes document = outcome != HELD_BACK && queued.edit.handler().editsJson() && content != null
                     ? new Body.Bytes(content)
@@ -138,9 +135,8 @@ final class EditBatch {
         return earlier != null;
     }
 
-    /** Keys are forgotten oldest first, so all that came after a remembered one are remembered too. */
     private boolean isMarkForgotten(Edit edit) {
-        return mayHaveForgotten && edit.mark() != null && !keys.containsKey(edit.mark());
+        return edit.mark() != null && !applied.remembersAllSince(edit.mark());
     }
 
     private void apply(QueuedEdit queued) {
@@ -160,6 +156,7 @@ final class EditBatch {
         if (edited.length > Limits.EDITABLE_FILE_BYTES) {
             throw tooLarge(edit.path());
         }
+        edit.requireAnswerable(edited);
         String type = content == null && edit.handler().editsJson()
                 ? "application/json"
                 : requireNonNull((content == null ? next : old).header(ContentHeader.TYPE));
@@ -168,7 +165,7 @@ final class EditBatch {
         revision++;
         editors.push(edit.caller().name());
         if (queued.key != null) {
-            remember(queued.key);
+            keys.put(keyPart(queued.key), queued.key);
             newKeys.add(queued.key);
         }
     }
@@ -188,7 +185,8 @@ final class EditBatch {
                 ChangeType.EDIT,
                 new WriterInfo(editors.getFirst(), fence.owner(), fence.number(), now),
                 editors.stream().distinct().skip(1).limit(ChangeLog.OTHER_KEYS).toList());
-        return Optional.of(new NewVersion(new Body.Bytes(requireNonNull(content)), changes, null, newKeys, by));
+        return Optional.of(
+                new NewVersion(new Body.Bytes(requireNonNull(content)), changes, null, newKeys, applied.mark(), by));
     }
 
     boolean hasChanged() {
@@ -212,6 +210,7 @@ final class EditBatch {
                 heap.moveTo(
                         step.queued().memory,
                         step.document() == null ? 0 : step.document().bytes().length);
+                Long mark = step.queued().key == null ? null : applied.mark() + newKeys.size();
                 boolean overtaken =
                         step.outcome() == HELD_BACK || (step.document() != null && step.revision() < revision);
                 step.queued()

@@ -92,6 +92,15 @@ public final class Edits implements AutoCloseable {
      */
     public CompletableFuture<Edit.Result> submit(Edit edit, Body body, MemoryBudget.Reservation memory) {
         Attempt attempt = new Attempt(edit.caller(), ChangeType.EDIT, edit.path(), edit.token(), null);
+        try {
+            return admit(edit, attempt, body, memory);
+        } catch (ProblemException refused) {
+            throw attempt.failed(refused);
+        }
+    }
+
+    private CompletableFuture<Edit.Result> admit(
+            Edit edit, Attempt attempt, Body body, MemoryBudget.Reservation memory) {
         long length = body.length();
         if (length > Limits.EDIT_BYTES) {
             throw tooLarge();

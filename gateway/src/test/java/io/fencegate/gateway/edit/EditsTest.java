@@ -5,13 +5,13 @@ import static io.fencegate.gateway.edit.Edit.Outcome.HELD_BACK;
 import static io.fencegate.gateway.edit.Edit.Outcome.REPLAYED;
 import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
-import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.fencegate.common.Audit;
 import io.fencegate.common.Caller;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.gateway.Gateway;
@@ -29,6 +29,7 @@ import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.RefusedException;
+import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.Token;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.AttributeChanges;
@@ -43,7 +44,6 @@ import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.local.LocalStore;
 import io.fencegate.testing.DirectStore;
-import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -56,7 +56,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -92,7 +91,7 @@ class EditsTest {
         return append(text, key, null);
     }
 
-    private CompletableFuture<Edit.Result> append(String text, String key, String mark) {
+    private CompletableFuture<Edit.Result> append(String text, String key, Long mark) {
         return edits.submit(
                 new Edit(
                         Caller.ANYONE,
@@ -102,7 +101,8 @@ class EditsTest {
                         null,
                         Preconditions.NONE,
                         key,
-                        mark),
+                        mark,
+                        false),
                 new Body.Bytes(text.getBytes(UTF_8)),
                 memory.open());
     }
@@ -148,74 +148,52 @@ class EditsTest {
     }
 
     @Test
-    void anEditWhoseMarkIsForgottenIsHeldBackAndGetsTheNewestOne() throws InterruptedException {
+    void anEditIsHeldBackIfAKeySinceItsMarkIsForgotten() throws InterruptedException {
         List<CompletableFuture<Edit.Result>> earlier = IntStream.rangeClosed(0, EditKeys.WINDOW)
                 .mapToObj(i -> append("", "key" + i))
                 .toList();
         for (int number = 1; number <= 3; number++) {
             grant(number);
         }
-        String newest = earlier.get(EditKeys.WINDOW).join().mark();
+        long newest = earlier.get(EditKeys.WINDOW).join().mark();
 
         List<CompletableFuture<Edit.Result>> results = List.of(
-                append("a", "a", Secrets.digest("key0")),
-                append("b", "b", Secrets.digest("key1")),
+                append("a", "a", 0L),
+                append("b", "b", 1L),
                 append("c", "c", newest),
-                append("", "key1", "forgotten"),
+                append("", "key1", -1L),
+                append("e", "e", newest + 1),
                 append("d", "d", null));
         grant(4);
 
         assertThat(results)
                 .extracting(result -> result.join().outcome())
-                .containsExactly(HELD_BACK, APPLIED, APPLIED, REPLAYED, APPLIED);
-        assertThat(results.get(0).join().mark()).isEqualTo(Secrets.digest("d"));
+                .containsExactly(HELD_BACK, APPLIED, APPLIED, REPLAYED, HELD_BACK, APPLIED);
+        assertThat(results.get(0).join().mark()).isEqualTo(EditKeys.WINDOW + 4);
         assertThat(direct.text("log")).contains("bcd");
     }
 
     @Test
-    void editsOfTheSameTokenBetweenTheReadsOfTheKeysAndTheFileAreAConflict() {
-        Token token = new Token(1, "secret");
-        Consumer<String> anotherGateway = prefix -> store.stageWrite(
-                        PATH,
-                        new Fence(1, token.leaseId(), ""),
-                        new NewVersion(
-                                new Body.Bytes(prefix.getBytes(UTF_8)),
-                                AttributeChanges.NONE,
-                                null,
-                                IntStream.range(0, EditKeys.WINDOW)
-                                        .mapToObj(i -> prefix + i + ".0")
-                                        .toList(),
-                                By.WRITE),
-                        ChangeCondition.NONE)
-                .commit();
-        anotherGateway.accept("old");
-        var stalling = (FileStore) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {FileStore.class}, (self, method, arguments) -> {
-                    if (method.getName().equals("open")) {
-                        anotherGateway.accept("new");
-                    }
-                    return method.invoke(store, arguments);
-                });
+    void anEditThatFindsNoRoomIsAudited() {
+        List<Audit.Entry> lines = new ArrayList<>();
         var edit = new Edit(
-                Caller.ANYONE,
+                Caller.ANYONE.in(lines::add),
                 PATH,
                 edits.handler("append"),
                 AttributeChanges.NONE,
-                token,
+                null,
                 Preconditions.NONE,
-                "key",
-                "old999");
+                null,
+                null,
+                true);
 
-        try (Edits stalled = new Edits(stalling, leases, checks, Map.of(), memory, PATIENCE, size -> {})) {
-            assertThat(stalled.submit(edit, new Body.Bytes(new byte[1]), memory.open()))
-                    .failsWithin(PATIENCE)
-                    .withThrowableThat()
-                    .havingCause()
-                    .isInstanceOfSatisfying(
-                            RefusedException.class,
-                            refusal -> assertThat(refusal.code()).isEqualTo(WRITE_CONFLICT));
-        }
-        assertThat(direct.text("log")).contains("new");
+        assertThatThrownBy(() -> edits.submit(edit, new Body.Bytes(new byte[1]), new MemoryBudget(1).open()))
+                .isInstanceOf(TemporaryException.class);
+
+        assertThat(lines)
+                .singleElement()
+                .extracting(line -> line.failure().code())
+                .isEqualTo(UNAVAILABLE);
     }
 
     @Test
@@ -257,7 +235,8 @@ class EditsTest {
                             null,
                             Preconditions.NONE,
                             null,
-                            null),
+                            null,
+                            false),
                     new Body.Bytes(new byte[1]),
                     memory.open());
 
@@ -306,7 +285,8 @@ class EditsTest {
                                     token,
                                     Preconditions.NONE,
                                     null,
-                                    null),
+                                    null,
+                                    false),
                             body,
                             memory.open())
                     .join());

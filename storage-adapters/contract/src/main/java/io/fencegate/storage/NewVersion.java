@@ -10,9 +10,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param receipt comes back in the version's {@link Stamp}
  * @param editKeys added to the path's {@link EditKeys} if, and only if, the write applies
+ * @param editMark up to this mark, those keys are known to be new. The store looks for them among the later ones.
  */
 public record NewVersion(
-        Body body, AttributeChanges changes, @Nullable String receipt, List<String> editKeys, Attribution by) {
+        Body body,
+        AttributeChanges changes,
+        @Nullable String receipt,
+        List<String> editKeys,
+        long editMark,
+        Attribution by) {
+    /** For a writer that has not looked at the path's edit keys. */
+    public NewVersion(
+            Body body, AttributeChanges changes, @Nullable String receipt, List<String> editKeys, Attribution by) {
+        this(body, changes, receipt, editKeys, 0, by);
+    }
+
     /** These bytes, with the old version's attributes. */
     public static NewVersion of(byte[] bytes, Attribution by) {
         return new NewVersion(new Body.Bytes(bytes), AttributeChanges.NONE, null, List.of(), by);

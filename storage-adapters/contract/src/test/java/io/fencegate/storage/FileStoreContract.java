@@ -35,6 +35,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -437,6 +438,25 @@ public abstract class FileStoreContract {
                 WRITE_CONFLICT,
                 () -> store.stageWrite(PATH, NEW, keyed.apply("first"), ChangeCondition.NONE)
                         .commit());
+    }
+
+    @Test
+    void anEditIsRefusedIfAKeyHasBeenForgottenSinceItsWriterLooked() {
+        BiFunction<List<String>, Long, NewVersion> keyed = (keys, mark) ->
+                new NewVersion(new Body.Bytes(new byte[1]), AttributeChanges.NONE, null, keys, mark, By.WRITE);
+        List<String> many =
+                IntStream.range(0, EditKeys.WINDOW + 2).mapToObj(i -> "key" + i).toList();
+        store.stageWrite(PATH, OLD, keyed.apply(many, 0L), ChangeCondition.NONE).commit();
+        reopen();
+
+        assertRefused(
+                WRITE_CONFLICT,
+                () -> store.stageWrite(PATH, OLD, keyed.apply(List.of("key1"), 1L), ChangeCondition.NONE)
+                        .commit());
+        store.stageWrite(PATH, OLD, keyed.apply(List.of("new"), 2L), ChangeCondition.NONE)
+                .commit();
+
+        assertThat(store.editKeys(PATH, OLD).mark()).isEqualTo(EditKeys.WINDOW + 3);
     }
 
     @Test

@@ -25,7 +25,7 @@ record ClaimContents(Hdfs hdfs, Claim claim, List<Hdfs.Node> children) {
 
     /** A stored format: see {@code docs/formats.md}. */
     record KeyFile(int format, EditKeys editKeys) {
-        static final int FORMAT = 1;
+        static final int FORMAT = 2;
     }
 
     /** The attribute of a claim, which goes along when that is renamed. This is a stored format too. */

@@ -95,7 +95,7 @@ final class HdfsFencing {
         var metadata =
                 HdfsFile.Metadata.of(stamp, version.attributesAfter(before == null ? null : before.info()), before);
         EditKeys keys = version.editKeys().isEmpty() ? EditKeys.NONE : contents.editKeys(before);
-        keys.requireNew(version.editKeys(), path);
+        keys.requireNew(version, path);
         contents.clear(before);
         if (!version.editKeys().isEmpty()) {
             contents.stageKeys(stamp.writeId(), keys.plus(version.editKeys()));

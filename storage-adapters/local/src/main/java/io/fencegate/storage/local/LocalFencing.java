@@ -54,6 +54,7 @@ record LocalFencing(FileTree files, PathRecords records, PathMutexes mutexes, Sp
                     try (staged) {
                         return mutexes.with(path, () -> {
                             PathRecord record = unchanged(path, fence, before);
+                            record.editKeys().requireNew(version, path);
                             return commit(
                                     path,
                                     record,
@@ -89,7 +90,7 @@ record LocalFencing(FileTree files, PathRecords records, PathMutexes mutexes, Sp
     private Written commit(
             FilePath path, PathRecord record, PathRecord.Pending write, ChangeLog log, PathRecords.Staged staged)
             throws IOException {
-        record.editKeys().requireNew(write.editKeys(), path);
+
         BasicFileAttributes file = Files.readAttributes(staged.file(), BasicFileAttributes.class);
         Path target;
         try {

@@ -186,7 +186,7 @@ final class S3Fencing {
                 source,
                 current -> {
                     condition.check(current);
-                    base.record().editKeys().requireNew(version.editKeys(), path);
+                    base.record().editKeys().requireNew(version, path);
                 },
                 guess);
         Stamp stamp = staged.stamp();
