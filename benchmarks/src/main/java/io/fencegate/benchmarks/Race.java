@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -45,8 +46,12 @@ final class Race {
         List<Race> lanes =
                 Stream.of(contenders).map(each -> new Race(each, clients)).toList();
         lanes.forEach(lane -> lane.warmUp(Collections.min(List.of(longestWarmUp, LONGEST_WARM_UP)), round));
+        // A store is still tidying up after one contender when the next begins, so none always follows the same one.
+        List<Race> order = new ArrayList<>(lanes);
+        Random random = new Random(1);
         for (int i = 0; i < ROUNDS; i++) {
-            lanes.forEach(lane -> lane.measure(round));
+            Collections.shuffle(order, random);
+            order.forEach(lane -> lane.measure(round));
         }
         return lanes.stream().map(Race::result).toList();
     }
