@@ -110,7 +110,6 @@ record EditGroupRoute(Edits edits) {
     }
 
     private static EditResult resultOf(Edit.Result result) {
-
         return new EditResult(
                 result.document() == null ? null : new String(result.document().bytes(), UTF_8),
                 result.outcome() == Edit.Outcome.HELD_BACK ? true : null,
