@@ -51,6 +51,7 @@ class EditGroupApiTest extends ServerTestBase {
                         .header("Fencegate-Replayed"))
                 .isEqualTo("true");
         assertThat(api.get(file("d/doc")).text()).isEqualTo("{\"n\":2}\n");
+        assertThat(api.get("/metrics").text()).contains("fencegate_refusals_total{code=\"edit-failed\"} 1");
     }
 
     @Test

@@ -42,6 +42,10 @@ class LeaseBatchApiTest extends ServerTestBase {
                         .json()
                         .get("token"))
                 .isEqualTo(results.at("/4/lease/token"));
+        assertThat(api.get("/metrics").text())
+                .contains(
+                        "fencegate_refusals_total{code=\"lock-held\"} 1",
+                        "fencegate_refusals_total{code=\"lease-ended\"} 1");
     }
 
     @ParameterizedTest

@@ -27,8 +27,10 @@ import io.fencegate.web.Router;
 import io.fencegate.web.StorableHeaders;
 import java.util.Base64;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** {@code /v1/edits}: several edits of one path in one request. Each is queued, and ends, as it would by itself. */
@@ -52,12 +54,13 @@ record EditGroupRoute(Edits edits) {
         Limits.within("The number of edits", group.size(), 1, EditGroup.MAX_EDITS);
         List<Parsed> valid =
                 group.stream().map(edit -> parse(request, path, edit)).toList();
+        Queue<ProblemException> failures = new ConcurrentLinkedQueue<>();
         List<CompletableFuture<EditResult>> results = valid.stream()
                 .map(parsed -> CompletableFuture.completedFuture(parsed)
                         .thenCompose(queued -> edits.submit(
                                 queued.edit(), queued.body(), request.exchange().memory()))
                         .thenApply(EditGroupRoute::resultOf)
-                        .exceptionally(EditGroupRoute::failureOf))
+                        .exceptionally(thrown -> failureOf(thrown, failures)))
                 .toList();
         return CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new))
                 .thenApply(all -> {
@@ -67,7 +70,7 @@ record EditGroupRoute(Edits edits) {
                                     .map(CompletableFuture::join)
                                     .toList()));
                     request.exchange().memory().add(2 * reply.body().length());
-                    return reply;
+                    return reply.withFailedCalls(failures);
                 });
     }
 
@@ -117,8 +120,9 @@ record EditGroupRoute(Edits edits) {
                 null);
     }
 
-    private static EditResult failureOf(Throwable thrown) {
+    private static EditResult failureOf(Throwable thrown, Queue<ProblemException> failures) {
         if (Threads.unwrapped(thrown) instanceof ProblemException problem) {
+            failures.add(problem);
             return new EditResult(null, null, null, ProblemReplies.bodyOf(problem));
         }
         throw new CompletionException(Threads.unwrapped(thrown));

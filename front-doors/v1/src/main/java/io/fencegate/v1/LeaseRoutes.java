@@ -20,6 +20,7 @@ import io.fencegate.web.Reply;
 import io.fencegate.web.Router;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The calls of holders, operators and gateways under {@code /v1/leases}, {@code /v1/intents} and {@code /v1/events}. */
@@ -70,13 +71,15 @@ record LeaseRoutes(LockService locks) {
     }
 
     private Reply batch(ApiRequest request) {
-        List<LeaseBatch.BatchResult> results =
-                locks.batch(request.caller(Role.WRITE), request.json(LeaseBatch.class)).stream()
-                        .map(outcome -> new LeaseBatch.BatchResult(
-                                outcome.lease(),
-                                outcome.failure() == null ? null : ProblemReplies.bodyOf(outcome.failure())))
-                        .toList();
-        return Reply.json(200, new LeaseBatch.BatchResults(results));
+        var outcomes = locks.batch(request.caller(Role.WRITE), request.json(LeaseBatch.class));
+        List<LeaseBatch.BatchResult> results = outcomes.stream()
+                .map(outcome -> new LeaseBatch.BatchResult(
+                        outcome.lease(), outcome.failure() == null ? null : ProblemReplies.bodyOf(outcome.failure())))
+                .toList();
+        return Reply.json(200, new LeaseBatch.BatchResults(results))
+                .withFailedCalls(outcomes.stream()
+                        .flatMap(outcome -> Stream.ofNullable(outcome.failure()))
+                        .toList());
     }
 
     private Reply check(ApiRequest request) {

@@ -80,7 +80,10 @@ public final class Dispatcher extends Handler.Abstract {
         EarlyReply early = new EarlyReply(client.response(), clientTimeout.dividedBy(2));
         var unused = CompletableFuture.completedFuture(route)
                 .thenCompose(known -> serve(route, client.request(), original.getHeaders(), early, audit))
-                .thenAccept(reply -> early.finish(reply, done))
+                .thenAccept(reply -> {
+                    reply.failedCalls().forEach(failure -> failures.report(request, route, failure));
+                    early.finish(reply, done);
+                })
                 .exceptionally(thrown -> {
                     fail(client.response(), early, route, audit, thrown, done);
                     return null;
