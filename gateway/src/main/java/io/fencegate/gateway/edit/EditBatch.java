@@ -43,12 +43,15 @@ import org.jspecify.annotations.Nullable;
 final class EditBatch {
     private static final int ANSWER_BYTES = 2 * Limits.EDITABLE_FILE_BYTES;
 
-    private record Step(
-            QueuedEdit queued,
-            @Nullable ProblemException failure,
-            Body.@Nullable Bytes document,
-            int revision,
-            Edit.Outcome outcome) {}
+    /** What has become of one edit, in memory. */
+    private sealed interface Step {
+        QueuedEdit queued();
+    }
+
+    private record Failed(QueuedEdit queued, ProblemException failure) implements Step {}
+
+    private record Done(QueuedEdit queued, Body.@Nullable Bytes document, int revision, Edit.Outcome outcome)
+            implements Step {}
 
     private final @Nullable FileInfo base;
     private final MemoryBudget.Reservation heap;
@@ -114,14 +117,14 @@ final class EditBatch {
                     ? new Body.Bytes(content)
                     : null;
             answerBytes += document == null ? 0 : document.bytes().length;
-            steps.add(new Step(queued, null, document, revision, outcome));
+            steps.add(new Done(queued, document, revision, outcome));
         } catch (RuntimeException e) {
             ProblemException failure = e instanceof ProblemException problem
                     ? problem
                     : EDIT_FAILED
                             .because("The edit failed: %s", Text.rootMessage(e))
                             .causedBy(e);
-            steps.add(new Step(queued, failure, null, revision, HELD_BACK));
+            steps.add(new Failed(queued, failure));
         }
         return true;
     }
@@ -204,20 +207,23 @@ final class EditBatch {
 
     void answer(@Nullable String etag) {
         for (Step step : steps) {
-            if (step.failure() != null) {
-                step.queued().answer.completeExceptionally(step.failure());
-            } else {
+            if (step instanceof Failed failed) {
+                failed.queued().answer.completeExceptionally(failed.failure());
+            } else if (step instanceof Done done) {
                 heap.moveTo(
-                        step.queued().memory,
-                        step.document() == null ? 0 : step.document().bytes().length);
-                Long mark = step.queued().key == null ? null : applied.mark() + newKeys.size();
-                boolean overtaken =
-                        step.outcome() == HELD_BACK || (step.document() != null && step.revision() < revision);
-                step.queued()
-                        .answer
-                        .complete(new Edit.Result(overtaken ? null : etag, step.document(), step.outcome(), mark));
+                        done.queued().memory,
+                        done.document() == null ? 0 : done.document().bytes().length);
+                done.queued().answer.complete(resultOf(done, etag));
             }
         }
+    }
+
+    /** The ETag is given only if that version holds the edit, and is the document that the answer shows. */
+    private Edit.Result resultOf(Done done, @Nullable String etag) {
+        boolean overtaken = done.document() != null && done.revision() < revision;
+        Long mark = done.queued().key == null ? null : applied.mark() + newKeys.size();
+        return new Edit.Result(
+                overtaken || done.outcome() == HELD_BACK ? null : etag, done.document(), done.outcome(), mark);
     }
 
     /** An edit that failed is surely not in the file, but it may have failed because of edits that are not either. */
@@ -226,7 +232,7 @@ final class EditBatch {
             step.queued()
                     .answer
                     .completeExceptionally(
-                            step.failure() == null
+                            step instanceof Done
                                     ? unknown
                                     : UNAVAILABLE.because(
                                             "The store failed while edits were committed. This one was not applied. Try again."));
