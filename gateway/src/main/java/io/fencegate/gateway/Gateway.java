@@ -38,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -178,26 +179,26 @@ public final class Gateway {
             }
             expected.check(current);
         };
+        Supplier<Written> commit = () -> checks.withLease(
+                token, path, false, lease -> checks.stageAndCommit(token, path, () -> stage.apply(lease, condition)));
         try {
-            Written written;
-            try {
-                written = checks.withLease(
-                        token,
-                        path,
-                        false,
-                        lease -> checks.stageAndCommit(token, path, () -> stage.apply(lease, condition)));
-            } catch (IdempotentPut.AlreadyWritten repeated) {
-                return firstAnswer(attempt, repeat, Failures.writeConflict(path));
-            } catch (RefusedException failure) {
-                return firstAnswer(
-                        attempt,
-                        failure.is(STALE_TOKEN, LEASE_ENDED, WRITE_CONFLICT, NOT_FOUND) ? repeat : null,
-                        failure);
-            }
-            attempt.succeeded(true);
-            return written;
+            return commitUnlessRepeated(attempt, path, repeat, commit);
         } catch (ProblemException failure) {
             throw attempt.failed(checks.recordRefusal(failure, token, attempt));
+        }
+    }
+
+    private Written commitUnlessRepeated(
+            Attempt attempt, FilePath path, @Nullable IdempotentPut repeat, Supplier<Written> commit) {
+        try {
+            Written written = commit.get();
+            attempt.succeeded(true);
+            return written;
+        } catch (IdempotentPut.AlreadyWritten repeated) {
+            return firstAnswer(attempt, repeat, Failures.writeConflict(path));
+        } catch (RefusedException failure) {
+            return firstAnswer(
+                    attempt, failure.is(STALE_TOKEN, LEASE_ENDED, WRITE_CONFLICT, NOT_FOUND) ? repeat : null, failure);
         }
     }
 
