@@ -3,7 +3,6 @@ package io.fencegate.client;
 import io.fencegate.internal.http.Call;
 import io.fencegate.internal.http.Transport;
 import io.fencegate.protocol.EditGroup;
-import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Token;
 import io.fencegate.protocol.internal.Secrets;
@@ -74,9 +73,8 @@ final class EditCalls {
     }
 
     /** Gives the document, which is empty unless the edit is a patch. A patch has no kind. */
-    String send(String name, @Nullable Token token, @Nullable String kind, Content content) {
-        String path = FencegateException.validated(() -> new FilePath(name)).value();
-        String target = "files/" + Urls.encode(path) + (kind == null ? "" : "?" + Urls.encode(kind));
+    String send(String path, @Nullable Token token, @Nullable String kind, Content content) {
+        String target = Targets.of("files", path) + (kind == null ? "" : "?" + Urls.encode(kind));
         KnownPath known = known(path);
         String key = Secrets.random();
         Supplier<Call> request = () -> content.addTo(new Call(kind == null ? "PATCH" : "POST", target))

@@ -5,7 +5,6 @@ import io.fencegate.internal.http.Transport;
 import io.fencegate.protocol.Event;
 import io.fencegate.protocol.FenceInfo;
 import io.fencegate.protocol.FileHistory;
-import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseListing;
 import io.fencegate.protocol.LeaseRequests;
@@ -75,9 +74,7 @@ public final class Inspector {
 
     /** The newest token that has touched the path. Empty if none has. */
     public Optional<FenceInfo> fence(String path) {
-        String valid = FencegateException.validated(() -> new FilePath(path)).value();
-        return FileCalls.ifFound(
-                () -> transport.json(new Call("GET", "fences/" + Urls.encode(valid)), FenceInfo.class));
+        return FileCalls.ifFound(() -> transport.json(new Call("GET", Targets.of("fences", path)), FenceInfo.class));
     }
 
     /**
@@ -90,9 +87,7 @@ public final class Inspector {
 
     /** As {@link #history}, but page by page. A page also says why there are no versions, if there are none. */
     public Stream<FileHistory> historyPages(String path) {
-        String target = "history/"
-                + Urls.encode(
-                        FencegateException.validated(() -> new FilePath(path)).value()) + "?cursor=";
+        String target = Targets.of("history", path) + "?cursor=";
         return Pages.all(
                 cursor -> transport.json(new Call("GET", target + cursor), FileHistory.class), FileHistory::cursor);
     }

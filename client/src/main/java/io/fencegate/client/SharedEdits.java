@@ -11,7 +11,6 @@ import io.fencegate.internal.http.Transport;
 import io.fencegate.protocol.EditGroup;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.Problem;
-import io.fencegate.protocol.internal.Urls;
 import java.io.UncheckedIOException;
 import java.net.http.HttpResponse;
 import java.util.List;
@@ -68,7 +67,7 @@ final class SharedEdits {
             return List.of(() -> answer);
         }
         Call group = Call.post(
-                        "edits/" + Urls.encode(path),
+                        Targets.of("edits", path),
                         new EditGroup(edits.stream().map(Queued::grouped).toList()))
                 .timeout(transport.timeout(edits.get(0).plain()))
                 .retries(RetryPolicy.NONE::pauseAfter);

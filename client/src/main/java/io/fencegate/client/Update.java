@@ -5,13 +5,11 @@ import static io.fencegate.protocol.ProblemCode.UNKNOWN_ROUTE;
 
 import io.fencegate.internal.http.Call;
 import io.fencegate.protocol.FileHistory;
-import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.LeaseRequests;
 import io.fencegate.protocol.Token;
-import io.fencegate.protocol.internal.Urls;
 import java.net.http.HttpResponse;
 import java.time.Instant;
 import java.util.List;
@@ -36,9 +34,7 @@ final class Update {
     Update(Session session, String path, LockRequest.Terms terms) {
         this.session = session;
         this.path = path;
-        this.target = "updates/"
-                + Urls.encode(
-                        FencegateException.validated(() -> new FilePath(path)).value());
+        this.target = Targets.of("updates", path);
         this.terms = terms;
         this.acquisition = new Acquisition(session, List.of(path), terms);
     }
