@@ -3,20 +3,18 @@ package io.fencegate.client;
 import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 
 import io.fencegate.internal.http.Call;
+import io.fencegate.internal.http.Download;
 import io.fencegate.protocol.FileHistory;
 import io.fencegate.protocol.FileListing;
-import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.S3Credentials;
 import io.fencegate.protocol.Token;
 import io.fencegate.protocol.internal.Json;
 import io.fencegate.protocol.internal.Secrets;
-import io.fencegate.protocol.internal.Text;
 import io.fencegate.protocol.internal.Urls;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpResponse;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -33,28 +31,21 @@ record FileCalls(Session session, @Nullable Token token) {
     private static final int SMALL_FILE_BYTES = 1 << 20;
 
     Optional<FileStream> open(String path) {
-        return ifFound(() -> new FileStream(session.transport.download(call("GET", path, ""))));
+        return ifFound(() -> session.transport.download(call("GET", path, ""), FileStream::new));
     }
 
     Optional<FileContent> read(String path) {
         Optional<FileContent> file = ifFound(
                         () -> session.transport.sendUnlessLarger(SMALL_FILE_BYTES, call("GET", path, "")))
                 .map(FileCalls::contentOf);
-        return file.filter(found -> found.version().size() > SMALL_FILE_BYTES).isPresent() ? readLarge(path) : file;
+        return file.filter(found -> found.version().size() > SMALL_FILE_BYTES).isPresent()
+                ? ifFound(() -> session.transport.download(call("GET", path, ""), FileCalls::readWhole))
+                : file;
     }
 
-    private Optional<FileContent> readLarge(String path) {
-        for (int attempt = 1; ; attempt++) {
-            try (FileStream stream = open(path).orElse(null)) {
-                return stream == null
-                        ? Optional.empty()
-                        : Optional.of(new FileContent(stream.version(), stream.readAllBytes()));
-            } catch (IOException e) {
-                if (attempt >= session.retries.maxAttempts()) {
-                    throw new UnavailableException(
-                            "The download of '" + path + "' broke off: " + Text.rootMessage(e), Duration.ZERO, e);
-                }
-            }
+    private static FileContent readWhole(Download download) throws IOException {
+        try (FileStream stream = new FileStream(download)) {
+            return new FileContent(stream.version(), stream.readAllBytes());
         }
     }
 
@@ -154,12 +145,7 @@ record FileCalls(Session session, @Nullable Token token) {
     }
 
     private Call call(String method, String path, String query) {
-        return new Call(
-                        method,
-                        "files/"
-                                + Urls.encode(FencegateException.validated(() -> new FilePath(path))
-                                        .value()) + query)
-                .token(token);
+        return new Call(method, Targets.of("files", path) + query).token(token);
     }
 
     private static Call conditional(Call call, Optional<String> expected) {

@@ -212,6 +212,35 @@ class FilesTest extends ClientTestBase {
         }
     }
 
+    @Test
+    void aLargeReadThatBreaksOffGoesOnAtTheNextEndpoint() throws IOException {
+        byte[] bytes = new byte[2 << 20];
+        new Random(1).nextBytes(bytes);
+        other.update("f", absent -> bytes);
+        try (ServerSocket breaking = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+                Fencegate client = Fencegate.builder(
+                                List.of(URI.create("http://127.0.0.1:" + breaking.getLocalPort()), server.uri()))
+                        .timeout(Duration.ofMinutes(1))
+                        .build()) {
+            CompletableFuture<byte[]> read =
+                    inBackground(() -> client.read("f").orElseThrow().bytes());
+            // The first request only learns the size.
+            try (Socket first = answerWithTheStartOf(bytes.length, breaking);
+                    Socket second = answerWithTheStartOf(bytes.length, breaking)) {
+                first.shutdownOutput();
+                second.shutdownOutput();
+
+                assertThat(read).succeedsWithin(PATIENCE).isEqualTo(bytes);
+            }
+        }
+    }
+
+    private static Socket answerWithTheStartOf(int length, ServerSocket listener) throws IOException {
+        Socket connection = listener.accept();
+        connection.getOutputStream().write(bytes("HTTP/1.1 200 OK\r\nContent-Length: " + length + "\r\n\r\nstart"));
+        return connection;
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {0, 1 << 20, (1 << 20) + 1, 20 << 20})
     void aFileIsReadWholeOnEitherSideOfTheSizeAtWhichItStreams(int size) {

@@ -20,6 +20,11 @@ import org.jspecify.annotations.Nullable;
  * caller's buffer. The newer one passes 16 KiB at a time from thread to thread, and only a JVM flag changes that.
  */
 public record Download(int status, HttpHeaders headers, InputStream body) {
+    /** Takes over a download, and with it the duty to close the body. */
+    public interface Reader<T> {
+        T read(Download download) throws IOException;
+    }
+
     /** Each read of the body fails once it has had no byte for as long as the timeout. */
     static Download start(
             URI url,

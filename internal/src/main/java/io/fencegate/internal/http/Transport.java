@@ -139,8 +139,8 @@ public final class Transport {
         });
     }
 
-    /** Gives the successful answer to a GET as soon as its headers have arrived. */
-    public Download download(Call call) {
+    /** Hands the successful answer to a GET to the reader as soon as its headers have arrived. If that fails, so has the attempt. */
+    public <T> T download(Call call, Download.Reader<T> reader) {
         return retrying(call, server -> {
             if (Thread.interrupted()) {
                 throw new InterruptedException();
@@ -153,11 +153,11 @@ public final class Transport {
                             Failure.of(call, server, answer.status(), answer.headers(), error.readNBytes(ERROR_BYTES)));
                 }
             }
-            return answer;
+            return reader.read(answer);
         });
     }
 
-    /** Makes one attempt, which holds no thread.  */
+    /** Makes one attempt, which holds no thread. */
     public <T> CompletableFuture<T> jsonAsync(Call call, Class<T> type) {
         URI server = endpoints(call).current();
         return http.get()
