@@ -1,21 +1,15 @@
 package io.fencegate.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.fencegate.protocol.EditGroup;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.FaultProxy;
-import java.time.Duration;
 import java.util.Collection;
-import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -35,26 +29,13 @@ class SharedEditsTest extends ClientTestBase {
 
     /** Sixteen threads increment one number until the condition holds. */
     private void incrementUntil(Callable<Boolean> done) {
-        AtomicBoolean running = new AtomicBoolean(true);
-        List<CompletableFuture<Boolean>> threads = Stream.generate(() -> inBackground(() -> {
-                    while (running.get()) {
-                        try {
-                            counts.add(count(patient.increment("d/é f", "/n", 1)));
-                        } catch (OutcomeUnknownException e) {
-                            unknown.incrementAndGet();
-                        }
-                    }
-                    return true;
-                }))
-                .limit(16)
-                .toList();
-        try {
-            await().atMost(Duration.ofMinutes(1))
-                    .until(() -> done.call() || threads.stream().anyMatch(CompletableFuture::isDone));
-        } finally {
-            running.set(false);
-        }
-        threads.forEach(CompletableFuture::join);
+        inSixteenThreadsUntil(done, thread -> {
+            try {
+                counts.add(count(patient.increment("d/é f", "/n", 1)));
+            } catch (OutcomeUnknownException e) {
+                unknown.incrementAndGet();
+            }
+        });
     }
 
     private void assertEachGotItsOwnCount() {

@@ -1,7 +1,6 @@
 package io.fencegate.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.fencegate.testing.Api;
 import io.fencegate.testing.FaultProxy;
@@ -9,11 +8,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Threads of one client share requests, and each call still ends as it would alone. */
@@ -27,31 +23,16 @@ class SharedRequestsTest extends ClientTestBase {
         Fencegate client =
                 Fencegate.builder(List.of(proxy.http())).timeout(timeout).build();
         Set<String> held = ConcurrentHashMap.newKeySet();
-        AtomicBoolean running = new AtomicBoolean(true);
-        List<CompletableFuture<Boolean>> threads = IntStream.range(0, 16)
-                .mapToObj(i -> "name" + i / 2)
-                .map(name -> inBackground(() -> {
-                    while (running.get()) {
-                        Lease lease = client.lock(name)
-                                .waitUpTo(Duration.ofMinutes(1))
-                                .acquire();
-                        assertThat(lease.names()).containsExactly(name);
-                        assertThat(held.add(name)).as("exclusive").isTrue();
-                        lease.extend(Duration.ofMinutes(1));
-                        held.remove(name);
-                        lease.release();
-                        turns.incrementAndGet();
-                    }
-                    return true;
-                }))
-                .toList();
-        try {
-            await().atMost(Duration.ofMinutes(1))
-                    .until(() -> done.call() || threads.stream().anyMatch(CompletableFuture::isDone));
-        } finally {
-            running.set(false);
-        }
-        threads.forEach(CompletableFuture::join);
+        inSixteenThreadsUntil(done, thread -> {
+            String name = "name" + thread / 2;
+            Lease lease = client.lock(name).waitUpTo(Duration.ofMinutes(1)).acquire();
+            assertThat(lease.names()).containsExactly(name);
+            assertThat(held.add(name)).as("exclusive").isTrue();
+            lease.extend(Duration.ofMinutes(1));
+            held.remove(name);
+            lease.release();
+            turns.incrementAndGet();
+        });
         assertThat(other.inspect().leases("").leases()).isEmpty();
         client.close();
     }

@@ -168,8 +168,7 @@ class AccessTest extends ServerTestBase {
 
     @Test
     void withoutKeysAWebPageCannotDriveTheServer() throws IOException {
-        server.close();
-        server = FencegateServer.start(super.settings());
+        restart(super.settings());
         String own = server.uri().toString();
 
         assertThat(List.of(

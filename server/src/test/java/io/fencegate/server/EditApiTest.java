@@ -223,8 +223,7 @@ class EditApiTest extends ServerTestBase {
 
     @Test
     void slowDownloadsDoNotHoldEditsUp() throws IOException {
-        server.close();
-        server = FencegateServer.start(settings().transfers(1));
+        restart(settings().transfers(1));
         direct.write("large", "x".repeat(30 << 20));
         direct.write("log", "x".repeat(100_000));
 

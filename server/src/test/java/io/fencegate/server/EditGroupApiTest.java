@@ -97,9 +97,7 @@ class EditGroupApiTest extends ServerTestBase {
         Path authFile = Scratch.folder().resolve("auth.json");
         String outsider = "Bearer " + AuthFile.addKey(authFile, "outsider", "write", List.of("e/"), null);
         String reader = "Bearer " + AuthFile.addKey(authFile, "reader", "read", List.of(), null);
-        server.close();
-        server = FencegateServer.start(settings().authFile(authFile));
-        api = new Api(server.uri());
+        restart(settings().authFile(authFile));
 
         group(one, "Authorization", outsider).expect(403);
         group(one, "Authorization", reader).expect(403);

@@ -260,9 +260,8 @@ class FileApiTest extends ServerTestBase {
 
     @Test
     void anIdleConnectionOutlastsTheClientTimeoutAndASilentUploadDoesNot() throws IOException {
-        server.close();
-        server = FencegateServer.start(settings().clientTimeout(Duration.ofMillis(300)));
-        String token = new Api(server.uri()).lock("a");
+        restart(settings().clientTimeout(Duration.ofMillis(300)));
+        String token = api.lock("a");
         try (RawHttp idle = new RawHttp(server.uri());
                 RawHttp silent = new RawHttp(server.uri())) {
             assertThat(idle.head("HEAD", file("a")).outcome()).isEqualTo("404 not-found");

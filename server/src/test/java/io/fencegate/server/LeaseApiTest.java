@@ -124,9 +124,7 @@ class LeaseApiTest extends ServerTestBase {
 
     @Test
     void aWaitMayBeLongerThanTheIdleTimeout() {
-        server.close();
-        server = FencegateServer.start(settings().clientTimeout(Duration.ofMillis(300)));
-        api = new Api(server.uri());
+        restart(settings().clientTimeout(Duration.ofMillis(300)));
         api.lock("x", 1500);
 
         assertThat(api.acquire("x", 1000, 20_000).outcome()).isEqualTo("201");

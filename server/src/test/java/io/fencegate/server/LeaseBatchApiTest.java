@@ -74,9 +74,7 @@ class LeaseBatchApiTest extends ServerTestBase {
         Path authFile = Scratch.folder().resolve("auth.json");
         String writer = "Bearer " + AuthFile.addKey(authFile, "writer", "write", List.of("d/"), null);
         String reader = "Bearer " + AuthFile.addKey(authFile, "reader", "read", List.of(), null);
-        server.close();
-        server = FencegateServer.start(settings().authFile(authFile));
-        api = new Api(server.uri());
+        restart(settings().authFile(authFile));
         String token = batch("{'acquire':{'names':['d/a']}}", "Authorization", writer)
                 .json()
                 .at("/results/0/lease/token")

@@ -19,7 +19,16 @@ abstract class ServerTestBase {
 
     @BeforeEach
     void startServer() {
-        server = FencegateServer.start(settings());
+        start(settings());
+    }
+
+    void restart(Settings changed) {
+        server.close();
+        start(changed);
+    }
+
+    private void start(Settings wanted) {
+        server = FencegateServer.start(wanted);
         api = new Api(server.uri());
     }
 

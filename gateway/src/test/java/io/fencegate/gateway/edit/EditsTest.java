@@ -93,18 +93,20 @@ class EditsTest {
 
     private CompletableFuture<Edit.Result> append(String text, String key, Long mark) {
         return edits.submit(
-                new Edit(
-                        Caller.ANYONE,
-                        PATH,
-                        edits.handler("append"),
-                        AttributeChanges.NONE,
-                        null,
-                        Preconditions.NONE,
-                        key,
-                        mark,
-                        false),
-                new Body.Bytes(text.getBytes(UTF_8)),
-                memory.open());
+                appendBy(Caller.ANYONE, null, key, mark), new Body.Bytes(text.getBytes(UTF_8)), memory.open());
+    }
+
+    private Edit appendBy(Caller caller, Token token, String key, Long mark) {
+        return new Edit(
+                caller,
+                PATH,
+                edits.handler("append"),
+                AttributeChanges.NONE,
+                token,
+                Preconditions.NONE,
+                key,
+                mark,
+                false);
     }
 
     private void grant(long number) throws InterruptedException {
@@ -176,16 +178,7 @@ class EditsTest {
     @Test
     void anEditThatFindsNoRoomIsAudited() {
         List<Audit.Entry> lines = new ArrayList<>();
-        var edit = new Edit(
-                Caller.ANYONE.in(lines::add),
-                PATH,
-                edits.handler("append"),
-                AttributeChanges.NONE,
-                null,
-                Preconditions.NONE,
-                null,
-                null,
-                true);
+        var edit = appendBy(Caller.ANYONE.in(lines::add), null, null, null);
 
         assertThatThrownBy(() -> edits.submit(edit, new Body.Bytes(new byte[1]), new MemoryBudget(1).open()))
                 .isInstanceOf(TemporaryException.class);
@@ -226,19 +219,8 @@ class EditsTest {
     void aCallerLearnsOnlyOfItsOwnNamesAmongTheLeasesInTheWay() throws InterruptedException {
         try (Edits impatient = new Edits(store, leases, checks, Map.of(), memory, Duration.ZERO, size -> {})) {
             Caller caller = new Caller("key", Caller.Role.WRITE, List.of(LockName.of(PATH)));
-            CompletableFuture<Edit.Result> result = impatient.submit(
-                    new Edit(
-                            caller,
-                            PATH,
-                            edits.handler("append"),
-                            AttributeChanges.NONE,
-                            null,
-                            Preconditions.NONE,
-                            null,
-                            null,
-                            false),
-                    new Body.Bytes(new byte[1]),
-                    memory.open());
+            CompletableFuture<Edit.Result> result =
+                    impatient.submit(appendBy(caller, null, null, null), new Body.Bytes(new byte[1]), memory.open());
 
             acquires.take()
                     .completeExceptionally(RefusedException.lockHeld(
@@ -276,19 +258,7 @@ class EditsTest {
         for (Caller caller : List.of(reader, outsider)) {
             calls.add(() -> gateway.put(caller, PATH, token, body, AttributeChanges.NONE, ChangeCondition.NONE, null));
             calls.add(() -> gateway.delete(caller, PATH, token, ChangeCondition.NONE));
-            calls.add(() -> edits.submit(
-                            new Edit(
-                                    caller,
-                                    PATH,
-                                    edits.handler("append"),
-                                    AttributeChanges.NONE,
-                                    token,
-                                    Preconditions.NONE,
-                                    null,
-                                    null,
-                                    false),
-                            body,
-                            memory.open())
+            calls.add(() -> edits.submit(appendBy(caller, token, null, null), body, memory.open())
                     .join());
         }
 
