@@ -12,8 +12,8 @@ import io.fencegate.storage.By;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.NewVersion;
+import io.fencegate.storage.StoreTestBase;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.FaultProxy;
 import io.fencegate.testing.Minio;
@@ -110,7 +110,7 @@ class S3FailuresTest {
         }
         proxy.answer(SWAP, 502, "a proxy's error").once();
 
-        FileStoreContract.stageAndCommit(() ->
+        StoreTestBase.stageAndCommit(() ->
                 store.stageWrite(PATH, FENCE, NewVersion.of("mine".getBytes(UTF_8), By.WRITE), ChangeCondition.NONE));
 
         assertThat(direct.text("file")).contains("mine");
