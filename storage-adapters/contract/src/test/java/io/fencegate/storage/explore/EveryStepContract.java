@@ -2,6 +2,7 @@ package io.fencegate.storage.explore;
 
 import static io.fencegate.storage.explore.OneFileScenario.Op.DELETE;
 import static io.fencegate.storage.explore.OneFileScenario.Op.EDIT;
+import static io.fencegate.storage.explore.OneFileScenario.Op.EDIT_AMONG_MANY;
 import static io.fencegate.storage.explore.OneFileScenario.Op.READ;
 import static io.fencegate.storage.explore.OneFileScenario.Op.UPDATE;
 import static io.fencegate.storage.explore.OneFileScenario.Op.WRITE;
@@ -9,7 +10,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.fencegate.protocol.FilePath;
+import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
+import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.explore.OneFileScenario.Op;
 import io.fencegate.storage.explore.OneFileScenario.Script;
@@ -109,26 +113,64 @@ public abstract class EveryStepContract<W> {
     }
 
     @Test
+    void anEditWhoseKeyIsForgottenMeanwhileDoesNotApplyAgain() {
+        report(
+                "forgotten keys",
+                Stream.of(1, 2)
+                        .map(token -> explorer(
+                                subject(),
+                                true,
+                                0,
+                                List.of(new Script(token, List.of(EDIT)), new Script(1, List.of(EDIT_AMONG_MANY))))));
+    }
+
+    @Test
+    void itIsCaughtIfTheStoreTakesEveryMarkForTheNewest() {
+        assertCaught(
+                "applied an edit key again",
+                (port, ids) -> replacing("stageWrite", subject().store(port, ids), (real, arguments) -> {
+                    Fence fence = (Fence) arguments[1];
+                    NewVersion version = (NewVersion) arguments[2];
+                    long newest = real.editKeys(Subject.PATH, fence).mark();
+                    return real.stageWrite(
+                            Subject.PATH,
+                            fence,
+                            new NewVersion(
+                                    version.body(),
+                                    version.changes(),
+                                    version.receipt(),
+                                    version.editKeys(),
+                                    newest,
+                                    version.by()),
+                            ChangeCondition.NONE);
+                }),
+                new Script(1, List.of(EDIT)),
+                new Script(1, List.of(EDIT_AMONG_MANY)));
+    }
+
+    @Test
     void itIsCaughtIfReadsDoNotRaise() {
         assertCaught(
                 "after a newer token had touched",
-                (port, ids) -> {
-                    FileStore real = subject().store(port, ids);
-                    return (FileStore) Proxy.newProxyInstance(
-                            getClass().getClassLoader(),
-                            new Class<?>[] {FileStore.class},
-                            (proxy, method, arguments) -> {
-                                try {
-                                    return method.getName().equals("raiseAndOpen")
-                                            ? real.open(Subject.PATH, Span.ALL)
-                                            : method.invoke(real, arguments);
-                                } catch (InvocationTargetException e) {
-                                    throw e.getCause();
-                                }
-                            });
-                },
+                (port, ids) -> replacing(
+                        "raiseAndOpen",
+                        subject().store(port, ids),
+                        (real, arguments) -> real.open(Subject.PATH, Span.ALL)),
                 List.of(WRITE),
                 List.of(READ));
+    }
+
+    private static FileStore replacing(String name, FileStore real, BiFunction<FileStore, Object[], Object> weakened) {
+        return (FileStore) Proxy.newProxyInstance(
+                FileStore.class.getClassLoader(), new Class<?>[] {FileStore.class}, (proxy, method, arguments) -> {
+                    try {
+                        return method.getName().equals(name)
+                                ? weakened.apply(real, arguments)
+                                : method.invoke(real, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                });
     }
 
     /** The weakened store must break the promise in the given way, and the printed schedule must do so again. */

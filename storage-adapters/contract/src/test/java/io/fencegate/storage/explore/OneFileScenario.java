@@ -12,12 +12,13 @@ import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Attribution;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
-import io.fencegate.storage.FileStoreContract;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
+import io.fencegate.storage.StoreTestBase;
 import io.fencegate.storage.explore.Actor.Outcome;
 import java.time.Instant;
 import java.util.List;
@@ -26,10 +27,14 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** Gateways on one path of a store. Nobody asks a lock service: every lease is taken for live, which is the worst case for the fence. */
 public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Script> scripts) implements Scenario<W> {
     private static final String KEY = "key";
+    private static final List<String> MANY_KEYS = IntStream.rangeClosed(0, EditKeys.WINDOW)
+            .mapToObj(i -> i == 0 ? KEY : "" + i)
+            .toList();
 
     public enum Op {
         READ,
@@ -50,7 +55,10 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
         UPDATE_LAST_EDIT,
         DELETE,
         /** Adds one edit key, the same for all actors, unless it has applied. */
-        EDIT
+        EDIT,
+
+        /** The same edit, followed in its commit by so many others that the path forgets its key. */
+        EDIT_AMONG_MANY
     }
 
     /** A warm gateway is the one that wrote the file, and has whatever it cached then. */
@@ -178,11 +186,15 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
                                     .commit()
                             ? Outcome.APPLIED
                             : Outcome.OBSERVED;
-                case EDIT ->
-                    store.editKeys(Subject.PATH, fence).keys().contains(KEY)
-                            ? Outcome.FOUND_KEY
-                            : write(" " + KEY, List.of(KEY), ChangeCondition.NONE);
+                case EDIT -> edit(List.of(KEY));
+                case EDIT_AMONG_MANY -> edit(MANY_KEYS);
             };
+        }
+
+        private Outcome edit(List<String> keys) {
+            return store.editKeys(Subject.PATH, fence).keys().contains(KEY)
+                    ? Outcome.FOUND_KEY
+                    : write(" " + KEY, keys, ChangeCondition.NONE);
         }
 
         private Outcome create() {
@@ -207,7 +219,7 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
         }
 
         private Outcome write(String note, List<String> keys, ChangeCondition condition) {
-            FileStoreContract.stageAndCommit(
+            StoreTestBase.stageAndCommit(
                     () -> store.stageWrite(Subject.PATH, fence, version(port.operation() + note, keys), condition));
             return Outcome.APPLIED;
         }
@@ -228,14 +240,15 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
         return subject.ownSteps(world);
     }
 
-    /** A newer token must get on, and must find the edit key exactly if that edit applied, and a true history. */
+    /** A newer token must get on, and must find a true history, and the edit key or its loss exactly if that edit applied. */
     @Override
     public void requireRecovery(W world, Monitor monitor) {
         Port.Direct<W> port = new Port.Direct<>(world);
         FileStore store = subject.store(port, "newcomer");
         Fence fence = new Fence(99, "lease99", "");
         try {
-            boolean hasKey = store.editKeys(Subject.PATH, fence).keys().contains(KEY);
+            EditKeys keys = store.editKeys(Subject.PATH, fence);
+            boolean hasKey = keys.keys().contains(KEY) || !keys.remembersAllSince(0);
             Broken.unless(
                     hasKey == recoveryKey(monitor.afterChange(versions(world), versions(port.world()))),
                     "The edit keys",
