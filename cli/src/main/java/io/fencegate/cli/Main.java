@@ -22,13 +22,17 @@ import io.fencegate.cli.demo.DemoCommand;
 import io.fencegate.cli.terminal.Durations;
 import io.fencegate.cli.terminal.Messages;
 import io.fencegate.client.FencegateException;
+import io.fencegate.protocol.internal.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -100,11 +104,14 @@ public final class Main {
     }
 
     static int execute(String[] arguments) {
-        CommandLine program = new CommandLine(new Main());
         // Inspecting a command loads the classes that it uses, so the others are left out where one is named.
         List<Class<?>> named = COMMANDS.stream()
                 .filter(type -> arguments.length > 0 && nameOf(type).equals(arguments[0]))
                 .toList();
+        if (named.stream().anyMatch(Main::sendsJson)) {
+            loadJsonAndTlsMeanwhile();
+        }
+        CommandLine program = new CommandLine(new Main());
         for (Class<?> type : named.isEmpty() ? COMMANDS : named) {
             program.addSubcommand(new CommandLine(type).setStopAtPositional(type == RunCommand.class));
         }
@@ -119,6 +126,15 @@ public final class Main {
                 .setParameterExceptionHandler((wrong, unused) -> usage(wrong))
                 .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure));
         return program.execute(arguments);
+    }
+
+    private static boolean sendsJson(Class<?> command) {
+        return command.getPackageName().equals(GetCommand.class.getPackageName()) && command != GetCommand.class;
+    }
+
+    /** They take as long to start as picocli does, and the JDK's HTTP client starts TLS even for plain HTTP. A failure shows again where they are used. */
+    private static void loadJsonAndTlsMeanwhile() {
+        new Thread(new FutureTask<>(() -> List.of(Json.text(Map.of()), SSLContext.getDefault()))).start();
     }
 
     /** The JVM has replaced such bytes with U+FFFD. Only the raw command line tells them from a real one. */
