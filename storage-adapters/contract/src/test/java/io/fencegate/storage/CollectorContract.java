@@ -8,44 +8,23 @@ import io.fencegate.internal.Threads;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.RefusedException;
-import io.fencegate.testing.DirectStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** What a store that removes idle fences must do. */
-public abstract class CollectorContract {
-    protected static final FilePath PATH = new FilePath("t/part");
+public abstract class CollectorContract extends StoreTestBase {
+    protected static final FilePath PART = new FilePath("t/part");
 
     private static final Fence FENCE = new Fence(7, "lease", "A");
 
-    protected DirectStore direct;
-    protected FileStore store;
-
-    protected abstract DirectStore.Kind kind();
-
-    protected abstract FileStore open(DirectStore root);
-
     /** The files and folders below {@code _fencegate}, as the store's own client counts them. */
     protected abstract long stateSize() throws IOException;
-
-    @BeforeEach
-    void openOnAFreshRoot() {
-        direct = kind().fresh();
-        store = open(direct);
-    }
-
-    @AfterEach
-    void closeStore() {
-        store.close();
-    }
 
     protected StagedChange<Written> stage(FilePath path, String... editKeys) {
         return store.stageWrite(
@@ -92,42 +71,42 @@ public abstract class CollectorContract {
 
     @Test
     void aFenceStaysWhileItIsFreshOrInUse() {
-        store.raise(PATH, FENCE);
+        store.raise(PART, FENCE);
 
         assertThat(store.collect(Duration.ofHours(1), any -> true)).isZero();
-        assertThat(store.collect(Duration.ZERO, fence -> !fence.equals(new IdleFence(PATH, FENCE.number()))))
+        assertThat(store.collect(Duration.ZERO, fence -> !fence.equals(new IdleFence(PART, FENCE.number()))))
                 .isZero();
-        assertThat(store.fence(PATH)).isPresent();
+        assertThat(store.fence(PART)).isPresent();
 
         assertThat(collect()).isOne();
-        assertThat(store.fence(PATH)).isEmpty();
-        assertThat(stage(PATH).commit().created()).isTrue();
+        assertThat(store.fence(PART)).isEmpty();
+        assertThat(stage(PART).commit().created()).isTrue();
     }
 
     @Test
     void aFenceStaysWhileThereIsAFileOrAnEditKey() {
         FilePath edited = new FilePath("t/edited");
-        stage(PATH).commit();
+        stage(PART).commit();
         stage(edited, "key").commit();
         delete(edited);
 
         assertThat(collect()).isZero();
 
-        assertThat(store.fence(PATH)).isPresent();
+        assertThat(store.fence(PART)).isPresent();
         assertThat(store.editKeys(edited, FENCE).keys()).hasSize(1);
     }
 
     /** Either would do: the fence stays, or the change is shut out with it. */
     @Test
     void aStagedChangeNeverCommitsWithoutItsFence() {
-        try (StagedChange<Written> staged = stage(PATH)) {
+        try (StagedChange<Written> staged = stage(PART)) {
             if (collect() > 0) {
                 assertThatThrownBy(staged::commit)
                         .isInstanceOfAny(RefusedException.class, CommitUnknownException.class);
-                assertThat(store.stat(PATH)).isEmpty();
+                assertThat(store.stat(PART)).isEmpty();
             } else {
                 staged.commit();
-                assertThat(store.fence(PATH)).isPresent();
+                assertThat(store.fence(PART)).isPresent();
             }
         }
     }

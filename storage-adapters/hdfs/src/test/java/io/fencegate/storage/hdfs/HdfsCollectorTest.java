@@ -44,34 +44,34 @@ class HdfsCollectorTest extends CollectorContract {
 
     @Test
     void whatADeadGatewayStagedBesideALiveFileIsCleared() throws IOException {
-        stage(PATH).commit();
+        stage(PART).commit();
         long clean = stateSize();
-        var unused = stage(PATH);
+        var unused = stage(PART);
         assertThat(stateSize()).isGreaterThan(clean);
 
         assertThat(collect()).isZero();
 
         assertThat(stateSize()).isEqualTo(clean);
-        assertThat(store.stat(PATH)).isPresent();
+        assertThat(store.stat(PART)).isPresent();
     }
 
     @Test
     void fencesWithoutALabelAreCollectedOnlyIfTheyHaveNoFileAndNoEditKey() throws IOException {
         FilePath absent = new FilePath("t/absent");
         FilePath edited = new FilePath("t/edited");
-        stage(PATH).commit();
+        stage(PART).commit();
         stage(absent).commit();
         stage(edited, "key").commit();
         delete(absent);
         delete(edited);
-        for (FilePath path : List.of(PATH, absent, edited)) {
+        for (FilePath path : List.of(PART, absent, edited)) {
             hdfs().fileSystem().removeXAttr(hdfs().path(Claim.fenceFolder(path)), "user.fencegate");
         }
 
         assertThat(collect()).isOne();
 
-        assertThat(Stream.of(PATH, absent, edited)
+        assertThat(Stream.of(PART, absent, edited)
                         .filter(path -> store.fence(path).isPresent()))
-                .containsExactly(PATH, edited);
+                .containsExactly(PART, edited);
     }
 }
