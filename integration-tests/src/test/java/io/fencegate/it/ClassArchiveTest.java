@@ -27,6 +27,8 @@ class ClassArchiveTest extends Shell {
         assertThat(output("cd cache/fencegate/*; ls -A; stat -c %a .")).isEqualTo("classes.jsa\n700\n");
         assertThat(output("JAVA_OPTS=-Xlog:class+load:file=loaded fencegate get a b; grep 'client.GetCommand ' loaded"))
                 .contains("shared objects file");
+        assertThat(output("JAVA_OPTS=-Xbootclasspath/a:$PWD/cache fencegate get a"))
+                .isEqualTo("content");
         assertThat(output(
                         "cd cache/fencegate/*; rm -f classes.jsa; yes | head -c 99999 > classes.jsa; fencegate get a"))
                 .isEqualTo("content");
