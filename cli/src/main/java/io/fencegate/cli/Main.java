@@ -22,6 +22,7 @@ import io.fencegate.cli.demo.DemoCommand;
 import io.fencegate.cli.terminal.Durations;
 import io.fencegate.cli.terminal.Messages;
 import io.fencegate.client.FencegateException;
+import io.fencegate.internal.Threads;
 import io.fencegate.protocol.internal.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -134,7 +135,9 @@ public final class Main {
 
     /** They take as long to start as picocli does, and the JDK's HTTP client starts TLS even for plain HTTP. A failure shows again where they are used. */
     private static void loadJsonAndTlsMeanwhile() {
-        new Thread(new FutureTask<>(() -> List.of(Json.text(Map.of()), SSLContext.getDefault()))).start();
+        Threads.named("start-up")
+                .newThread(new FutureTask<>(() -> List.of(Json.text(Map.of()), SSLContext.getDefault())))
+                .start();
     }
 
     /** The JVM has replaced such bytes with U+FFFD. Only the raw command line tells them from a real one. */
