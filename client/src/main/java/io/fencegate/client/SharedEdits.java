@@ -30,7 +30,7 @@ final class SharedEdits {
     private record Queued(Call plain, EditGroup.GroupedEdit grouped) {}
 
     private final Transport transport;
-    private final String path;
+    private final String target;
 
     /** Each edit gets back what its own thread has left to do. */
     private final Batcher<Queued, Supplier<Answer>> batcher =
@@ -38,7 +38,7 @@ final class SharedEdits {
 
     SharedEdits(Transport transport, String path) {
         this.transport = transport;
-        this.path = path;
+        this.target = Targets.of("edits", path);
     }
 
     Answer send(Call plain, EditGroup.GroupedEdit grouped) {
@@ -67,7 +67,7 @@ final class SharedEdits {
             return List.of(() -> answer);
         }
         Call group = Call.post(
-                        Targets.of("edits", path),
+                        target,
                         new EditGroup(edits.stream().map(Queued::grouped).toList()))
                 .timeout(transport.timeout(edits.get(0).plain()))
                 .retries(RetryPolicy.NONE::pauseAfter);
