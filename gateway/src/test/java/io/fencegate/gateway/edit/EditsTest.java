@@ -178,7 +178,16 @@ class EditsTest {
     @Test
     void anEditThatFindsNoRoomIsAudited() {
         List<Audit.Entry> lines = new ArrayList<>();
-        var edit = appendBy(Caller.ANYONE.in(lines::add), null, null, null);
+        var edit = new Edit(
+                Caller.ANYONE.in(lines::add),
+                PATH,
+                edits.handler("append"),
+                AttributeChanges.NONE,
+                null,
+                Preconditions.NONE,
+                null,
+                null,
+                true);
 
         assertThatThrownBy(() -> edits.submit(edit, new Body.Bytes(new byte[1]), new MemoryBudget(1).open()))
                 .isInstanceOf(TemporaryException.class);
