@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LeaseStoreClaim {
     private static final Pattern NOTE = Pattern.compile("v([0-9]{1,9})\\.(\\w*)\\.([\\w-]*)\\.([\\w-]*)");
+    private static final Pattern VERSION = Pattern.compile("v([0-9]{1,9})\\..*");
     private static final String GIVEN_UP = "v1...";
     private static final int SHOWN_BYTES = 140;
     private static final int ATTEMPTS = 8;
@@ -103,7 +104,7 @@ public final class LeaseStoreClaim {
 
     private static Matcher parse(String text) {
         String what = FilePath.RESERVED + "/" + StorageRoot.LEASE_STORE;
-        Matcher version = Pattern.compile("v([0-9]{1,9})\\..*").matcher(text);
+        Matcher version = VERSION.matcher(text);
         if (version.matches()) {
             StoredJson.requireFormat(Integer.parseInt(version.group(1)), 1, what);
         }

@@ -30,11 +30,9 @@ public final class Minio {
 
     private Minio() {}
 
-    /** Starts another MinIO, with more variables in its environment. */
-    public static URI start(Map<String, String> more) {
-        Map<String, String> environment = new HashMap<>(Map.of(
-                "MINIO_KMS_SECRET_KEY",
-                KMS_KEY + ":" + Base64.getEncoder().encodeToString(new byte[32]),
+    /** The variables that every MinIO of the tests has. The caller may add to them. */
+    public static Map<String, String> environment() {
+        return new HashMap<>(Map.of(
                 "MINIO_ROOT_USER",
                 System.getenv("AWS_ACCESS_KEY_ID"),
                 "MINIO_ROOT_PASSWORD",
@@ -42,10 +40,17 @@ public final class Minio {
                 "MINIO_UPDATE",
                 "off",
                 "MINIO_BROWSER",
-                "off",
-                "MINIO_API_REQUESTS_MAX",
-                "1024"));
+                "off"));
+    }
+
+    /** Starts another MinIO, with more variables in its environment. */
+    public static URI start(Map<String, String> more) {
+        Map<String, String> environment = environment();
+        environment.put(
+                "MINIO_KMS_SECRET_KEY", KMS_KEY + ":" + Base64.getEncoder().encodeToString(new byte[32]));
+        environment.put("MINIO_API_REQUESTS_MAX", "1024");
         environment.putAll(more);
+
         String address;
         if (Containers.AVAILABLE) {
             ImageFromDockerfile image = new ImageFromDockerfile("fencegate-minio", false)

@@ -67,7 +67,6 @@ record LocalFencing(FileTree files, PathRecords records, PathMutexes mutexes, Sp
                 staged::close);
     }
 
-    /** Gives the file as it then is, or removes the staged file and fails. */
     /** For a file that must exist. */
     private Protections protectionsOf(FilePath file) {
         try {
@@ -81,6 +80,7 @@ record LocalFencing(FileTree files, PathRecords records, PathMutexes mutexes, Sp
         }
     }
 
+    /** Gives the file as it then is, or removes the staged file and fails. */
     private BasicFileAttributes fill(PathRecords.Staged staged, FilePath path, NewVersion version, boolean replaces) {
         try {
             FilePath like = version.protectedLike(

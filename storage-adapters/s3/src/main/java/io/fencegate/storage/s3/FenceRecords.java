@@ -9,6 +9,7 @@ import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.ThrottledException;
 import io.fencegate.protocol.internal.Json;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
 import java.util.Objects;
 import java.util.Optional;
@@ -124,5 +125,17 @@ record FenceRecords(Bucket bucket, Supplier<String> nonces) {
             }
             bucket.backOff(send);
         }
+    }
+
+    /** Why a change that surely did not apply was refused. */
+    ProblemException refusal(FilePath path, Version base) {
+        requireNoNewerFence(path, base);
+        return Failures.writeConflict(path);
+    }
+
+    void requireNoNewerFence(FilePath path, Version base) {
+        read(path)
+                .ifPresent(standing ->
+                        standing.record().fence().admit(base.record().fence(), path));
     }
 }

@@ -1,17 +1,14 @@
 package io.fencegate.storage.s3;
 
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
-import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.ChangeType;
-import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.TemporaryException;
-import io.fencegate.protocol.ThrottledException;
 import io.fencegate.storage.Attribution;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
@@ -31,7 +28,6 @@ import io.fencegate.storage.s3.Bucket.StoredObject;
 import io.fencegate.storage.s3.FenceRecords.Swap;
 import io.fencegate.storage.s3.FenceRecords.Version;
 import java.io.InputStream;
-import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -39,8 +35,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The S3 protocol: raise, stage, commit, settle.
@@ -51,7 +45,6 @@ import org.slf4j.LoggerFactory;
  * swap that will lose, or a change that is already spent.
  */
 final class S3Fencing {
-    private static final Logger LOG = LoggerFactory.getLogger(S3Fencing.class);
 
     private static final int FINISH_ATTEMPTS = 3;
 
@@ -182,7 +175,7 @@ final class S3Fencing {
         UploadStager.Staged staged =
                 uploads.stage(path, version, source, withNewKeys(condition, path, base, version), null);
         return toCommit(path, base, version, staged, checkAgain -> {
-            throw refusal(path, base);
+            throw records.refusal(path, base);
         });
     }
 
@@ -353,79 +346,6 @@ final class S3Fencing {
     }
 
     StagedChange<Boolean> stageDelete(FilePath path, Fence fence, Attribution by, ChangeCondition condition) {
-        Version base = raise(path, fence);
-        Bucket.Head head = bucket.head(path.value());
-        condition.check(head.object() == null ? null : head.object().info());
-        return new StagedChange<>(() -> commitDelete(path, base, head, by), () -> {});
-    }
-
-    private boolean commitDelete(FilePath path, Version base, Bucket.Head head, Attribution by) {
-        StoredObject current = head.object();
-        if (current == null) {
-            // There is no swap to lose, yet it may be a successor who removed the file.
-            requireNoNewerFence(path, base);
-            return false;
-        }
-        cache.forget(path);
-        objects.saw(path, null);
-        Instant deadline = head.storeTime().plus(Settler.DELETE_VALIDITY);
-        ChangeLog log = base.record().log().beforeDelete(current.info(), by);
-        if (!(records.swap(path, base, base.record().withDelete(deadline, log)) instanceof Swap.Won won)) {
-            // Only this gateway could send the DELETE. It does not, so the refusal is certain.
-            throw refusal(path, base);
-        }
-        try {
-            Bucket.Deletion deletion = sendDelete(path, current, head.storeTime());
-            if (deletion == Bucket.Deletion.CONDITION_FAILED) {
-                throw refusal(path, base);
-            }
-            if (deletion == Bucket.Deletion.EXPIRED) {
-                requireNoNewerFence(path, base);
-                throw UNAVAILABLE.because(
-                        "The delete of '%s' reached the store too late. Nothing was deleted. Try again.", path);
-            }
-        } catch (CommitUnknownException mayStillArrive) {
-            throw mayStillArrive;
-        } catch (ProblemException spent) {
-            markSpent(path, won.version(), false);
-            throw spent;
-        }
-        markSpent(path, won.version(), true);
-        return true;
-    }
-
-    /** An answer that says "not done" spends that DELETE, so another may follow. At most one is ever under way. */
-    private Bucket.Deletion sendDelete(FilePath path, StoredObject object, Instant signedAt) {
-        for (int send = 1; ; send++) {
-            try {
-                return bucket.deleteOnce(path.value(), object.s3Etag(), signedAt, Settler.DELETE_VALIDITY);
-            } catch (ThrottledException notDone) {
-                if (send == Bucket.SENDS) {
-                    throw notDone;
-                }
-                bucket.backOff(send);
-            } catch (TemporaryException noAnswer) {
-                throw Failures.outcomeUnknown(path, noAnswer);
-            }
-        }
-    }
-
-    /** Spares the next writer the wait for a deadline that no request can meet any more. */
-    private void markSpent(FilePath path, Version recorded, boolean applied) {
-        try {
-            records.swap(path, recorded, recorded.record().withSpentDelete(applied));
-        } catch (ProblemException e) {
-            LOG.warn("The next change to '{}' waits for the deadline of a spent delete: {}", path, e.getMessage());
-        }
-    }
-
-    /** Why a change that surely did not apply was refused. */
-    private ProblemException refusal(FilePath path, Version base) {
-        requireNoNewerFence(path, base);
-        return Failures.writeConflict(path);
-    }
-
-    private void requireNoNewerFence(FilePath path, Version base) {
-        fence(path).ifPresent(standing -> standing.admit(base.record().fence(), path));
+        return new FencedDeleter(bucket, records, cache, objects).stage(path, raise(path, fence), by, condition);
     }
 }

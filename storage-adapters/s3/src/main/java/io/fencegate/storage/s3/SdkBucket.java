@@ -17,7 +17,6 @@ import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Body;
-import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.ListPage;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.Stamp;
@@ -37,14 +36,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.checksums.DefaultChecksumAlgorithm;
 import software.amazon.awssdk.checksums.spi.ChecksumAlgorithm;
-import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.SdkHttpResponse;
 import software.amazon.awssdk.services.s3.model.CompleteMultipartUploadRequest;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.EncodingType;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
-import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
@@ -165,49 +162,7 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
 
     @Override
     public Optional<Download> open(String key, Span span) {
-        return request(key, span).map(opened -> {
-            FileInfo version = opened.object().info();
-            Span sent = new Span(span.offset(), Math.min(span.length(), version.size() - span.offset()));
-            if (!profile().has(Trait.READS_BLOCK_WRITES) || sent.length() <= YieldingStream.BUFFERED_BYTES) {
-                return new Download(opened.object(), opened.content());
-            }
-            return new Download(
-                    opened.object(), new YieldingStream(opened.content(), sent, rest -> resume(key, version, rest)));
-        });
-    }
-
-    private record Opened(StoredObject object, AbortingStream content) {}
-
-    private Optional<AbortingStream> resume(String key, FileInfo version, Span rest) {
-        Optional<Opened> again = request(key, rest);
-        if (again.isPresent() && !again.get().object().info().etag().equals(version.etag())) {
-            again.get().content().abort();
-            return Optional.empty();
-        }
-        return again.map(Opened::content);
-    }
-
-    private Optional<Opened> request(String key, Span span) {
-        String range = span.equals(Span.ALL) ? null : range(span);
-        Consumer<GetObjectRequest.Builder> get =
-                object -> object.bucket(name).key(prefix + key).range(range);
-        return unless(
-                List.of("NoSuchKey", "InvalidRange"),
-                () -> opened(clients.retrying().getObject(get)));
-    }
-
-    private Opened opened(ResponseInputStream<GetObjectResponse> stream) {
-        GetObjectResponse found = stream.response();
-        String range = found.contentRange();
-        long size = range == null ? found.contentLength() : Long.parseLong(range.substring(range.indexOf('/') + 1));
-        try {
-            StoredObject object =
-                    metadata.describe(found.sdkHttpResponse(), size, found.lastModified(), found.metadata());
-            return new Opened(object, new AbortingStream(stream, found.contentLength()));
-        } catch (RuntimeException e) {
-            stream.abort();
-            throw e;
-        }
+        return new ObjectReader(clients, name, prefix + key, metadata).open(span);
     }
 
     @Override
@@ -331,7 +286,7 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
         return new ObjectProtections(clients, name, null).tags(prefix + key);
     }
 
-    private static String range(Span span) {
+    static String range(Span span) {
         return "bytes=" + span.offset() + "-" + (span.offset() + span.length() - 1);
     }
 

@@ -80,10 +80,7 @@ record TrialObject(Bucket bucket, String key) {
     /** Aborts the upload, and says whether it leaves the listing. AWS may take a moment for that. */
     boolean abort(String uploadId) {
         bucket.abort(key, uploadId);
-        return leavesTheListing(uploadId);
-    }
 
-    boolean leavesTheListing(String uploadId) {
         for (int poll = 0; poll < POLLS; poll++) {
             if (!bucket.uploadExists(key, uploadId)) {
                 return true;

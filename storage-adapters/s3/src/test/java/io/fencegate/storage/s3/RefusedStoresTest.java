@@ -55,22 +55,13 @@ class RefusedStoresTest {
     }
 
     private static Child minio(int port, List<String> drives) {
+        Map<String, String> environment = Minio.environment();
+        environment.put("MINIO_CI_CD", "1");
+        environment.put("_MINIO_SERVER_LOCAL", "127.0.0.1:" + port);
         return new Child(
                 Stream.concat(Stream.of("minio", "server", "--address", "127.0.0.1:" + port), drives.stream())
                         .toList(),
-                Map.of(
-                        "MINIO_ROOT_USER",
-                        System.getenv("AWS_ACCESS_KEY_ID"),
-                        "MINIO_ROOT_PASSWORD",
-                        System.getenv("AWS_SECRET_ACCESS_KEY"),
-                        "MINIO_UPDATE",
-                        "off",
-                        "MINIO_BROWSER",
-                        "off",
-                        "MINIO_CI_CD",
-                        "1",
-                        "_MINIO_SERVER_LOCAL",
-                        "127.0.0.1:" + port),
+                environment,
                 Scratch.folder());
     }
 
