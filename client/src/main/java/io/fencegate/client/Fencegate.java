@@ -133,12 +133,20 @@ public final class Fencegate extends Editor implements AutoCloseable {
 
     /** As {@link #list}, but page by page. A page also names what the store holds and Fencegate cannot serve. */
     public Stream<FileListing> listPages(String prefix) {
-        return files.pages(prefix, false, UnaryOperator.identity());
+        return files.pages(prefix, "", UnaryOperator.identity());
+    }
+
+    /**
+     * As {@link #listPages}, and with the markers that S3 tools leave for folders. Each is listed first in its folder, as the file
+     * {@value io.fencegate.protocol.FilePath#MARKER}, and can be copied and deleted under that path.
+     */
+    public Stream<FileListing> listWithMarkers(String prefix) {
+        return files.pages(prefix, "&markers=true", UnaryOperator.identity());
     }
 
     /** As {@link #listPages}, but one level only: what lies below a further slash is given as a folder. */
     public Stream<FileListing> listFolder(String prefix) {
-        return files.pages(prefix, true, UnaryOperator.identity());
+        return files.pages(prefix, "&delimiter=/", UnaryOperator.identity());
     }
 
     /**

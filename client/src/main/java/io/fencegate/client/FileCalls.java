@@ -59,8 +59,8 @@ record FileCalls(Session session, @Nullable Token token) {
     }
 
     /** The first page is fetched at once, and the others as the stream is used. */
-    Stream<FileListing> pages(String prefix, boolean delimited, UnaryOperator<Supplier<FileListing>> around) {
-        String query = "files?prefix=" + Urls.encode(prefix) + (delimited ? "&delimiter=/" : "");
+    Stream<FileListing> pages(String prefix, String moreParameters, UnaryOperator<Supplier<FileListing>> around) {
+        String query = "files?prefix=" + Urls.encode(prefix) + moreParameters;
         return Pages.all(
                 cursor -> around.apply(() -> page(query + "&cursor=" + cursor)).get(), FileListing::cursor);
     }

@@ -5,11 +5,12 @@ import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 
 import io.fencegate.internal.Parallel;
 import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.FilePath;
 import java.util.Iterator;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** Does something to each file of a folder's fenced listing, several at a time. The folder's final slash may be left out. */
+/** Does something to each file and marker of a folder's fenced listing, several at a time. The folder's final slash may be left out. */
 record FolderWork(Lease lease, String folder) {
     private static final int AT_ONCE = 8;
 
@@ -34,14 +35,17 @@ record FolderWork(Lease lease, String folder) {
         return forEach(file -> action.accept(file, to + file.path().substring(folder.length())));
     }
 
+    /** Counts the files alone. */
     long forEach(Consumer<FileListing.Entry> action) {
         long count = 0;
         String skipped = null;
-        for (Iterator<FileListing> pages = lease.listPages(folder).iterator(); pages.hasNext(); ) {
+        for (Iterator<FileListing> pages = lease.listWithMarkers(folder).iterator(); pages.hasNext(); ) {
             FileListing page = pages.next();
             skipped = page.skipped().isEmpty() ? skipped : page.skipped().get(0);
             Parallel.forEach(page.files().iterator(), AT_ONCE, OutcomeUnknownException.class, action);
-            count += page.files().size();
+            count += page.files().stream()
+                    .filter(file -> !new FilePath(file.path()).isMarker())
+                    .count();
         }
         if (skipped != null) {
             throw new FencegateException(

@@ -161,12 +161,17 @@ public final class Lease extends Editor implements AutoCloseable {
 
     /** As {@link Fencegate#listPages}, and fenced as {@link #list} is. */
     public Stream<FileListing> listPages(String prefix) {
-        return files.pages(prefix, false, page -> () -> whileHeld(page));
+        return files.pages(prefix, "", page -> () -> whileHeld(page));
+    }
+
+    /** As {@link Fencegate#listWithMarkers}, and fenced as {@link #list} is. */
+    public Stream<FileListing> listWithMarkers(String prefix) {
+        return files.pages(prefix, "&markers=true", page -> () -> whileHeld(page));
     }
 
     /** As {@link Fencegate#listFolder}, and fenced as {@link #list} is. */
     public Stream<FileListing> listFolder(String prefix) {
-        return files.pages(prefix, true, page -> () -> whileHeld(page));
+        return files.pages(prefix, "&delimiter=/", page -> () -> whileHeld(page));
     }
 
     /**

@@ -1,5 +1,7 @@
 package io.fencegate.gateway;
 
+import static io.fencegate.protocol.ProblemCode.BAD_PATH;
+
 import io.fencegate.common.Audit;
 import io.fencegate.common.Caller;
 import io.fencegate.protocol.ChangeType;
@@ -33,6 +35,9 @@ public final class Attempt {
      */
     public Attempt(Caller caller, ChangeType type, FilePath path, @Nullable LeaseRef token, @Nullable String source) {
         caller.require(Caller.Role.WRITE, LockName.of(path));
+        if (type == ChangeType.EDIT && path.isMarker()) {
+            throw BAD_PATH.because("'%s' is the marker of a folder, and cannot be edited.", path);
+        }
         this.caller = caller;
         this.type = type;
         this.path = path;

@@ -1,6 +1,5 @@
 package io.fencegate.gateway;
 
-import static io.fencegate.protocol.ProblemCode.FORBIDDEN;
 import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
 import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 import static java.util.Objects.requireNonNull;
@@ -16,9 +15,9 @@ import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.storage.AttributeChanges;
-import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.CopySource;
+import io.fencegate.storage.DigestedBody;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.ListPage;
@@ -27,6 +26,8 @@ import io.fencegate.storage.Written;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,11 +61,23 @@ public final class CredentialGateway {
             requireLive(who);
             return;
         }
-        LeaseInfo held = check(who.caller(), type, lease, paths.get(0));
+        Optional<LeaseInfo> held = ifWriting(who);
         paths.stream()
-                .filter(path -> !held.covers(LockName.of(path)))
+                .filter(path -> held.filter(own -> own.covers(LockName.of(path)) || isMarkerAbove(own, path))
+                        .isEmpty())
                 .findFirst()
                 .ifPresent(outside -> check(who.caller(), type, lease, outside));
+    }
+
+    /** The credentials' lease, if that is live and may change files. Where it is not, the change itself says so, and records that. */
+    private Optional<LeaseInfo> ifWriting(Identity who) {
+        try {
+            return Optional.ofNullable(who.lease())
+                    .map(gateway::settleFolders)
+                    .filter(lease -> lease.mode() == LeaseMode.EXCLUSIVE);
+        } catch (RefusedException ended) {
+            return Optional.empty();
+        }
     }
 
     private LeaseInfo check(Caller caller, ChangeType type, LeaseRef lease, FilePath path) {
@@ -77,28 +90,40 @@ public final class CredentialGateway {
     }
 
     /**
-     * As {@link #requireChangeable}, for the marker of a folder, which is no file. Tools also mark the folders above their own,
-     * so those count as theirs.
+     * Whether a change of the path must take the path's lease for itself. That holds for key credentials. It also holds for the
+     * markers of the folders above a lease's names, which tools write and delete along with their own files.
      */
-    public void requireMarkable(Identity who, LockName folder) {
-        who.caller().require(Role.WRITE);
-        List<String> own = who.caller().visible(List.of(folder.value()));
-        LeaseInfo lease = who.lease() == null ? null : gateway.settleFolders(who.lease());
-        if (own.isEmpty()
-                || (lease != null
-                        && (lease.mode() != LeaseMode.EXCLUSIVE
-                                || lease.names().stream().map(LockName::new).noneMatch(folder::conflictsWith)))) {
-            throw FORBIDDEN.because("These credentials can change nothing in '%s'.", folder);
-        }
+    boolean needsOwnLease(Identity who, FilePath path) {
+        return who.lease() == null
+                || (path.isMarker()
+                        && ifWriting(who)
+                                .filter(lease -> isMarkerAbove(lease, path))
+                                .isPresent());
     }
 
-    /** Removes the folder's marker, if the store has one and the whole folder is the credentials' to change. */
-    public void removeMarker(Identity who, LockName folder) {
-        requireMarkable(who, folder);
-        if (who.caller().sees(folder.value())
-                && (who.lease() == null || gateway.settleFolders(who.lease()).covers(folder))) {
-            gateway.removeMarker(who.caller(), folder);
-        }
+    private static boolean isMarkerAbove(LeaseInfo lease, FilePath path) {
+        return path.isMarker() && leadsTo(lease, path, path.key());
+    }
+
+    private static boolean leadsTo(LeaseInfo lease, FilePath path, String folder) {
+        return !lease.covers(LockName.of(path)) && lease.names().stream().anyMatch(name -> name.startsWith(folder));
+    }
+
+    /**
+     * Those of the paths that are no file, but the name of a folder which the lease holds or lies in. Tools delete such a name along
+     * with a folder's files, although the lease does not hold it.
+     */
+    public Set<FilePath> folderNames(Identity who, List<FilePath> paths) {
+        return ifWriting(who).stream()
+                .flatMap(lease -> paths.stream()
+                        .filter(path -> leadsTo(lease, path, path + "/")
+                                && stat(who, path).isEmpty()))
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** As {@link Gateway#requireOwner}. */
+    public void requireOwner(String account) {
+        gateway.requireOwner(account);
     }
 
     /** As {@link Gateway#read}. It is fenced if the lease holds the path. */
@@ -144,7 +169,7 @@ public final class CredentialGateway {
     public Written put(
             Identity who,
             FilePath path,
-            Body body,
+            DigestedBody body,
             AttributeChanges changes,
             ChangeCondition expected,
             @Nullable String idempotencyKey) {
@@ -169,5 +194,10 @@ public final class CredentialGateway {
     /** As {@link Gateway#delete}. */
     public void delete(Identity who, FilePath path, ChangeCondition expected) {
         gateway.delete(who.caller(), path, requireNonNull(who.lease()), expected);
+    }
+
+    /** As {@link Gateway#tag}. */
+    public void tag(Identity who, FilePath path, Map<String, String> tags) {
+        gateway.tag(who.caller(), path, requireNonNull(who.lease()), tags);
     }
 }

@@ -6,7 +6,6 @@ import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 
-import io.fencegate.common.Audit;
 import io.fencegate.common.Caller;
 import io.fencegate.common.Caller.Role;
 import io.fencegate.protocol.ChangeType;
@@ -23,9 +22,9 @@ import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Attribution;
-import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.CopySource;
+import io.fencegate.storage.DigestedBody;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
@@ -107,20 +106,27 @@ public final class Gateway {
             Caller caller,
             FilePath path,
             LeaseRef token,
-            Body body,
+            DigestedBody content,
             AttributeChanges changes,
             ChangeCondition expected,
             @Nullable String idempotencyKey) {
         Attempt attempt = new Attempt(caller, ChangeType.WRITE, path, token, null);
-        IdempotentPut repeat = idempotencyKey == null ? null : new IdempotentPut(path, token, idempotencyKey, body);
+        IdempotentPut repeat =
+                idempotencyKey == null ? null : new IdempotentPut(path, token, idempotencyKey, content.body());
         // The old Content-Encoding describes the old bytes, so it is the one attribute that a PUT never keeps.
         AttributeChanges all =
                 AttributeChanges.NONE.with(ContentHeader.ENCODING, "").then(changes);
         return write(attempt, path, token, expected, repeat, (lease, condition) -> {
             Attribution by = attempt.attribution(token, lease.owner(), checks.now());
             NewVersion version = repeat == null
-                    ? new NewVersion(body, all, null, List.of(), by)
-                    : new NewVersion(repeat.body(), all, repeat.receipt(), List.of(), by);
+                    ? new NewVersion(content, all, null, List.of(), 0, by)
+                    : new NewVersion(
+                            new DigestedBody(repeat.body(), content.digests()),
+                            all,
+                            repeat.receipt(),
+                            List.of(),
+                            0,
+                            by);
             return store.stageWrite(path, LeaseChecks.fenceOf(token, lease.owner()), version, condition);
         });
     }
@@ -144,9 +150,7 @@ public final class Gateway {
                         caller, ChangeType.COPY, path, token, source.path().value())
                 : new Attempt(caller, ChangeType.RESTORE, path, token, version);
         caller.require(Role.READ, LockName.of(source.path()));
-        if (version == null
-                && source.path().equals(path)
-                && !source.changes().resets().contains(AttributeChanges.Reset.ATTRIBUTES)) {
+        if (version == null && source.path().equals(path) && !source.changes().renewsTheFile()) {
             throw BAD_REQUEST.because("'%s' cannot be copied onto itself.", path);
         }
         IdempotentPut repeat = idempotencyKey == null
@@ -212,11 +216,31 @@ public final class Gateway {
 
     /** Deletes the file, and succeeds if there is none. It fails as {@link #put} does. */
     public void delete(Caller caller, FilePath path, LeaseRef token, ChangeCondition expected) {
-        Attempt attempt = new Attempt(caller, ChangeType.DELETE, path, token, null);
+        change(
+                new Attempt(caller, ChangeType.DELETE, path, token, null),
+                path,
+                token,
+                (fence, by) -> store.stageDelete(path, fence, by, expected));
+    }
+
+    /** Replaces the file's tags on S3. It fails as {@link #put} does, and with {@code not-found} if there is no file. */
+    public void tag(Caller caller, FilePath path, LeaseRef token, Map<String, String> tags) {
+        change(
+                new Attempt(caller, ChangeType.TAG, path, token, null),
+                path,
+                token,
+                (fence, by) -> store.stageTags(path, fence, tags));
+    }
+
+    private void change(
+            Attempt attempt,
+            FilePath path,
+            LeaseRef token,
+            BiFunction<Fence, Attribution, StagedChange<Boolean>> stage) {
         try {
             attempt.succeeded(checks.withFence(token, path, fence -> {
                 Attribution by = attempt.attribution(token, fence.owner(), checks.now());
-                return checks.stageAndCommit(token, path, () -> store.stageDelete(path, fence, by, expected));
+                return checks.stageAndCommit(token, path, () -> stage.apply(fence, by));
             }));
         } catch (ProblemException failure) {
             throw attempt.failed(checks.recordRefusal(failure, token, attempt));
@@ -253,14 +277,9 @@ public final class Gateway {
         return store.tags(path);
     }
 
-    /** As {@link FileStore#removeMarker}. */
-    void removeMarker(Caller caller, LockName folder) {
-        caller.require(Role.WRITE, folder);
-        if (store.removeMarker(
-                new FilePath(folder.value().substring(0, folder.value().length() - 1)))) {
-            caller.audit()
-                    .record(new Audit.Entry(ChangeType.DELETE.code(), folder.value(), null, null, null, true, null));
-        }
+    /** As {@link FileStore#requireOwner}. */
+    public void requireOwner(String account) {
+        store.requireOwner(account);
     }
 
     /** Fails unless the lease is live. Afterwards no older lease can change anything in its folders. */

@@ -55,7 +55,7 @@ final class IdempotentPut {
     static Optional<Written> answerIn(FileInfo file, String receiptStart) {
         return Optional.ofNullable(file.stamp())
                 .filter(stamp -> receiptOf(file).startsWith(receiptStart))
-                .map(stamp -> new Written(file.etag(), file.listedEtag(), stamp.created()));
+                .map(stamp -> new Written(file.etag(), file.listedEtag(), stamp.created(), file.s3Headers()));
     }
 
     String receipt() {

@@ -24,7 +24,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Gives the changes of key credentials their files' leases. A change that has to wait for one holds no thread and no turn. */
+/** Gives their files' leases to the changes whose credentials have none for them. A change that has to wait for one holds no thread and no turn. */
 public final class KeyChanges implements AutoCloseable {
     private static final Duration WAIT = Duration.ofSeconds(10);
     private static final int MAX_WAITING = 1024;
@@ -45,11 +45,13 @@ public final class KeyChanges implements AutoCloseable {
     }
 
     private final Leases leases;
+    private final CredentialGateway gateway;
     private final SharedLimit waiting = new SharedLimit(MAX_WAITING);
     private final ScheduledExecutorService renewals = Threads.scheduler("s3-renewal", 4);
 
-    /** The leases are those of one gateway. */
-    public KeyChanges(Leases leases) {
+    /** Both must be those of one gateway. */
+    public KeyChanges(Leases leases, CredentialGateway gateway) {
+        this.gateway = gateway;
         this.leases = leases;
     }
 
@@ -59,7 +61,7 @@ public final class KeyChanges implements AutoCloseable {
      * @return what the change gives, or nothing if someone else holds the path
      */
     public <T> Optional<T> tryNow(Identity who, ChangeType type, FilePath path, Function<Identity, T> change) {
-        if (who.lease() != null) {
+        if (!gateway.needsOwnLease(who, path)) {
             return Optional.of(change.apply(who));
         }
         Attempt attempt = new Attempt(who.caller(), type, path, null, null);
@@ -130,9 +132,16 @@ public final class KeyChanges implements AutoCloseable {
                 leases, renewals, path, who.caller().name(), who.caller().share(), waitMs, unwanted);
     }
 
-    private static <T> T under(OwnLease own, Identity who, FilePath path, Function<Identity, T> change) {
+    private <T> T under(OwnLease own, Identity who, FilePath path, Function<Identity, T> change) {
         try (own) {
-            return change.apply(new Identity(who.accessKeyId(), who.caller(), LeaseDigest.of(own.token())));
+            gateway.requireLive(who);
+            return apply(change, new Identity(who.accessKeyId(), who.caller(), LeaseDigest.of(own.token())), path);
+        }
+    }
+
+    private static <T> T apply(Function<Identity, T> change, Identity leased, FilePath path) {
+        try {
+            return change.apply(leased);
         } catch (RefusedException refusal) {
             // The caller never knew of this lease, and the next one may last.
             throw refusal.is(STALE_TOKEN, LEASE_ENDED)

@@ -7,12 +7,14 @@ import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.FileInfo;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a request expects of a file's present version, with the meaning of RFC 9110, section 13. Each part may be null.
  *
- * @param ifMatch the version must have one of these ETags. A {@code *} stands for any version.
+ * @param ifMatch the version must have one of these ETags. A {@code *} stands for any version, and an MD5 for its bytes.
  * @param ifNoneMatch it must have none of them
  */
 public record Preconditions(
@@ -61,6 +63,12 @@ public record Preconditions(
 
     static boolean lists(List<String> etags, @Nullable FileInfo current) {
         return current != null
-                && (etags.contains("*") || etags.contains(current.etag()) || etags.contains(current.listedEtag()));
+                && Stream.of(
+                                "*",
+                                current.etag(),
+                                current.listedEtag(),
+                                current.digests().md5())
+                        .filter(Objects::nonNull)
+                        .anyMatch(etags::contains);
     }
 }

@@ -55,7 +55,7 @@ record VisibleListing(FileStore store, ListRequest request, Caller caller) {
     private List<Section> sections() {
         String prefix = request.prefix();
         List<LockName> own = caller.prefixes();
-        if (own.isEmpty() || own.stream().anyMatch(name -> name.isFolder() && prefix.startsWith(name.value()))) {
+        if (caller.seesAllOf(prefix)) {
             return List.of(everythingIn(prefix));
         }
         Map<String, List<LockName>> byEntry = own.stream()
@@ -96,7 +96,8 @@ record VisibleListing(FileStore store, ListRequest request, Caller caller) {
     private List<ListPage.Entry> firstFile(LockName name) {
         ListPage page = store.list(new ListRequest(name.value(), false, "", 1, "", request.forS3()));
         while (name.isFolder() && page.files().isEmpty() && page.cursor() != null) {
-            page = store.list(new ListRequest(name.value(), false, page.cursor(), Limits.PAGE_SIZE));
+            page = store.list(
+                    new ListRequest(name.value(), false, page.cursor(), Limits.PAGE_SIZE, "", request.forS3()));
         }
         return page.files().stream()
                 .filter(file -> name.covers(new LockName(file.path())))

@@ -11,7 +11,9 @@ public enum ChangeType {
     COPY,
     /** An old version was brought back. */
     RESTORE,
-    DELETE;
+    DELETE,
+    /** Its tags on S3 were replaced. That makes no new version, so it is audited and is in no history. */
+    TAG;
 
     /** The name on the wire and in stored histories, such as {@code write}. */
     @JsonValue

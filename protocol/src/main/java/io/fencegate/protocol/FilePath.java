@@ -12,6 +12,9 @@ public record FilePath(String value) {
     /** The first segment under which Fencegate keeps its own state. */
     public static final String RESERVED = "_fencegate";
 
+    /** The last segment in the path of a folder's <i>marker</i>, which S3 clients know as the key that ends in the folder's slash. */
+    public static final String MARKER = ".fencegate-folder";
+
     /**
      * Checks the path.
      *
@@ -49,6 +52,22 @@ public record FilePath(String value) {
         } catch (ProblemException invalid) {
             return Optional.empty();
         }
+    }
+
+    /** The path that an S3 key stands for. Empty unless that is a valid one, whose {@link #key} it is. */
+    public static Optional<FilePath> ofKey(String key) {
+        return ifValid(key.endsWith("/") ? key + MARKER : key)
+                .filter(path -> path.key().equals(key));
+    }
+
+    /** Whether it names the {@linkplain #MARKER marker} of a folder. */
+    public boolean isMarker() {
+        return value.endsWith("/" + MARKER);
+    }
+
+    /** Its name in S3, below the storage prefix. That is the path itself, except for a marker. */
+    public String key() {
+        return isMarker() ? value.substring(0, value.length() - MARKER.length()) : value;
     }
 
     /** The parts between the slashes. */

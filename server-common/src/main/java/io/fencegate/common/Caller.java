@@ -75,6 +75,11 @@ public record Caller(String name, Role role, List<LockName> prefixes, boolean on
         return prefixes.isEmpty() || prefixes.stream().anyMatch(prefix -> prefix.covers(new LockName(lockName)));
     }
 
+    /** Whether the caller may see every path that starts with this text. */
+    public boolean seesAllOf(String start) {
+        return prefixes.isEmpty() || prefixes.stream().anyMatch(own -> own.isFolder() && start.startsWith(own.value()));
+    }
+
     /** Whether the caller may see anything that starts with this text, or one of its own names leads there. */
     public boolean reaches(String start) {
         return prefixes.isEmpty()

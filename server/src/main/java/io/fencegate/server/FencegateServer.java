@@ -199,7 +199,7 @@ public final class FencegateServer implements AutoCloseable {
 
         // An S3 client could not tell an outdated answer of the replica from a true one.
         CredentialGateway forS3 = new CredentialGateway(new Gateway(store, null, checks), checks);
-        KeyChanges keyChanges = new KeyChanges(leases);
+        KeyChanges keyChanges = new KeyChanges(leases, forS3);
         parts.push(keyChanges);
         MultipartUploads uploads = new MultipartUploads(store.uploadArea(), forS3);
         UploadSweeper sweeper = new UploadSweeper(store.uploadArea(), leases);

@@ -49,7 +49,7 @@ public abstract class CopyCommand extends ClientCommand.Locking {
     @Override
     int run(Fencegate fencegate) {
         String folder = new LockName(asFolder(source)).value();
-        if (source.endsWith("/") || fencegate.list(folder).findAny().isPresent()) {
+        if (source.endsWith("/") || FolderTransfer.isFolder(fencegate, folder)) {
             if (!recursive) {
                 throw new IllegalArgumentException("'" + source + "' is a folder. Add -r.");
             }
@@ -71,7 +71,7 @@ public abstract class CopyCommand extends ClientCommand.Locking {
         FolderTransfer transfer = new FolderTransfer();
         try (Lease lease = lease(fencegate, to, from)) {
             boolean found =
-                    transfer.eachListed(callers.covering(from).orElse(lease).listPages(from), file -> {
+                    transfer.eachListed(callers.covering(from).orElse(lease).listWithMarkers(from), file -> {
                         apply(lease, file.path(), to + file.path().substring(from.length()));
                         transfer.progress(0, file.size());
                     });

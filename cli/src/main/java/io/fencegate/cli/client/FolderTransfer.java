@@ -1,6 +1,7 @@
 package io.fencegate.cli.client;
 
 import io.fencegate.cli.terminal.Messages;
+import io.fencegate.client.Fencegate;
 import io.fencegate.client.FencegateException;
 import io.fencegate.client.LeaseLostException;
 import io.fencegate.client.OutcomeUnknownException;
@@ -36,6 +37,11 @@ final class FolderTransfer {
     private long files;
     private long bytes;
     private boolean anyLeftOut;
+
+    /** Whether the name, which has its final slash, is marked as a folder or has anything below it. */
+    static boolean isFolder(Fencegate fencegate, String folder) {
+        return fencegate.listWithMarkers(folder).anyMatch(page -> !page.files().isEmpty());
+    }
 
     synchronized void leaveOut(String name, String reason) {
         anyLeftOut = true;

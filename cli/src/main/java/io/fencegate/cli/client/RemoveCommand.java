@@ -22,7 +22,7 @@ public final class RemoveCommand extends ClientCommand.Locking {
     @Override
     int run(Fencegate fencegate) {
         String folder = new LockName(asFolder(path)).value();
-        if (recursive && (path.endsWith("/") || hasFiles(fencegate, folder))) {
+        if (recursive && (path.endsWith("/") || FolderTransfer.isFolder(fencegate, folder))) {
             return removeFolder(fencegate, folder);
         }
         if (!path.endsWith("/")) {
@@ -33,7 +33,7 @@ public final class RemoveCommand extends ClientCommand.Locking {
                 }
             }
         }
-        if (path.endsWith("/") || path.contains("*") || hasFiles(fencegate, folder)) {
+        if (path.endsWith("/") || path.contains("*") || FolderTransfer.isFolder(fencegate, folder)) {
             Messages.report("Nothing was deleted: there is no file '" + path
                     + "'. rm takes no wildcards, and deletes a folder with -r.");
             return 1;
@@ -42,16 +42,12 @@ public final class RemoveCommand extends ClientCommand.Locking {
         return 0;
     }
 
-    private static boolean hasFiles(Fencegate fencegate, String folder) {
-        return fencegate.list(folder).findAny().isPresent();
-    }
-
     private int removeFolder(Fencegate fencegate, String folder) {
         FolderTransfer transfer = new FolderTransfer();
         boolean found;
         try (Lease lease = lease(fencegate, folder)) {
             found = transfer.eachListed(
-                    lease.listPages(folder),
+                    lease.listWithMarkers(folder),
                     file -> callers.covering(file.path()).orElse(lease).delete(file.path()));
         }
         if (!found) {

@@ -1,21 +1,33 @@
 package io.fencegate.web;
 
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.internal.Text;
 import java.util.Locale;
 
 /** The rules for attributes that arrive as headers, and will be sent as headers again. */
 public final class StorableHeaders {
     private StorableHeaders() {}
 
-    /** Gives the value, or fails with {@code bad-request}. */
+    /** Gives the value, in which each character stands for one byte, or fails with {@code bad-request}. */
     public static String value(String header, String value) {
-        if (value.length() > Limits.HEADER_VALUE_CHARS || !value.chars().allMatch(c -> c >= ' ' && c <= '~')) {
+        String text = new String(value.getBytes(ISO_8859_1), UTF_8);
+        if (value.length() > Limits.HEADER_VALUE_CHARS
+                || !Text.isPlain(text)
+                || !bytesOf(text).equals(value)) {
             throw BAD_REQUEST.because(
-                    "%s may have at most %d characters, all printable ASCII.", header, Limits.HEADER_VALUE_CHARS);
+                    "%s may have at most %d bytes, of UTF-8 without control characters.",
+                    header, Limits.HEADER_VALUE_CHARS);
         }
         return value;
+    }
+
+    /** The text as a header carries it, with one character for each byte of its UTF-8. */
+    public static String bytesOf(String text) {
+        return new String(text.getBytes(UTF_8), ISO_8859_1);
     }
 
     /** Gives the name of the entry of metadata that follows the prefix, or fails with {@code bad-request}. */

@@ -56,6 +56,15 @@ record Authorization(
                         .find();
     }
 
+    /** What the request says, which proves nothing yet. Empty if it says nothing. */
+    static String accessKeyIdIn(Message message) {
+        Matcher header = HEADER.matcher(message.header("authorization").orElse(""));
+        return (header.matches()
+                        ? header.group(1)
+                        : message.parameter("X-Amz-Credential").orElse(""))
+                .replaceFirst("/.*", "");
+    }
+
     /** Fails with S3's own error unless the request has a well-formed signature whose time has come and is not over. */
     static Authorization of(Message message, Instant now) {
         String header = message.header("authorization").orElse("");
@@ -151,5 +160,9 @@ record Authorization(
 
     boolean isPresigned() {
         return validFor != null;
+    }
+
+    String region() {
+        return scope.split("/", -1)[1];
     }
 }

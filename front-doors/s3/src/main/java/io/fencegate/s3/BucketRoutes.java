@@ -18,20 +18,25 @@ record BucketRoutes(CredentialGateway gateway) {
                 .reply(200);
     }
 
+    /** The bucket is in whichever region the client has signed for. */
     Reply head(S3Request request) {
         gateway.requireLive(request.who());
-        return Reply.empty(200).header("x-amz-bucket-region", S3Credentials.REGION);
+        return Reply.empty(200)
+                .header("x-amz-bucket-region", request.authorization().region());
     }
 
-    /** S3 says nothing for the region that Fencegate names. */
+    /** S3 says nothing for its first region. */
     Reply location(S3Request request) {
         gateway.requireLive(request.who());
-        return new XmlWriter("LocationConstraint").reply(200);
+        String region = request.authorization().region();
+        return new XmlWriter("LocationConstraint")
+                .text(region.equals(S3Credentials.REGION) ? "" : region)
+                .reply(200);
     }
 
-    /** In that region, creating a bucket of one's own once more succeeds. */
+    /** As in that region, creating a bucket of one's own once more succeeds. */
     Reply create(S3Request request) {
-        new SentAttributes(request.message()).protectionResets();
+        new SentAttributes(request.message()).resets();
         byte[] configuration = request.checkedBytes();
         if (configuration.length > 0) {
             XmlElement.parse(configuration, "CreateBucketConfiguration").allowing(Set.of("LocationConstraint"));

@@ -59,7 +59,7 @@ enum ChecksumAlgorithm {
         };
     }
 
-    static MessageDigest digest(String name) {
+    private static MessageDigest digest(String name) {
         try {
             return MessageDigest.getInstance(name);
         } catch (NoSuchAlgorithmException e) {

@@ -1,6 +1,7 @@
 package io.fencegate.s3;
 
 import io.fencegate.gateway.multipart.MultipartUpload;
+import io.fencegate.gateway.multipart.MultipartUploads;
 import io.fencegate.gateway.multipart.UploadedPart;
 import io.fencegate.protocol.internal.Secrets;
 import java.util.List;
@@ -25,7 +26,7 @@ final class CompletionRequest {
 
     private final Message message;
     private final List<Named> named;
-    private @Nullable UploadChecksum kind;
+
     private @Nullable ContentChecksum checksum;
 
     CompletionRequest(Message message, byte[] body) {
@@ -53,7 +54,10 @@ final class CompletionRequest {
                         .map(value -> new ContentChecksum(algorithm, value.strip()))
                         .stream())
                 .toList();
-        return new Named(Message.number("PartNumber", part.required("PartNumber")), part.required("ETag"), checksums);
+        return new Named(
+                Message.number("PartNumber", part.required("PartNumber")),
+                part.required("ETag").strip().replace("\"", ""),
+                checksums);
     }
 
     /** The same for every request that names the same parts. */
@@ -63,14 +67,16 @@ final class CompletionRequest {
     }
 
     /** The stored parts that it names. Fails unless they are all there, and are what it says. */
-    List<UploadedPart> choose(MultipartUpload upload, List<UploadedPart> stored) {
+    MultipartUploads.Choice choose(MultipartUpload upload, List<UploadedPart> stored) {
         Map<Long, List<UploadedPart>> byNumber =
                 stored.stream().collect(Collectors.groupingBy(part -> (long) part.number()));
         List<UploadedPart> parts = named.stream()
                 .map(wanted -> byNumber.getOrDefault(wanted.number(), List.of()).stream()
-                        .filter(part -> Etags.names(wanted.etag(), part.id())
-                                && ContentChecksum.of(part).stream().toList().containsAll(wanted.checksums()))
-                        .findFirst()
+                        .filter(part -> part.etag().equals(wanted.etag())
+                                && ContentChecksum.of(part.digests()).stream()
+                                        .toList()
+                                        .containsAll(wanted.checksums()))
+                        .reduce((older, newer) -> newer)
                         .orElseThrow(() -> S3Error.INVALID_PART.because(
                                 "There is no part %d with that ETag and checksum.", wanted.number())))
                 .toList();
@@ -85,7 +91,7 @@ final class CompletionRequest {
                     "The parts have %d bytes, which is not the x-amz-mp-object-size.", size);
         }
         verifyChecksum(upload, parts);
-        return parts;
+        return new MultipartUploads.Choice(parts, checksum == null ? null : checksum.kept());
     }
 
     private void verifyChecksum(MultipartUpload upload, List<UploadedPart> parts) {
@@ -108,14 +114,12 @@ final class CompletionRequest {
                         ? sent.base64()
                         : sent.base64() + "-" + parts.size())
                 .ifPresent(actual::require);
-        kind = chosen;
+
         checksum = actual;
     }
 
     /** Adds the checksum that {@link #choose} has worked out. */
     XmlWriter describe(XmlWriter xml) {
-        return kind == null || checksum == null
-                ? xml
-                : xml.add(kind.algorithm().element(), checksum.base64()).add("ChecksumType", kind.type());
+        return checksum == null ? xml : checksum.addTo(xml);
     }
 }

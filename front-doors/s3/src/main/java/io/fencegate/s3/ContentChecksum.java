@@ -1,8 +1,8 @@
 package io.fencegate.s3;
 
-import io.fencegate.gateway.multipart.UploadedPart;
+import io.fencegate.storage.Digests;
+import io.fencegate.web.Reply;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -25,17 +25,28 @@ record ContentChecksum(ChecksumAlgorithm algorithm, String base64) {
         return sent.stream().findFirst();
     }
 
-    /** The one that was {@linkplain #stored stored} with a part. */
-    static Optional<ContentChecksum> of(UploadedPart part) {
-        String[] stored = part.checksum().split("-", 2);
-        return stored.length < 2
-                ? Optional.empty()
-                : Optional.of(
-                        of(ChecksumAlgorithm.named(stored[0]), HexFormat.of().parseHex(stored[1])));
+    /** The one that is kept with a file or a part. */
+    static Optional<ContentChecksum> of(Digests digests) {
+        return Optional.ofNullable(digests.checksum())
+                .map(kept -> new ContentChecksum(ChecksumAlgorithm.named(kept.algorithm()), kept.value()));
     }
 
-    String stored() {
-        return algorithm + "-" + HexFormat.of().formatHex(bytes());
+    /** Whether a parameter of a presigned URL says nothing. The JavaScript SDK signs the checksum of no bytes, for lack of the body. */
+    static boolean isPlaceholder(String name, String value) {
+        return name.equals("x-amz-sdk-checksum-algorithm")
+                || Stream.of(ChecksumAlgorithm.values())
+                        .anyMatch(algorithm -> algorithm.header().equals(name)
+                                && of(algorithm, algorithm.start().digest())
+                                        .base64
+                                        .equals(value));
+    }
+
+    Digests.Checksum kept() {
+        return new Digests.Checksum(algorithm.name(), base64);
+    }
+
+    String type() {
+        return kept().ofWholeFile() ? UploadChecksum.FULL_OBJECT : UploadChecksum.COMPOSITE;
     }
 
     /** Only for a checksum that the gateway has computed. */
@@ -49,5 +60,13 @@ record ContentChecksum(ChecksumAlgorithm algorithm, String base64) {
             throw S3Error.BAD_DIGEST.because(
                     "The bytes do not match their %s. Nothing was written.", algorithm.header());
         }
+    }
+
+    XmlWriter addTo(XmlWriter xml) {
+        return xml.add(algorithm.element(), base64).add("ChecksumType", type());
+    }
+
+    Reply addTo(Reply reply) {
+        return reply.header(algorithm.header(), base64).header("x-amz-checksum-type", type());
     }
 }

@@ -3,6 +3,7 @@ package io.fencegate.s3;
 import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.fencegate.common.Caller;
 import io.fencegate.common.Identity;
 import io.fencegate.gateway.CredentialGateway;
 import io.fencegate.gateway.KeyChanges;
@@ -21,7 +22,6 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.util.Deque;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -39,14 +39,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** DeleteObject and DeleteObjects. */
-record DeleteRoutes(CredentialGateway gateway, KeyChanges leased, FolderMarkers markers) {
+record DeleteRoutes(CredentialGateway gateway, KeyChanges leased) {
     private static final int MAX_KEYS = 1000;
 
     /** A key, and what the request expects of its file. As in S3, a file that is gone meets every condition. */
     private record Deletion(String key, Preconditions conditions, Optional<Long> size, Optional<Instant> modified) {
-        boolean isMarker() {
-            return key.endsWith("/");
-        }
 
         void check(FilePath path, @Nullable FileInfo current) {
             if (current == null) {
@@ -70,8 +67,8 @@ record DeleteRoutes(CredentialGateway gateway, KeyChanges leased, FolderMarkers 
                 request.conditions(""),
                 message.header("x-amz-if-match-size"),
                 message.header("x-amz-if-match-last-modified-time"));
-        if (deletion.isMarker()) {
-            markers.delete(request, deletion.key());
+        if (worthDoing(request, List.of(deletion)).isEmpty()) {
+            gateway.requireLive(request.who());
             return completedFuture(Reply.empty(204));
         }
         FilePath path = request.keys().pathOf(deletion.key());
@@ -93,18 +90,31 @@ record DeleteRoutes(CredentialGateway gateway, KeyChanges leased, FolderMarkers 
         if (deletions.isEmpty() || deletions.size() > MAX_KEYS) {
             throw XmlElement.malformed("it must name from 1 to " + MAX_KEYS + " objects");
         }
-        gateway.requireChangeable(
-                request.who(),
-                ChangeType.DELETE,
-                deletions.stream()
-                        .filter(deletion -> !deletion.isMarker())
-                        .map(file -> request.keys().pathOf(file.key()))
-                        .toList());
-        deletions.stream().filter(Deletion::isMarker).forEach(marker -> markers.requireOwn(request, marker.key()));
+        List<Deletion> todo = worthDoing(request, deletions);
+        gateway.requireChangeable(request.who(), ChangeType.DELETE, pathsOf(request, todo));
+        Batch batch = new Batch(request, new ConcurrentLinkedDeque<>(todo), new ConcurrentHashMap<>());
 
-        Batch batch = new Batch(
-                request, new ConcurrentLinkedDeque<>(new LinkedHashSet<>(deletions)), new ConcurrentHashMap<>());
         return deleteRest(batch, () -> result(deletions, batch.unmet(), quiet));
+    }
+
+    /** Each once, and without the names of folders that lead to the credentials' own: those are no files, and not theirs to delete. */
+    private List<Deletion> worthDoing(S3Request request, List<Deletion> deletions) {
+        Caller caller = request.who().caller();
+        caller.require(Caller.Role.WRITE);
+        List<Deletion> visible = deletions.stream()
+                .distinct()
+                .filter(deletion -> !request.keys().leadsToOwn(deletion.key(), caller))
+                .toList();
+        Set<FilePath> folders = gateway.folderNames(request.who(), pathsOf(request, visible));
+        return visible.stream()
+                .filter(deletion -> !folders.contains(request.keys().pathOf(deletion.key())))
+                .toList();
+    }
+
+    private static List<FilePath> pathsOf(S3Request request, List<Deletion> deletions) {
+        return deletions.stream()
+                .map(deletion -> request.keys().pathOf(deletion.key()))
+                .toList();
     }
 
     private static Reply result(List<Deletion> deletions, Map<Deletion, ProblemException> unmet, boolean quiet) {
@@ -165,10 +175,7 @@ record DeleteRoutes(CredentialGateway gateway, KeyChanges leased, FolderMarkers 
 
     private boolean tryToDelete(Batch batch, Deletion deletion) {
         S3Request request = batch.request();
-        if (deletion.isMarker()) {
-            markers.delete(request, deletion.key());
-            return true;
-        }
+
         return leased.tryNow(
                         request.who(),
                         ChangeType.DELETE,
@@ -206,7 +213,7 @@ record DeleteRoutes(CredentialGateway gateway, KeyChanges leased, FolderMarkers 
                 .orElse(null);
         return deletion(
                 object.required("Key"),
-                Etags.unmarked(new Preconditions(etags, null, null, null)),
+                new Preconditions(etags, null, null, null),
                 object.optional("Size"),
                 object.optional("LastModifiedTime"));
     }

@@ -7,19 +7,18 @@ import io.fencegate.common.Caller;
 import io.fencegate.common.StateFolder;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
-import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.protocol.internal.Urls;
 import io.fencegate.storage.BucketPrefix;
-import java.util.Optional;
 
 /** Turns S3's keys into paths. */
 record Keys(BucketPrefix place) {
+    /** Never 404, which tools take for a bucket without files. */
     void requireOwn(String bucket) {
         if (!bucket.equals(place.bucket())) {
-            throw S3Error.NO_SUCH_BUCKET.because(
-                    "This gateway serves one bucket, '%s', and in path style only.", place.bucket());
+            throw S3Error.ACCESS_DENIED.because(
+                    "This gateway serves the bucket '%s', and not '%s'.", place.bucket(), bucket);
         }
     }
 
@@ -39,7 +38,12 @@ record Keys(BucketPrefix place) {
         if (StateFolder.holds(path)) {
             throw S3Error.ACCESS_DENIED.because("%s/ is reserved for Fencegate's own state.", FilePath.RESERVED);
         }
-        return new FilePath(path);
+        FilePath named = new FilePath(path.endsWith("/") ? path + FilePath.MARKER : path);
+        if (!named.key().equals(path)) {
+            throw S3Error.INVALID_ARGUMENT.because(
+                    "The name %s is reserved for the markers of folders.", FilePath.MARKER);
+        }
+        return named;
     }
 
     ProblemException outside(String key) {
@@ -47,24 +51,16 @@ record Keys(BucketPrefix place) {
                 "'%s' is outside of '%s', which is all that this gateway serves.", key, place.prefix());
     }
 
-    /** The folder that a key with a final slash marks. Empty for the storage root and the folders above it. */
-    Optional<LockName> folderOf(String key) {
-        return place.prefix().startsWith(key)
-                ? Optional.empty()
-                : Optional.of(new LockName(pathOf(key.substring(0, key.length() - 1)) + "/"));
-    }
-
     /**
-     * Whether the key is the name of a folder that leads to what the caller may see, without being a part of it. To that caller
-     * it is no file. Tools look at such keys before they use a folder.
+     * Whether the key is the name or the marker of a folder that leads to what the caller may see, without being a part of it. To that
+     * caller it is no file. Tools look at such keys, and mark such folders, before they use their own.
      */
     boolean leadsToOwn(String key, Caller caller) {
-        if (place.prefix().startsWith(key + "/")) {
-            return true;
-        }
-        String path = pathOf(key).value();
-        return !caller.sees(path)
-                && caller.prefixes().stream().anyMatch(own -> own.value().startsWith(path + "/"));
+        String folder = key.endsWith("/") ? key : key + "/";
+        return place.prefix().startsWith(folder)
+                || (!caller.sees(pathOf(key).value())
+                        && caller.prefixes().stream()
+                                .anyMatch(own -> keyOf(own.value()).startsWith(folder)));
     }
 
     /** Reads {@code x-amz-copy-source}, in which a plus is a space. */
@@ -82,9 +78,5 @@ record Keys(BucketPrefix place) {
         }
         requireOwn(bucketAndKey[0]);
         return bucketAndKey[1];
-    }
-
-    static ProblemException noFile(String folder) {
-        return S3Error.NO_SUCH_KEY.because("'%s' names a folder, and there is no such file.", folder);
     }
 }

@@ -1,17 +1,23 @@
 package io.fencegate.s3;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fencegate.common.Caller;
 import io.fencegate.gateway.CredentialGateway;
 import io.fencegate.protocol.Limits;
+import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.internal.Urls;
 import io.fencegate.storage.ListPage;
 import io.fencegate.web.Reply;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** ListObjects, in both versions. */
 record ListRoutes(CredentialGateway gateway) {
+    private static final int PROBE_KEYS = 2;
+
     Reply version1(S3Request request) {
         UnaryOperator<String> encode = encoding(request.message());
         String marker = request.message().parameter("marker").orElse("");
@@ -20,7 +26,12 @@ record ListRoutes(CredentialGateway gateway) {
         if (page.next() != null) {
             xml.add(
                     "NextMarker",
-                    encode.apply(page.entries().get(page.entries().size() - 1).key()));
+                    encode.apply(
+                            page.entries().isEmpty()
+                                    ? page.next().after()
+                                    : page.entries()
+                                            .get(page.entries().size() - 1)
+                                            .key()));
         }
         return finish(request, xml, page, true);
     }
@@ -53,16 +64,38 @@ record ListRoutes(CredentialGateway gateway) {
                         .isPresent());
     }
 
+    /**
+     * A listing that lacked what is out of reach would have a sync delete those files at its other end. But tools ask for one or two
+     * keys to learn whether a folder above their own exists. They get those on a page that is not the last, and no page after it.
+     */
     private KeyListing.Page page(S3Request request, KeyListing.Position start) {
         KeyListing listing = listing(request);
+        String root = listing.root();
+        boolean whole = listing.prefix().startsWith(root)
+                && request.who().caller().seesAllOf(listing.prefix().substring(root.length()));
+        if (!whole && (limit(request) > PROBE_KEYS || !start.equals(new KeyListing.Position("", "")))) {
+            throw S3Error.ACCESS_DENIED.because(
+                    "The key '%s' cannot list all that starts with '%s'. It can list %s.",
+                    request.who().caller().name(), listing.prefix(), listable(request));
+        }
         if (limit(request) == 0) {
             gateway.requireLive(request.who());
             return new KeyListing.Page(List.of(), null);
         }
-        return listing.page(start, limit(request));
+        KeyListing.Page page = listing.page(start, limit(request));
+        return whole ? page : new KeyListing.Page(page.entries(), new KeyListing.Position("", listing.prefix() + "!"));
     }
 
-    /** An empty answer for what is out of reach would have a sync delete the files at its other end. */
+    private static List<String> listable(S3Request request) {
+        List<LockName> own = request.who().caller().prefixes();
+        return (own.isEmpty()
+                        ? Stream.of("")
+                        : own.stream().filter(LockName::isFolder).map(LockName::value))
+                .map(request.keys()::keyOf)
+                .toList();
+    }
+
+    /** Fails if nothing with the request's prefix is within the caller's reach. */
     KeyListing listing(S3Request request) {
         String root = request.keys().place().prefix();
         String prefix = request.message().parameter("prefix").orElse("");
@@ -126,10 +159,10 @@ record ListRoutes(CredentialGateway gateway) {
                 xml.start("Contents")
                         .add("Key", encode.apply(entry.key()))
                         .add("LastModified", file.modified())
-                        .add("ETag", Etags.shown(file.listedEtag()))
+                        .add("ETag", XmlWriter.quoted(file.listedEtag()))
                         .add("Size", file.size());
                 (withOwner ? owner(xml, "Owner") : xml)
-                        .add("StorageClass", "STANDARD")
+                        .add("StorageClass", requireNonNullElse(file.storageClass(), SentAttributes.STANDARD))
                         .end();
             }
         }

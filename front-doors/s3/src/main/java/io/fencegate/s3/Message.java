@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.common.Query;
 import io.fencegate.protocol.internal.Urls;
+import io.fencegate.web.StorableHeaders;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -85,10 +86,12 @@ record Message(String method, String path, Map<String, String> query, Map<String
         Map<String, String> all = new HashMap<>(headers);
         query.forEach((name, value) -> {
             String header = name.toLowerCase(Locale.ROOT);
+            String bytes = StorableHeaders.bytesOf(value);
             if (!header.startsWith(AMZ)) {
                 rest.put(name, value);
             } else if (!signatureParameters.contains(name)
-                    && !value.equals(requireNonNullElse(all.put(header, value), value))) {
+                    && !ContentChecksum.isPlaceholder(header, value)
+                    && !bytes.equals(requireNonNullElse(all.put(header, bytes), bytes))) {
                 throw S3Error.INVALID_REQUEST.because("%s has one value in the URL and another in a header.", header);
             }
         });

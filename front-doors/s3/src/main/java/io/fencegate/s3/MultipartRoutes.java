@@ -19,7 +19,6 @@ import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.protocol.internal.Urls;
 import io.fencegate.storage.AttributeChanges;
-import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Written;
@@ -79,7 +78,15 @@ record MultipartRoutes(CredentialGateway gateway, KeyChanges leased, MultipartUp
                 .orElse(null);
         ChangeCondition expected = request.expectedOfSource(source);
         MultipartUpload upload = find(request);
-        Read read = gateway.read(request.who(), new Read.Request(source, true, Preconditions.NONE, range));
+        Read read = gateway.read(
+                request.who(),
+                new Read.Request(
+                        source,
+                        true,
+                        Preconditions.NONE,
+                        range,
+                        0,
+                        !request.md5sInConditions().isEmpty()));
         try (OpenFile file =
                 new OpenFile(read.info(), requireNonNullElse(read.content(), InputStream.nullInputStream()))) {
             expected.check(file.info());
@@ -120,19 +127,12 @@ record MultipartRoutes(CredentialGateway gateway, KeyChanges leased, MultipartUp
             int number,
             MultipartUploads.@Nullable Source source,
             Payload payload) {
-        Body body = payload.withChecksum(
-                        request.message(), UploadChecksum.of(upload).map(UploadChecksum::algorithm))
-                .body();
-        return Etags.shown(uploads.addPart(
-                request.who(),
-                upload,
-                number,
-                source,
-                body,
-                () -> payload.checksum().map(ContentChecksum::stored).orElse("")));
+        payload.withChecksum(request.message(), UploadChecksum.of(upload).map(UploadChecksum::algorithm));
+        uploads.addPart(request.who(), upload, number, source, payload.content());
+        return XmlWriter.quoted(payload.md5());
     }
 
-    private static int partNumber(S3Request request) {
+    static int partNumber(S3Request request) {
         int number = request.message().count("partNumber", 0);
         if (number < 1 || number > CompletionRequest.MAX_PARTS) {
             throw S3Error.INVALID_ARGUMENT.because("partNumber must be from 1 to %d.", CompletionRequest.MAX_PARTS);
@@ -154,8 +154,9 @@ record MultipartRoutes(CredentialGateway gateway, KeyChanges leased, MultipartUp
                     .add("Location", Urls.encode(message.path()))
                     .add("Bucket", message.bucket())
                     .add("Key", message.key())
-                    .add("ETag", Etags.shown(written.listedEtag()));
-            return completedFuture(completion.describe(xml).reply(200));
+                    .add("ETag", XmlWriter.quoted(written.listedEtag()));
+            return completedFuture(
+                    WriteRoutes.withEncryption(completion.describe(xml).reply(200), written));
         });
     }
 

@@ -26,20 +26,32 @@ enum Operation {
             "GET",
             Target.BUCKET,
             "list-type",
-            "prefix delimiter max-keys encoding-type continuation-token start-after fetch-owner",
+            "prefix delimiter max-keys encoding-type continuation-token start-after " + Names.LIST_MORE,
             "optional-object-attributes"),
     LIST_OBJECTS(
-            "GET", Target.BUCKET, "", "prefix delimiter max-keys encoding-type marker", "optional-object-attributes"),
+            "GET",
+            Target.BUCKET,
+            "",
+            "prefix delimiter max-keys encoding-type marker " + Names.LIST_MORE,
+            "optional-object-attributes"),
     HEAD_BUCKET("HEAD", Target.BUCKET, "", "", ""),
     CREATE_BUCKET("PUT", Target.BUCKET, "", "", "acl|" + Names.CHECKSUM),
     DELETE_OBJECTS("POST", Target.BUCKET, "delete", "", Names.CHECKSUM),
     GET_OBJECT_TAGGING("GET", Target.OBJECT, "tagging", "", ""),
+    PUT_OBJECT_TAGGING("PUT", Target.OBJECT, "tagging", "", Names.CHECKSUM),
+    DELETE_OBJECT_TAGGING("DELETE", Target.OBJECT, "tagging", "", ""),
+    GET_OBJECT_ATTRIBUTES("GET", Target.OBJECT, "attributes", "", "object-attributes|max-parts|part-number-marker"),
     LIST_PARTS("GET", Target.OBJECT, "uploadId", "max-parts part-number-marker", ""),
     GET_OBJECT("GET", Target.OBJECT, "", Names.READ, "checksum-mode|te|" + Names.CHECKSUM),
     HEAD_OBJECT("HEAD", Target.OBJECT, "", Names.READ, "checksum-mode"),
     UPLOAD_PART_COPY("PUT", Target.COPY, "uploadId", "partNumber", Names.SOURCE + "|copy-source-range"),
     UPLOAD_PART("PUT", Target.OBJECT, "uploadId", "partNumber", Names.CHECKSUM),
-    COPY_OBJECT("PUT", Target.COPY, "", "", Names.SOURCE + "|(metadata|tagging)-directive|" + Names.ATTRIBUTES),
+    COPY_OBJECT(
+            "PUT",
+            Target.COPY,
+            "",
+            "",
+            Names.SOURCE + "|(metadata|tagging)-directive|checksum-algorithm|" + Names.ATTRIBUTES),
     PUT_OBJECT("PUT", Target.OBJECT, "", "", Names.CHECKSUM + "|" + Names.ATTRIBUTES),
     CREATE_MULTIPART_UPLOAD("POST", Target.OBJECT, "uploads", "", "checksum-(algorithm|type)|" + Names.ATTRIBUTES),
     COMPLETE_MULTIPART_UPLOAD("POST", Target.OBJECT, "uploadId", "", Names.CHECKSUM + "|checksum-type|mp-object-size"),
@@ -62,11 +74,18 @@ enum Operation {
     }
 
     private static final class Names {
-        static final String ANYWHERE = "date|content-sha256|security-token|user-agent|api-version|request-payer";
+        static final String ANYWHERE =
+                "date|content-sha256|security-token|user-agent|api-version|request-payer|expected-bucket-owner";
         static final String CHECKSUM =
                 "checksum-(crc32|crc32c|crc64nvme|sha1|sha256)|sdk-checksum-algorithm|trailer|decoded-content-length";
-        static final String ATTRIBUTES = "meta-.*|acl|storage-class";
-        static final String SOURCE = "copy-source(-if-(match|none-match|modified-since|unmodified-since))?";
+        static final String ATTRIBUTES =
+                "meta-.*|acl|storage-class|tagging|website-redirect-location|server-side-encryption(-aws-kms-key-id|-context|-bucket-key-enabled)?";
+
+        /** These only ask for more about each key, or allow more. Not all stores know them, so no client relies on them. */
+        static final String LIST_MORE = "fetch-owner metadata allow-unordered";
+
+        static final String SOURCE =
+                "copy-source(-if-(match|none-match|modified-since|unmodified-since))?|source-expected-bucket-owner";
         static final String READ =
                 "partNumber response-cache-control response-content-disposition response-content-encoding response-content-language response-content-type response-expires";
     }

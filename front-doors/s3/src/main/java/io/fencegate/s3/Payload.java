@@ -1,8 +1,11 @@
 package io.fencegate.s3;
 
 import io.fencegate.internal.BulkInputStream;
+import io.fencegate.internal.Lazy;
 import io.fencegate.protocol.Limits;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.DigestedBody;
+import io.fencegate.storage.Digests;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;
@@ -13,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +29,8 @@ final class Payload extends BulkInputStream {
     private final long limit;
     private final List<MessageDigest> digests = new ArrayList<>();
     private final List<Runnable> checks = new ArrayList<>();
+    private final MessageDigest md5 = Digests.newMd5();
+    private final Supplier<byte[]> md5Value = Lazy.of(md5::digest);
     private @Nullable ContentChecksum checksum;
     private long count;
     private boolean verified;
@@ -34,6 +40,7 @@ final class Payload extends BulkInputStream {
         this.bytes = bytes;
         this.length = length;
         this.limit = limit;
+        digests.add(md5);
         requireWithinLimit(length);
     }
 
@@ -76,8 +83,10 @@ final class Payload extends BulkInputStream {
         }
         Payload payload = new Payload(body.open(), body.length(), limit);
         if (form.matches("[0-9A-Fa-f]{64}")) {
+            MessageDigest sha256 = ChecksumAlgorithm.SHA256.start();
+            payload.digests.add(sha256);
             payload.expect(
-                    ChecksumAlgorithm.SHA256.start(),
+                    sha256::digest,
                     HexFormat.of().parseHex(form),
                     S3Error.X_AMZ_CONTENT_SHA256_MISMATCH,
                     SignatureV4.CONTENT_SHA256);
@@ -93,13 +102,12 @@ final class Payload extends BulkInputStream {
         if (!base64.matches("[A-Za-z0-9+/]{22}==")) {
             throw S3Error.INVALID_DIGEST.because("Content-MD5 must hold the MD5 of the body in base64.");
         }
-        expect(ChecksumAlgorithm.digest("MD5"), Base64.getDecoder().decode(base64), S3Error.BAD_DIGEST, "Content-MD5");
+        expect(md5Value, Base64.getDecoder().decode(base64), S3Error.BAD_DIGEST, "Content-MD5");
     }
 
-    private void expect(MessageDigest digest, byte[] expected, S3Error error, String header) {
-        digests.add(digest);
+    private void expect(Supplier<byte[]> digest, byte[] expected, S3Error error, String header) {
         checks.add(() -> {
-            if (!MessageDigest.isEqual(digest.digest(), expected)) {
+            if (!MessageDigest.isEqual(digest.get(), expected)) {
                 throw error.because("The body does not match its %s. Nothing was written.", header);
             }
         });
@@ -146,6 +154,20 @@ final class Payload extends BulkInputStream {
     /** Known once the bytes have ended. */
     Optional<ContentChecksum> checksum() {
         return Optional.ofNullable(checksum);
+    }
+
+    /** Known once the bytes have ended. */
+    String md5() {
+        return HexFormat.of().formatHex(md5Value.get());
+    }
+
+    /** Known once the bytes have ended. */
+    Digests digests() {
+        return Digests.of(md5(), checksum().map(ContentChecksum::kept).orElse(null));
+    }
+
+    DigestedBody content() {
+        return new DigestedBody(body(), this::digests);
     }
 
     /** A small body is read and checked at once, before its request touches a lease or a store. */

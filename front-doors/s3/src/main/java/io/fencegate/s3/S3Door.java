@@ -24,6 +24,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.eclipse.jetty.server.Request;
 
 /** The front door for S3 clients. It shares its port with the others, and knows its requests by their signatures. */
@@ -33,7 +34,10 @@ public final class S3Door implements FrontDoor {
     private final Predicate<Request> servedElsewhere;
     private final BucketRoutes buckets;
     private final ListRoutes listings;
-    private final ObjectRoutes objects;
+    private final CredentialGateway gateway;
+    private final ReadRoutes reads;
+    private final WriteRoutes writes;
+    private final TagRoutes tags;
     private final DeleteRoutes deletes;
     private final MultipartRoutes multipart;
     private final UploadListRoutes uploadLists;
@@ -55,8 +59,11 @@ public final class S3Door implements FrontDoor {
         this.servedElsewhere = servedElsewhere;
         buckets = new BucketRoutes(gateway);
         listings = new ListRoutes(gateway);
-        objects = new ObjectRoutes(gateway, changes, new FolderMarkers(gateway));
-        deletes = new DeleteRoutes(gateway, changes, new FolderMarkers(gateway));
+        this.gateway = gateway;
+        reads = new ReadRoutes(gateway);
+        writes = new WriteRoutes(gateway, changes);
+        tags = new TagRoutes(gateway, changes);
+        deletes = new DeleteRoutes(gateway, changes);
         multipart = new MultipartRoutes(gateway, changes, uploads);
         uploadLists = new UploadListRoutes(uploads, multipart, listings);
     }
@@ -74,7 +81,9 @@ public final class S3Door implements FrontDoor {
     public Route route(Request request) {
         try {
             Message signed = Message.of(request);
-            Message message = signed.withHeadersFromQuery(Authorization.PARAMETERS);
+            Message message = new Addressing(keys.place().bucket())
+                    .inPathStyle(signed)
+                    .withHeadersFromQuery(Authorization.PARAMETERS);
             Optional<Operation> operation = Operation.of(message);
             return new Route(
                     "S3 " + operation.map(Operation::title).orElse("none"),
@@ -98,7 +107,7 @@ public final class S3Door implements FrontDoor {
                 message,
                 new Identity(who.accessKeyId(), who.caller().in(exchange.audit()), who.lease()),
                 signer,
-                authorization.isPresigned(),
+                authorization,
                 keys,
                 lane);
     }
@@ -130,6 +139,9 @@ public final class S3Door implements FrontDoor {
 
     /** Those that change a file may have to wait for its lease. */
     private CompletableFuture<Reply> run(Operation operation, S3Request request) {
+        Stream.of("x-amz-expected-bucket-owner", "x-amz-source-expected-bucket-owner")
+                .flatMap(name -> request.message().header(name).stream())
+                .forEach(gateway::requireOwner);
         return switch (operation) {
             case LIST_BUCKETS -> completedFuture(buckets.list(request));
             case GET_BUCKET_LOCATION -> completedFuture(buckets.location(request));
@@ -137,11 +149,14 @@ public final class S3Door implements FrontDoor {
             case CREATE_BUCKET -> completedFuture(buckets.create(request));
             case LIST_OBJECTS -> completedFuture(listings.version1(request));
             case LIST_OBJECTS_V2 -> completedFuture(listings.version2(request));
-            case GET_OBJECT -> completedFuture(objects.read(request, true));
-            case HEAD_OBJECT -> completedFuture(objects.read(request, false));
-            case GET_OBJECT_TAGGING -> completedFuture(objects.tags(request));
-            case PUT_OBJECT -> objects.put(request);
-            case COPY_OBJECT -> objects.copy(request);
+            case GET_OBJECT -> completedFuture(reads.read(request, true));
+            case HEAD_OBJECT -> completedFuture(reads.read(request, false));
+            case GET_OBJECT_ATTRIBUTES -> completedFuture(reads.attributes(request));
+            case GET_OBJECT_TAGGING -> completedFuture(tags.get(request));
+            case PUT_OBJECT_TAGGING -> tags.put(request);
+            case DELETE_OBJECT_TAGGING -> tags.delete(request);
+            case PUT_OBJECT -> writes.put(request);
+            case COPY_OBJECT -> writes.copy(request);
             case DELETE_OBJECT -> deletes.one(request);
             case DELETE_OBJECTS -> deletes.many(request);
             case CREATE_MULTIPART_UPLOAD -> completedFuture(multipart.create(request));
@@ -156,6 +171,9 @@ public final class S3Door implements FrontDoor {
 
     @Override
     public Reply render(Request request, ProblemException problem) {
-        return S3Error.render(problem);
+        // AWS's SDKs count their attempts. Of any other client, nothing is known.
+        boolean first =
+                String.valueOf(request.getHeaders().get("amz-sdk-request")).matches(".*\\battempt=1\\b.*");
+        return S3Error.render(problem, !first && !request.getMethod().matches("GET|HEAD"));
     }
 }

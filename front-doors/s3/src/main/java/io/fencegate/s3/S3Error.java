@@ -29,12 +29,14 @@ import static io.fencegate.protocol.ProblemCode.UNKNOWN_ROUTE;
 import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 
 import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemCode;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.web.Reply;
 import java.io.IOException;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** S3's error codes. Each is thrown as the problem that the server counts and logs. */
@@ -56,24 +58,29 @@ enum S3Error {
     INVALID_PART_ORDER("InvalidPartOrder", 400, ProblemCode.BAD_REQUEST),
     INVALID_RANGE("InvalidRange", 416, ProblemCode.RANGE_NOT_SATISFIABLE),
     INVALID_REQUEST("InvalidRequest", 400, ProblemCode.BAD_REQUEST),
+    INVALID_TAG("InvalidTag", 400, ProblemCode.BAD_REQUEST),
     KEY_TOO_LONG_ERROR("KeyTooLongError", 400, ProblemCode.BAD_PATH),
     MALFORMED_TRAILER_ERROR("MalformedTrailerError", 400, ProblemCode.BAD_REQUEST),
     MALFORMED_XML("MalformedXML", 400, ProblemCode.BAD_REQUEST),
     MAX_MESSAGE_LENGTH_EXCEEDED("MaxMessageLengthExceeded", 400, ProblemCode.TOO_LARGE),
     METADATA_TOO_LARGE("MetadataTooLarge", 400, ProblemCode.TOO_LARGE),
     MISSING_CONTENT_LENGTH("MissingContentLength", 411, ProblemCode.BAD_REQUEST),
-    NO_SUCH_BUCKET("NoSuchBucket", 404, ProblemCode.UNKNOWN_ROUTE),
+
     NO_SUCH_KEY("NoSuchKey", 404, ProblemCode.NOT_FOUND),
     NO_SUCH_UPLOAD("NoSuchUpload", 404, ProblemCode.NOT_FOUND),
     NOT_IMPLEMENTED("NotImplemented", 501, ProblemCode.UNKNOWN_ROUTE),
-    OPERATION_ABORTED("OperationAborted", 409, ProblemCode.LOCK_HELD),
+
     OUTCOME_UNKNOWN("OutcomeUnknown", 504, ProblemCode.OUTCOME_UNKNOWN),
     PRECONDITION_FAILED("PreconditionFailed", 412, ProblemCode.PRECONDITION_FAILED),
     REQUEST_TIME_TOO_SKEWED("RequestTimeTooSkewed", 403, ProblemCode.UNAUTHORIZED),
     SERVICE_UNAVAILABLE("ServiceUnavailable", 503, ProblemCode.UNAVAILABLE),
     SIGNATURE_DOES_NOT_MATCH("SignatureDoesNotMatch", 403, ProblemCode.UNAUTHORIZED),
+    SLOW_DOWN("SlowDown", 503, ProblemCode.LOCK_HELD),
     STORAGE_FULL("StorageFull", 400, ProblemCode.STORAGE_FULL),
     X_AMZ_CONTENT_SHA256_MISMATCH("XAmzContentSHA256Mismatch", 400, ProblemCode.BAD_DIGEST);
+
+    private static final Pattern NOTHING_DONE =
+            Pattern.compile("Nothing was (written|deleted|written or deleted|changed)\\.");
 
     /** The cause of a problem for which S3 has a code of its own. */
     private static final class Chosen extends RuntimeException {
@@ -119,7 +126,8 @@ enum S3Error {
             case UNAUTHORIZED -> INVALID_ACCESS_KEY_ID;
             case NOT_FOUND -> NO_SUCH_KEY;
             case UNKNOWN_ROUTE, METHOD_NOT_ALLOWED -> NOT_IMPLEMENTED;
-            case LOCK_HELD -> OPERATION_ABORTED;
+            // Never 409: Rust's object_store takes that for a file that exists.
+            case LOCK_HELD -> SLOW_DOWN;
             case WRITE_CONFLICT -> CONDITIONAL_REQUEST_CONFLICT;
             case PRECONDITION_FAILED -> PRECONDITION_FAILED;
             case TOO_LARGE -> ENTITY_TOO_LARGE;
@@ -132,17 +140,31 @@ enum S3Error {
         };
     }
 
-    /** The headers are for answers to HEAD, which have no body. */
-    static Reply render(ProblemException failure) {
+    /**
+     * The headers are for answers to HEAD, which have no body.
+     *
+     * @param mayBeRepeat whether the client may have sent the same change before, and lost the answer
+     */
+    static Reply render(ProblemException failure, boolean mayBeRepeat) {
         S3Error error = of(failure);
         String id = Secrets.random();
+        String message = Text.oneLine(failure.getMessage()).replaceAll("[\\x{FFFE}\\x{FFFF}]", "?");
+        if (mayBeRepeat) {
+            message = NOTHING_DONE
+                    .matcher(message)
+                    .replaceAll("This attempt changed nothing, but an earlier one whose answer was lost may have.");
+        }
         return XmlWriter.error()
                 .add("Code", error.code)
-                .add("Message", Text.oneLine(failure.getMessage()).replaceAll("[\\x{FFFE}\\x{FFFF}]", "?"))
+                .add("Message", message)
                 .add("RequestId", id)
                 .reply(error.status)
                 .header("x-amz-request-id", id)
                 .header("x-amz-error-code", error.code)
+                .header(
+                        "x-amz-error-message",
+                        message.substring(0, Math.min(message.length(), Limits.HEADER_VALUE_CHARS))
+                                .replaceAll("[^ -~]", "?"))
                 .header(Headers.PROBLEM, failure.code().code());
     }
 }

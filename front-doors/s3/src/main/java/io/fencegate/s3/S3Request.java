@@ -5,20 +5,22 @@ import static java.util.Objects.requireNonNull;
 
 import io.fencegate.common.Identity;
 import io.fencegate.common.MemoryBudget;
-import io.fencegate.gateway.ByteRange;
 import io.fencegate.gateway.KeyChanges;
 import io.fencegate.gateway.Preconditions;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.Digests;
 import io.fencegate.web.Admission;
 import io.fencegate.web.ConditionHeaders;
 import io.fencegate.web.Exchange;
 import io.fencegate.web.Reply;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A request whose signature is right, and the parts of it that several operations read. */
 record S3Request(
@@ -26,7 +28,7 @@ record S3Request(
         Message message,
         Identity who,
         SignatureV4 signer,
-        boolean presigned,
+        Authorization authorization,
         Keys keys,
         Admission.Lane lane)
         implements KeyChanges.Sender<Reply> {
@@ -68,13 +70,21 @@ record S3Request(
                 throw S3Error.NOT_IMPLEMENTED.because("Send %s as a header, not in the URL.", name);
             }
         }
-        return Etags.unmarked(new ConditionHeaders(exchange).conditions(prefix));
+        return new ConditionHeaders(exchange).conditions(prefix);
     }
 
-    @Nullable
-    ByteRange range() {
-        ByteRange sent = new ConditionHeaders(exchange).range();
-        return sent == null ? null : new ByteRange(sent.first(), sent.last(), Etags.unmarked(sent.ifRange()));
+    /** The MD5s that its conditions may mean. A PUT is answered with one, where a listing may show another ETag. */
+    Set<String> md5sInConditions() {
+        return message.headers().entrySet().stream()
+                .filter(header -> header.getKey().matches("(x-amz-copy-source-)?if-.*"))
+                .flatMap(header -> Stream.of(header.getValue().split("[\", ]", -1)))
+                .filter(Digests::isLikeMd5)
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** Whether its key is only the name or the marker of a folder above all that its API key may see. */
+    boolean isAboveOwn() {
+        return keys.leadsToOwn(message.key(), who.caller());
     }
 
     /** What a write expects of the file that it replaces. As in S3, If-Match on no file is {@code NoSuchKey}. */

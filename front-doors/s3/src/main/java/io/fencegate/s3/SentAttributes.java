@@ -6,10 +6,12 @@ import io.fencegate.protocol.RefusedException;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.AttributeChanges.Reset;
 import io.fencegate.storage.Attributes;
+import io.fencegate.storage.S3Headers;
 import io.fencegate.web.StorableHeaders;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,15 +23,15 @@ import java.util.stream.Stream;
 /** Reads what a write says of its file. */
 record SentAttributes(Message message) {
     static final String METADATA = "x-amz-meta-";
+    static final String STANDARD = "STANDARD";
 
     /** As in S3, these replace all of the old version's headers and metadata. */
     AttributeChanges replacing() {
-        for (String name : List.of("expires", "content-range")) {
-            if (message.header(name).isPresent()) {
-                throw S3Error.NOT_IMPLEMENTED.because(
-                        "Fencegate does not support %s in a write. Nothing was written.", name);
-            }
+        if (message.header("content-range").isPresent()) {
+            throw S3Error.NOT_IMPLEMENTED.because(
+                    "Fencegate does not support content-range in a write. Nothing was written.");
         }
+
         Map<ContentHeader, String> headers = new EnumMap<>(ContentHeader.class);
         for (ContentHeader header : ContentHeader.values()) {
             message.header(header.headerName().toLowerCase(Locale.ROOT))
@@ -42,9 +44,9 @@ record SentAttributes(Message message) {
                 metadata.put(StorableHeaders.metadataName(METADATA, name), StorableHeaders.value(name, value));
             }
         });
-        Set<Reset> resets = protectionResets();
+        Set<Reset> resets = resets();
         resets.add(Reset.ATTRIBUTES);
-        AttributeChanges changes = new AttributeChanges(headers, metadata, resets);
+        AttributeChanges changes = new AttributeChanges(headers, metadata, resets, s3Headers(true));
         try {
             changes.applyTo(Attributes.NONE);
         } catch (RefusedException tooLarge) {
@@ -65,20 +67,55 @@ record SentAttributes(Message message) {
 
     /** Those of a copy: its source's, unless the request replaces them. */
     AttributeChanges ofCopy() {
-        only("x-amz-tagging-directive", "COPY");
-        return only("x-amz-metadata-directive", "COPY", "REPLACE")
-                        .filter("REPLACE"::equals)
-                        .isPresent()
+        AttributeChanges sent = replaces("x-amz-metadata-directive")
                 ? replacing()
-                : new AttributeChanges(Map.of(), Map.of(), protectionResets());
+                : new AttributeChanges(Map.of(), Map.of(), resets(), s3Headers(false));
+        Set<Reset> resets = new HashSet<>(sent.resets());
+        Map<String, String> asked = new HashMap<>(sent.s3Headers());
+        if (replaces("x-amz-tagging-directive")) {
+            asked.putIfAbsent(S3Headers.TAGS, "");
+        } else {
+            asked.remove(S3Headers.TAGS);
+            resets.add(Reset.TAGS);
+        }
+        return new AttributeChanges(sent.headers(), sent.metadata(), resets, asked);
     }
 
-    /** Only an ACL that grants nothing, and only the standard storage class, can be asked for. */
-    Set<Reset> protectionResets() {
+    private boolean replaces(String directive) {
+        return only(directive, "COPY", "REPLACE").filter("REPLACE"::equals).isPresent();
+    }
+
+    /** Only an ACL that grants nothing can be asked for. Every store has the standard storage class. */
+    Set<Reset> resets() {
         Set<Reset> resets = EnumSet.noneOf(Reset.class);
         only("x-amz-acl", "private", "bucket-owner-full-control").ifPresent(acl -> resets.add(Reset.GRANTS));
-        only("x-amz-storage-class", "STANDARD").ifPresent(standard -> resets.add(Reset.STORAGE_CLASS));
+        message.header(S3Headers.STORAGE_CLASS)
+                .filter(STANDARD::equals)
+                .ifPresent(standard -> resets.add(Reset.STORAGE_CLASS));
         return resets;
+    }
+
+    /** What only S3 storage can keep. A copy takes its Expires from the request only along with the other headers. */
+    private Map<String, String> s3Headers(boolean withExpires) {
+        Map<String, String> asked = new HashMap<>();
+        message.headers().forEach((name, value) -> {
+            boolean chosen = name.startsWith(S3Headers.ENCRYPTION)
+                    || name.equals(S3Headers.REDIRECT)
+                    || (name.equals(S3Headers.EXPIRES) && withExpires)
+                    || (name.equals(S3Headers.STORAGE_CLASS) && !value.equals(STANDARD));
+            if (chosen && !value.isEmpty()) {
+                asked.put(name, StorableHeaders.value(name, value));
+            }
+        });
+        String kind =
+                only(S3Headers.ENCRYPTION, "AES256", "aws:kms", "aws:kms:dsse").orElse("");
+        if (!kind.startsWith("aws:kms") && asked.containsKey(S3Headers.ENCRYPTION + "-aws-kms-key-id")) {
+            throw S3Error.INVALID_ARGUMENT.because(
+                    "A KMS key needs %s: aws:kms. Nothing was written.", S3Headers.ENCRYPTION);
+        }
+        message.header(S3Headers.TAGS)
+                .ifPresent(tags -> asked.put(S3Headers.TAGS, S3Headers.ofTags(TagRoutes.parse(tags))));
+        return asked;
     }
 
     private Optional<String> only(String header, String... supported) {

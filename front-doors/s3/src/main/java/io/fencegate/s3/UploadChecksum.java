@@ -14,8 +14,8 @@ import java.util.Optional;
  * @param fullObject whether it is the CRC of all bytes. Otherwise it is <i>composite</i>: the checksum of the parts' checksums.
  */
 record UploadChecksum(ChecksumAlgorithm algorithm, boolean fullObject) {
-    private static final String FULL_OBJECT = "FULL_OBJECT";
-    private static final String COMPOSITE = "COMPOSITE";
+    static final String FULL_OBJECT = "FULL_OBJECT";
+    static final String COMPOSITE = "COMPOSITE";
 
     /** The type is that of {@code x-amz-checksum-type}. */
     static UploadChecksum of(ChecksumAlgorithm algorithm, Optional<String> type) {
@@ -48,7 +48,7 @@ record UploadChecksum(ChecksumAlgorithm algorithm, boolean fullObject) {
         MessageDigest composite = algorithm.start();
         byte[] whole = algorithm.start().digest();
         for (UploadedPart part : parts) {
-            byte[] own = ContentChecksum.of(part)
+            byte[] own = ContentChecksum.of(part.digests())
                     .filter(checksum -> checksum.algorithm() == algorithm)
                     .orElseThrow(() -> S3Error.INVALID_REQUEST.because(
                             "Part %d has no %s, so that of the whole cannot be checked. Name the algorithm when the upload begins.",

@@ -6,6 +6,7 @@ import io.fencegate.gateway.multipart.MultipartUploads;
 import io.fencegate.gateway.multipart.UploadedPart;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.internal.Text;
+import io.fencegate.storage.S3Headers;
 import io.fencegate.web.Reply;
 import java.time.Duration;
 import java.util.Collection;
@@ -38,10 +39,10 @@ record UploadListRoutes(MultipartUploads uploads, MultipartRoutes changes, ListR
         for (UploadedPart part : page) {
             xml.start("Part")
                     .add("PartNumber", part.number())
-                    .add("LastModified", part.modified())
-                    .add("ETag", Etags.shown(part.id()))
+                    .add("LastModified", part.item().modified())
+                    .add("ETag", XmlWriter.quoted(part.etag()))
                     .add("Size", part.size());
-            ContentChecksum.of(part)
+            ContentChecksum.of(part.digests())
                     .ifPresent(checksum -> xml.add(checksum.algorithm().element(), checksum.base64()));
             xml.end();
         }
@@ -95,7 +96,11 @@ record UploadListRoutes(MultipartUploads uploads, MultipartRoutes changes, ListR
     }
 
     private static XmlWriter describe(XmlWriter xml, String key, MultipartUpload upload) {
-        xml.add("Key", key).add("UploadId", upload.id()).add("StorageClass", "STANDARD");
+        xml.add("Key", key)
+                .add("UploadId", upload.id())
+                .add(
+                        "StorageClass",
+                        upload.changes().s3Headers().getOrDefault(S3Headers.STORAGE_CLASS, SentAttributes.STANDARD));
         UploadChecksum.of(upload)
                 .ifPresent(
                         kind -> xml.add("ChecksumAlgorithm", kind.algorithm()).add("ChecksumType", kind.type()));

@@ -36,6 +36,11 @@ final class XmlWriter {
         return new XmlWriter("Error", "");
     }
 
+    /** An ETag as S3 shows it, in XML and in headers. */
+    static String quoted(String etag) {
+        return '"' + etag + '"';
+    }
+
     /** What every answer starts with. */
     static Reply beginning() {
         return Reply.of(200, MEDIA_TYPE, DECLARATION.getBytes(UTF_8));

@@ -91,7 +91,7 @@ class ParserFuzzTest {
                 attempt.accept(new Random(new SplittableRandom(seed).nextLong()));
             } catch (RefusedException refusal) {
                 refused++;
-                Reply reply = S3Error.render(refusal);
+                Reply reply = S3Error.render(refusal, true);
                 assertThat(reply.status()).as("seed %d", seed).isIn(400, 403, 411, 501);
                 assertThat(XmlElement.parse(reply.body().readUpTo(Integer.MAX_VALUE), "Error")
                                 .required("Code"))

@@ -92,7 +92,8 @@ record EditGroupRoute(Edits edits) {
                 edit.kind() == null ? JsonEdit.forMediaType(requireNonNullElse(type, "")) : edits.handler(edit.kind());
         AttributeChanges changes = type == null
                 ? AttributeChanges.NONE
-                : AttributeChanges.NONE.with(ContentHeader.TYPE, StorableHeaders.value("contentType", type));
+                : AttributeChanges.NONE.with(
+                        ContentHeader.TYPE, StorableHeaders.value("contentType", StorableHeaders.bytesOf(type)));
         return new Parsed(
                 new Edit(
                         request.caller(),

@@ -4,6 +4,7 @@ import io.fencegate.gateway.Read;
 import io.fencegate.gateway.edit.Edit;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.WriterInfo;
 import io.fencegate.protocol.internal.Urls;
@@ -50,7 +51,8 @@ final class FileReplies {
 
     static Reply of(ListPage page) {
         List<FileListing.Entry> files = page.files().stream()
-                .map(file -> new FileListing.Entry(file.path(), file.size(), file.modified(), file.writer()))
+                .map(file -> new FileListing.Entry(
+                        FilePath.ofKey(file.path()).orElseThrow().value(), file.size(), file.modified(), file.writer()))
                 .toList();
         return Reply.json(200, new FileListing(files, page.folders(), page.skipped(), page.cursor()));
     }

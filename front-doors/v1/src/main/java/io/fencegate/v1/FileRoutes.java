@@ -21,6 +21,7 @@ import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.CopySource;
+import io.fencegate.storage.DigestedBody;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.Written;
 import io.fencegate.web.Admission;
@@ -53,7 +54,7 @@ record FileRoutes(Gateway gateway, Edits edits) {
     }
 
     private Reply list(ApiRequest request) {
-        Query query = request.exchange().query("prefix", "delimiter", "cursor", "limit");
+        Query query = request.exchange().query("prefix", "delimiter", "cursor", "limit", "markers");
         if (!query.text("delimiter").matches("/?")) {
             throw BAD_REQUEST.because("The only delimiter is /.");
         }
@@ -61,7 +62,9 @@ record FileRoutes(Gateway gateway, Edits edits) {
                 query.text("prefix"),
                 !query.text("delimiter").isEmpty(),
                 query.text("cursor"),
-                query.limit(Limits.PAGE_SIZE));
+                query.limit(Limits.PAGE_SIZE),
+                "",
+                query.flag("markers", false));
         Reply page = FileReplies.of(gateway.list(request.caller(), wanted, request.optionalToken()));
         request.exchange().memory().add(page.body().length());
         return page;
@@ -85,7 +88,7 @@ record FileRoutes(Gateway gateway, Edits edits) {
                 request.caller(),
                 path,
                 request.token(),
-                headers.body(),
+                DigestedBody.of(headers.body()),
                 headers.attributeChanges(),
                 headers.conditions().on(path),
                 headers.idempotencyKey());

@@ -27,8 +27,8 @@ record S3CredentialsRoute(Gateway gateway, S3Keys keys, BucketPrefix place) {
         if (token != null) {
             gateway.settleFolders(token);
         }
-        S3Keys.Credentials issued = keys.issue(request.caller(), token);
         HttpURI asked = request.exchange().request().getHttpURI();
+        S3Keys.Credentials issued = keys.issue(request.caller(), token, asked.getHost());
         URI endpoint = URI.create(asked.getScheme() + "://" + asked.getAuthority());
         return Reply.json(
                         200,

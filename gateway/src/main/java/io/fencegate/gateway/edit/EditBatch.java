@@ -24,6 +24,7 @@ import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Attribution;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeLog;
+import io.fencegate.storage.DigestedBody;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
@@ -163,7 +164,7 @@ final class EditBatch {
         String type = content == null && edit.handler().editsJson()
                 ? "application/json"
                 : requireNonNull((content == null ? next : old).header(ContentHeader.TYPE));
-        changes = changes.then(edit.changes()).with(ContentHeader.TYPE, type);
+        changes = changes.forOtherBytes().then(edit.changes()).with(ContentHeader.TYPE, type);
         content = edited;
         revision++;
         editors.push(edit.caller().name());
@@ -188,8 +189,8 @@ final class EditBatch {
                 ChangeType.EDIT,
                 new WriterInfo(editors.getFirst(), fence.owner(), fence.number(), now),
                 editors.stream().distinct().skip(1).limit(ChangeLog.OTHER_KEYS).toList());
-        return Optional.of(
-                new NewVersion(new Body.Bytes(requireNonNull(content)), changes, null, newKeys, applied.mark(), by));
+        return Optional.of(new NewVersion(
+                DigestedBody.of(new Body.Bytes(requireNonNull(content))), changes, null, newKeys, applied.mark(), by));
     }
 
     boolean hasChanged() {

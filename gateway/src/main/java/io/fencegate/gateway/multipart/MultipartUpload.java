@@ -25,7 +25,7 @@ public record MultipartUpload(String id, FilePath path, Instant created, Attribu
             AttributeChanges changes,
             String checksum,
             @Nullable LeaseDigest lease) {
-        static final int FORMAT = 2;
+        static final int FORMAT = 3;
         static final String NAME = "upload.json";
     }
 }

@@ -1,5 +1,6 @@
 package io.fencegate.gateway.multipart;
 
+import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
 import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
@@ -20,6 +21,8 @@ import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.DigestedBody;
+import io.fencegate.storage.Digests;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.UploadArea;
@@ -28,12 +31,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -64,10 +67,19 @@ public final class MultipartUploads {
 
     /** Begins an upload, and gives its id. */
     public String begin(Identity who, FilePath path, AttributeChanges changes, String checksum) {
+        if (path.isMarker()) {
+            throw BAD_PATH.because("The marker of a folder cannot be uploaded in parts.");
+        }
         gateway.requireChangeable(who, ChangeType.WRITE, List.of(path));
         String id = newId();
         var manifest = new Manifest(Manifest.FORMAT, path.value(), Instant.now(), changes, checksum, who.lease());
-        area.put(folder(who, id), path, null, new Body.Bytes(Json.bytes(manifest)), () -> Manifest.NAME);
+        area.put(
+                folder(who, id),
+                path,
+                null,
+                changes.s3Headers(),
+                new Body.Bytes(Json.bytes(manifest)),
+                () -> Manifest.NAME);
         return id;
     }
 
@@ -104,34 +116,32 @@ public final class MultipartUploads {
     /** The version of a file that a part is copied from. */
     public record Source(FilePath path, FileInfo version) {}
 
-    /**
-     * Stores a part of an upload that was just {@linkplain #find found}, in place of any earlier one of its number, and gives the part's id.
-     *
-     * @param checksum asked once the body has ended
-     */
-    public String addPart(
-            Identity who,
-            MultipartUpload upload,
-            int number,
-            @Nullable Source source,
-            Body body,
-            Supplier<String> checksum) {
+    /** Stores a part of an upload that was just {@linkplain #find found}, in place of any earlier one of its number. Its digests must include an MD5. */
+    public void addPart(
+            Identity who, MultipartUpload upload, int number, @Nullable Source source, DigestedBody content) {
+
         String id = newId();
         String folder = folder(who, upload.id());
         if (source != null) {
             // First, so that no copied part is ever there without it.
             var copied = new PartSource(
                     PartSource.FORMAT, source.path().value(), source.version().etag());
-            area.put(folder, upload.path(), null, new Body.Bytes(Json.bytes(copied)), () -> copied.name(number, id));
+            area.put(
+                    folder,
+                    upload.path(),
+                    null,
+                    Map.of(),
+                    new Body.Bytes(Json.bytes(copied)),
+                    () -> copied.name(number, id));
         }
         area.put(
                 folder,
                 upload.path(),
                 source == null ? null : source.path(),
-                body,
-                () -> UploadedPart.name(number, id, checksum.get()));
+                upload.changes().s3Headers(),
+                content.body(),
+                () -> UploadedPart.name(number, id, content.digests().get()));
         removeEarlier(folder, number, id);
-        return id;
     }
 
     /** A part goes before the item that names its source. */
@@ -171,19 +181,22 @@ public final class MultipartUploads {
         return listed;
     }
 
+    /** The parts to join, in their order, and the checksum that they come to if the upload has one. */
+    public record Choice(List<UploadedPart> parts, Digests.@Nullable Checksum checksum) {}
+
     /**
      * Joins parts into the file, and removes the upload. A repeat gets the first answer for as long as its result is the file's
      * present version, also after the lease has ended.
      *
      * @param request stands for the chosen parts, so that only the same request counts as a repeat
-     * @param choose picks from the stored parts those to join, in their order, or refuses by throwing
+     * @param choose picks from the stored parts those to join, or refuses by throwing
      */
     public Written complete(
             Identity who,
             FilePath path,
             String id,
             String request,
-            BiFunction<MultipartUpload, List<UploadedPart>, List<UploadedPart>> choose,
+            BiFunction<MultipartUpload, List<UploadedPart>, Choice> choose,
             ChangeCondition expected) {
         String idempotencyKey = id + "\0" + request;
         // A refusal is not audited until it is clear that this is no repeat.
@@ -193,9 +206,14 @@ public final class MultipartUploads {
         try {
             MultipartUpload upload = find(unaudited, path, id);
             List<UploadArea.Item> items = items(who, upload);
-            List<UploadedPart> parts = choose.apply(upload, partsAmong(items));
-            written =
-                    join(unaudited, upload, parts, sources(unaudited, upload, parts, items), expected, idempotencyKey);
+            Choice choice = choose.apply(upload, partsAmong(items));
+            written = join(
+                    unaudited,
+                    upload,
+                    choice,
+                    sources(unaudited, upload, choice.parts(), items),
+                    expected,
+                    idempotencyKey);
         } catch (RefusedException refusal) {
             Written first = gateway.writtenWith(who, path, idempotencyKey).orElseThrow(() -> refusal);
             audited.clear();
@@ -235,18 +253,21 @@ public final class MultipartUploads {
     private Written join(
             Identity who,
             MultipartUpload upload,
-            List<UploadedPart> parts,
+            Choice choice,
             List<FilePath> sources,
             ChangeCondition expected,
             String idempotencyKey) {
         String folder = folder(who, upload.id());
-        List<UploadArea.Item> items = parts.stream().map(UploadedPart::item).toList();
+        List<UploadArea.Item> items =
+                choice.parts().stream().map(UploadedPart::item).toList();
         try (JoinedParts joined = new JoinedParts(
                 items, item -> area.open(folder, item.name()).orElseThrow(() -> Failures.partGone(upload.path())))) {
             return gateway.put(
                     who,
                     upload.path(),
-                    new Body.Parts(folder, items, sources, joined),
+                    new DigestedBody(
+                            new Body.Parts(folder, items, sources, joined),
+                            () -> UploadedPart.digestsOf(choice.parts(), choice.checksum())),
                     upload.changes(),
                     expected,
                     idempotencyKey);

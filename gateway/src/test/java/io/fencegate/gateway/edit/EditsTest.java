@@ -38,6 +38,7 @@ import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.Body;
 import io.fencegate.storage.By;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.DigestedBody;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileStore;
@@ -274,7 +275,8 @@ class EditsTest {
                 () -> gateway.fence(outsider, PATH),
                 () -> gateway.read(outsider, new Read.Request(PATH, false, Preconditions.NONE, null), token)));
         for (Caller caller : List.of(reader, outsider)) {
-            calls.add(() -> gateway.put(caller, PATH, token, body, AttributeChanges.NONE, ChangeCondition.NONE, null));
+            calls.add(() -> gateway.put(
+                    caller, PATH, token, DigestedBody.of(body), AttributeChanges.NONE, ChangeCondition.NONE, null));
             calls.add(() -> gateway.delete(caller, PATH, token, ChangeCondition.NONE));
             calls.add(() -> edits.submit(appendBy(caller, token, null, null), body, memory.open(), () -> false)
                     .join());

@@ -2,6 +2,7 @@ package io.fencegate.locks.table;
 
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Scan;
+import io.fencegate.protocol.FilePath;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -12,7 +13,14 @@ import java.util.function.Consumer;
  * the holders and earlier waiters of its own group only once they use up its permits.
  */
 record GrantRule(Index<Lease> leases, Index<Waiter> waiters) {
-    /** A request that has no place in the queue yet comes after all tickets. */
+    /**
+     * A request that has no place in the queue yet comes after all tickets, unless it is for the marker of one folder. A job writes
+     * the markers of the folders above its lease, and would otherwise wait for those who wait for it.
+     */
+    static long ticketOfNewRequest(LockSet wanted) {
+        return wanted.names().size() == 1 && wanted.names().get(0).endsWith("/" + FilePath.MARKER) ? 0 : Long.MAX_VALUE;
+    }
+
     boolean allows(LockSet wanted, long ticket) {
         return wanted.names().stream().allMatch(name -> isFree(name, wanted, ticket));
     }

@@ -382,7 +382,9 @@ function commands.Acquire(request)
   if not place and not has_room(request.share) then
     return NO_ROOM
   end
-  if may_have(request, place and place.ticket or 8e15) then
+  -- As GrantRule.ticketOfNewRequest
+  local is_marker = #request.names == 1 and request.names[1]:find('/%.fencegate%-folder$')
+  if may_have(request, place and place.ticket or is_marker and 0 or 8e15) then
     -- A waiter that becomes a holder frees nothing. A kept lease that shares its names gives its id up.
     if place then
       unqueue(place)

@@ -141,8 +141,18 @@ public record ResilientFileStore(FileStore store, ResiliencePolicy policy, Queue
     }
 
     @Override
-    public boolean removeMarker(FilePath folder) {
-        return policy.call("delete", () -> store.removeMarker(folder));
+    public StagedChange<Boolean> stageTags(FilePath path, Fence fence, Map<String, String> tags) {
+        return asOneCall(policy.begin("write"), () -> store.stageTags(path, fence, tags));
+    }
+
+    @Override
+    public FileInfo withDigests(FilePath path, FileInfo version) {
+        return policy.call("stat", () -> store.withDigests(path, version));
+    }
+
+    @Override
+    public void requireOwner(String account) {
+        run("stat", () -> store.requireOwner(account));
     }
 
     @Override

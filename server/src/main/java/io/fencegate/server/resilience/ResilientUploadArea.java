@@ -5,6 +5,7 @@ import io.fencegate.storage.Body;
 import io.fencegate.storage.UploadArea;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -12,9 +13,15 @@ import org.jspecify.annotations.Nullable;
 /** An upload area behind its store's {@link ResiliencePolicy} and limits. */
 record ResilientUploadArea(UploadArea area, ResilientFileStore limits) implements UploadArea {
     @Override
-    public void put(String upload, FilePath target, @Nullable FilePath source, Body body, Supplier<String> name) {
+    public void put(
+            String upload,
+            FilePath target,
+            @Nullable FilePath source,
+            Map<String, String> s3Headers,
+            Body body,
+            Supplier<String> name) {
         limits.beginWrite(body).last(() -> {
-            area.put(upload, target, source, body, name);
+            area.put(upload, target, source, s3Headers, body, name);
             return true;
         });
     }

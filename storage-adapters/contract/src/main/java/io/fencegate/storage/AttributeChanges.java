@@ -1,6 +1,7 @@
 package io.fencegate.storage;
 
 import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.Limits;
@@ -8,13 +9,19 @@ import io.fencegate.protocol.RefusedException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The {@link Attributes} that a change sets. An empty value removes one, and those that are not named stay.
  *
  * @param resets what the new version does not take over from the old one
+ * @param s3Headers the {@link S3Headers} that it asks for. Uploads of formats 1 and 2 were stored without them.
  */
-public record AttributeChanges(Map<ContentHeader, String> headers, Map<String, String> metadata, Set<Reset> resets) {
+public record AttributeChanges(
+        Map<ContentHeader, String> headers,
+        Map<String, String> metadata,
+        Set<Reset> resets,
+        @Nullable Map<String, String> s3Headers) {
     public static final AttributeChanges NONE = new AttributeChanges(Map.of(), Map.of());
 
     /** Something that a write keeps, unless it is told not to. None of them weakens encryption or access. */
@@ -23,13 +30,32 @@ public record AttributeChanges(Map<ContentHeader, String> headers, Map<String, S
         ATTRIBUTES,
         /** The grants of an ACL on S3. */
         GRANTS,
+        /** The tags on S3, if the version is a copy of an object that has tags of its own. */
+        TAGS,
         /** The storage class on S3. */
         STORAGE_CLASS
     }
 
     /** Changes that reset nothing. */
     public AttributeChanges(Map<ContentHeader, String> headers, Map<String, String> metadata) {
-        this(headers, metadata, Set.of());
+        this(headers, metadata, Set.of(), Map.of());
+    }
+
+    @Override
+    public Map<String, String> s3Headers() {
+        return requireNonNullElse(s3Headers, Map.of());
+    }
+
+    /** Whether they are a reason to copy a file onto itself. */
+    public boolean renewsTheFile() {
+        return resets.contains(Reset.ATTRIBUTES)
+                || resets.contains(Reset.STORAGE_CLASS)
+                || !s3Headers().isEmpty();
+    }
+
+    /** These changes, for a file whose bytes are then changed again. */
+    public AttributeChanges forOtherBytes() {
+        return new AttributeChanges(headers, Attributes.forOtherBytes(metadata), resets, s3Headers);
     }
 
     /**
@@ -53,9 +79,10 @@ public record AttributeChanges(Map<ContentHeader, String> headers, Map<String, S
         return next;
     }
 
-    /** These changes, and then the later ones. These must reset nothing. */
+    /** These changes, and then the later ones. These must reset nothing, and ask nothing of S3. */
     public AttributeChanges then(AttributeChanges later) {
-        return new AttributeChanges(overlaid(headers, later.headers), overlaid(metadata, later.metadata), later.resets);
+        return new AttributeChanges(
+                overlaid(headers, later.headers), overlaid(metadata, later.metadata), later.resets, later.s3Headers);
     }
 
     /** These changes, and then this one. */

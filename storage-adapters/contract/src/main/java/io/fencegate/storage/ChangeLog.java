@@ -120,8 +120,13 @@ public record ChangeLog(List<Entry> entries, @Nullable Entry pending) {
         return pending == null ? this : plus(pending.doubted(true));
     }
 
+    /** Whether the pending change would have left this file or, for null, none. */
+    public boolean isPendingResult(@Nullable FileInfo current) {
+        return pending != null && (current == null ? pending.isDelete() : pending.made(current));
+    }
+
     private ChangeLog decided(@Nullable FileInfo current) {
-        if (pending != null && (current == null ? pending.isDelete() : pending.made(current))) {
+        if (pending != null && isPendingResult(current)) {
             return plus(pending);
         }
         // Even the old file proves nothing, because someone may have put it back.

@@ -1,10 +1,13 @@
 package io.fencegate.storage;
 
+import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.internal.Text;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Picks the first few children of one folder that follow a position. Children are ordered by their <i>key</i>: the
@@ -28,9 +31,18 @@ public final class ChildSelection {
     private final String prefix;
     private final String after;
     private final int limit;
+    private final boolean marked;
     private final NavigableMap<String, Child> first = new TreeMap<>(Text.BYTE_ORDER);
+    private @Nullable Child marker;
 
-    ChildSelection(String prefix, String after, int limit) {
+    /**
+     * Picks from the root, which has no marker, or from a folder below it.
+     *
+     * @param marked whether the folder can have a marker. That is kept apart from the children, because its key comes before theirs.
+     */
+    ChildSelection(String prefix, String after, int limit, boolean marked) {
+        this.marked = marked;
+
         this.prefix = prefix;
         this.after = after;
         this.limit = limit;
@@ -48,7 +60,9 @@ public final class ChildSelection {
 
     /** Takes a child in, if it is among the first. Children may come in any order, and more than once. */
     public void offer(Child child) {
-        if (child.name().startsWith(prefix) && follows(child.key(), after)) {
+        if (marked && child.kind() == Kind.FILE && child.name().equals(FilePath.MARKER)) {
+            marker = child;
+        } else if (child.name().startsWith(prefix) && follows(child.key(), after)) {
             first.put(child.key(), child);
             if (first.size() > limit) {
                 first.pollLastEntry();
@@ -58,8 +72,14 @@ public final class ChildSelection {
 
     /** Whether no child is wanted that has this name or a later one. */
     public boolean endsBefore(String name) {
-        return (first.size() == limit && follows(name, first.lastKey()))
+        boolean awaitsMarker = prefix.isEmpty() && after.isEmpty() && !follows(name, FilePath.MARKER);
+        return (first.size() == limit && follows(name, first.lastKey()) && !awaitsMarker)
                 || (follows(name, prefix) && !name.startsWith(prefix));
+    }
+
+    /** Sure to be found only by a selection from the folder's beginning. */
+    Optional<Child> marker() {
+        return Optional.ofNullable(marker);
     }
 
     Collection<Child> children() {

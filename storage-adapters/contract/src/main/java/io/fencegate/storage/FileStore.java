@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Once any method has admitted a fence on a path, no change under an older fence ever takes effect there, however
  * long its process was stalled and at whatever point. A change has two steps: it is staged here, and applied by
- * {@link StagedChange#commit}.
+ * {@link StagedChange#commit}. The {@linkplain FilePath#isMarker marker} of a folder is a file like any other, except in listings.
  *
  * <p>No method of this interface changes a file. Beside the failures that it names, each can fail with:
  *
@@ -49,6 +49,11 @@ public interface FileStore extends AutoCloseable {
      */
     Optional<OpenFile> open(FilePath path, Span span);
 
+    /** That version of the file, with all the {@link Digests} that are kept of it. On S3, that can take a request. */
+    default FileInfo withDigests(FilePath path, FileInfo version) {
+        return version;
+    }
+
     /** As {@link #raise} and then {@link #open} of the whole file, which a store may be able to do at once. */
     default Optional<OpenFile> raiseAndOpen(FilePath path, Fence fence) {
         raise(path, fence);
@@ -65,7 +70,7 @@ public interface FileStore extends AutoCloseable {
      * the condition accepted, or fails. The fence is raised before a condition's refusal is passed on, and otherwise by
      * the commit at the latest, which may then be the first to find the token stale.
      *
-     * <p>The new version keeps the {@link Attributes} that it does not set, and all of the store's own protections:
+     * <p>The new version keeps the {@link Attributes} that it does not set, and the store's own protections, unless it asks for others:
      * encryption, tags, storage class, owner, group, permissions, ACL, redundancy and extended attributes. A new file
      * gets those that a direct create in its folder would give it. The owner is kept only where this process may set it.
      *
@@ -131,11 +136,22 @@ public interface FileStore extends AutoCloseable {
     Map<String, String> tags(FilePath path);
 
     /**
-     * Removes the empty object with which another tool has marked the folder on S3, if there is one. That is no file, so this needs no fence. Says whether there was one.
+     * Raises the fence, and prepares to replace the file's tags. The commit says whether it has changed anything.
      *
-     * @throws RefusedException with {@code bad-path}, if the object holds bytes
+     * @throws RefusedException with {@code stale-token} if the path's fence is newer, and with {@code not-found} if there is no file
+     * @throws StoreRefusedException if the store cannot keep these tags
      */
-    boolean removeMarker(FilePath folder);
+    default StagedChange<Boolean> stageTags(FilePath path, Fence fence, Map<String, String> tags) {
+        S3Headers.requireNone(Map.of(S3Headers.TAGS, S3Headers.ofTags(tags)));
+        raise(path, fence);
+        if (stat(path).isEmpty()) {
+            throw Failures.notFound(path);
+        }
+        return new StagedChange<>(() -> false, () -> {});
+    }
+
+    /** Fails with {@code store-refused} if the store says that its bucket is not that account's. A store without accounts never does. */
+    default void requireOwner(String account) {}
 
     /** Where the parts of multipart uploads wait. */
     UploadArea uploadArea();

@@ -23,16 +23,18 @@ public record ListPage(
      *
      * @param listedEtag as in {@link FileInfo}. It may be empty unless the request is {@linkplain ListRequest#forS3 for S3}.
      * @param writer null unless the store's listing can tell
+     * @param storageClass null unless the store has such classes
      */
     public record Entry(
             String path,
             long size,
             Instant modified,
             String listedEtag,
-            @Nullable WriterInfo writer) {
-        /** One whose writer is not known. */
+            @Nullable WriterInfo writer,
+            @Nullable String storageClass) {
+        /** One of which no more is known. */
         public Entry(String path, long size, Instant modified, String listedEtag) {
-            this(path, size, modified, listedEtag, null);
+            this(path, size, modified, listedEtag, null, null);
         }
 
         /** Something that has only a name. */

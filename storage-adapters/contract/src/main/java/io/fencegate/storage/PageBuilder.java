@@ -12,12 +12,21 @@ public final class PageBuilder {
     private final List<String> folders = new ArrayList<>();
     private final List<ListPage.Entry> skipped = new ArrayList<>();
 
-    /** Adds a file. One whose name is no valid path is added as skipped. */
+    /** Adds a file by its {@linkplain FilePath#key key}. One that stands for no valid path is added as skipped. */
     public void addFile(ListPage.Entry file) {
-        if (FilePath.ifValid(file.path()).isEmpty()) {
+        if (FilePath.ofKey(file.path()).isEmpty()) {
             addSkipped(file);
         } else if (!StateFolder.holds(file.path())) {
             files.add(file);
+        }
+    }
+
+    /** Adds the marker of a folder, if the request is for those. Other listings must not lack its bytes in silence, if it has any. */
+    public void addMarker(ListPage.Entry marker, ListRequest request) {
+        if (request.forS3()) {
+            addFile(marker);
+        } else if (marker.size() > 0) {
+            addSkipped(marker);
         }
     }
 

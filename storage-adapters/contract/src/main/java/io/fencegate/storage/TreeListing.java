@@ -8,7 +8,7 @@ import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.ChildSelection.Child;
 import io.fencegate.storage.ChildSelection.Kind;
 
-/** Lists a store that has real folders as S3 would: by prefix, in byte order, and without folders that hold no file. */
+/** Lists a store that has real folders as S3 would: by prefix, in byte order, and without folders that hold neither a file nor a marker. */
 public final class TreeListing {
     /** Reads folders. */
     public interface Folders {
@@ -25,9 +25,12 @@ public final class TreeListing {
     private final ListRequest request;
     private final String listingId;
     private final PageBuilder page = new PageBuilder();
+    private final String start;
     private String last = "";
 
-    private TreeListing(Folders folders, ListRequest request, String listingId) {
+    /** The page follows the name {@code start}. */
+    private TreeListing(Folders folders, ListRequest request, String listingId, String start) {
+        this.start = start;
         this.folders = folders;
         this.request = request;
         this.listingId = listingId;
@@ -43,7 +46,7 @@ public final class TreeListing {
         if (cursor.length < 2 || !(cursor[1].isEmpty() || cursor[1].startsWith(request.prefix()))) {
             throw Cursors.invalid();
         }
-        TreeListing listing = new TreeListing(folders, request, cursor[0]);
+        TreeListing listing = new TreeListing(folders, request, cursor[0], cursor[1]);
         int name = request.prefix().lastIndexOf('/') + 1;
         boolean more = listing.walk(
                 request.prefix().substring(0, name),
@@ -64,8 +67,16 @@ public final class TreeListing {
         }
         // Empty folders take a place in a batch and none in the page, so batches grow.
         for (int batch = request.limit() - page.size() + 1; ; batch = Math.min(2 * batch, Limits.PAGE_SIZE)) {
-            ChildSelection selection = new ChildSelection(prefix, done, batch);
+            ChildSelection selection = new ChildSelection(prefix, done, batch, !folder.isEmpty());
             folders.scan(folder, selection, listingId);
+            Child marker = selection.marker().orElse(null);
+            if (marker != null
+                    && prefix.isEmpty()
+                    && done.isEmpty()
+                    && !folder.equals(start)
+                    && visitMarker(folder, marker)) {
+                return true;
+            }
             for (Child child : selection.children()) {
                 done = child.key();
                 if (visit(folder + done, child)) {
@@ -76,6 +87,15 @@ public final class TreeListing {
                 return false;
             }
         }
+    }
+
+    private boolean visitMarker(String folder, Child marker) {
+        if (page.size() == request.limit()) {
+            return true;
+        }
+        page.addMarker(new ListPage.Entry(folder, marker.size(), marker.modified(), marker.listedEtag()), request);
+        last = folder;
+        return false;
     }
 
     private boolean visit(String path, Child child) {
@@ -107,7 +127,7 @@ public final class TreeListing {
     /** A folder that cannot be read is shown, so that only its own listing fails. */
     private boolean holdsAnything(String folder) {
         try {
-            return new TreeListing(folders, new ListRequest(folder, false, "", 0), listingId).walk(folder, "", "");
+            return new TreeListing(folders, new ListRequest(folder, false, "", 0), listingId, "").walk(folder, "", "");
         } catch (StoreRefusedException closed) {
             return true;
         }

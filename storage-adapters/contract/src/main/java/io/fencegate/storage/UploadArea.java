@@ -5,6 +5,7 @@ import io.fencegate.protocol.RefusedException;
 import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -30,10 +31,17 @@ public interface UploadArea {
      *
      * @param target the file that the upload is for
      * @param source the file that its bytes are copied from, if there is one
+     * @param s3Headers those that the upload asks for
      * @param name asked once the body has ended, so it may depend on the body. It must be new.
      * @throws RefusedException with {@code bad-path}, if the store cannot hold the target. What the body throws is passed on.
      */
-    void put(String upload, FilePath target, @Nullable FilePath source, Body body, Supplier<String> name);
+    void put(
+            String upload,
+            FilePath target,
+            @Nullable FilePath source,
+            Map<String, String> s3Headers,
+            Body body,
+            Supplier<String> name);
 
     /** Empty if there is no such item. The caller closes it. */
     Optional<InputStream> open(String upload, String name);

@@ -167,8 +167,8 @@ public abstract class FencingContract extends StoreTestBase {
 
     @Test
     void anEditIsRefusedIfAKeyHasBeenForgottenSinceItsWriterLooked() {
-        BiFunction<List<String>, Long, NewVersion> keyed = (keys, mark) ->
-                new NewVersion(new Body.Bytes(new byte[1]), AttributeChanges.NONE, null, keys, mark, By.WRITE);
+        BiFunction<List<String>, Long, NewVersion> keyed = (keys, mark) -> new NewVersion(
+                DigestedBody.of(new Body.Bytes(new byte[1])), AttributeChanges.NONE, null, keys, mark, By.WRITE);
         List<String> many =
                 IntStream.range(0, EditKeys.WINDOW + 2).mapToObj(i -> "key" + i).toList();
         store.stageWrite(PATH, OLD, keyed.apply(many, 0L), ChangeCondition.NONE).commit();

@@ -139,7 +139,7 @@ public abstract class EveryStepContract<W> {
                             Subject.PATH,
                             fence,
                             new NewVersion(
-                                    version.body(),
+                                    version.content(),
                                     version.changes(),
                                     version.receipt(),
                                     version.editKeys(),

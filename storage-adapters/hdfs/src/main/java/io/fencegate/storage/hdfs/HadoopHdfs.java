@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
@@ -151,17 +152,17 @@ record HadoopHdfs(DistributedFileSystem fs, String root, MemoryBudget memory, Du
     }
 
     @Override
-    public Node create(String path, InputStream content, Protections protections, String metadata) {
+    public Node create(String path, InputStream content, Protections protections, Function<Node, String> metadata) {
         try (MemoryBudget.Reservation buffers = stripes(protections.layout())) {
             buffers.use(
                     content instanceof ByteArrayInputStream whole
                             ? Math.min(whole.available(), PACKET_BYTES)
                             : PACKET_BYTES,
                     timeout);
-            new ProtectedFile(fs, absolute(path), protections).write(content, metadata);
-            return node(
-                    (HdfsFileStatus) fs.getFileStatus(absolute(path)),
-                    absolute(path).getName());
+            Function<HdfsFileStatus, Node> asNode =
+                    status -> node(status, absolute(path).getName());
+            return asNode.apply(
+                    new ProtectedFile(fs, absolute(path), protections).write(content, asNode.andThen(metadata)));
         } catch (IOException e) {
             throw HdfsErrors.of(e);
         }

@@ -4,6 +4,7 @@ import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.hadoop.hdfs.protocol.ErasureCodingPolicy;
 import org.jspecify.annotations.Nullable;
 
@@ -48,8 +49,12 @@ interface Hdfs extends AutoCloseable {
     /** Those of a file, or for a folder those that a new file in it gets. */
     Protections protections(String path, Node node);
 
-    /** Writes and closes a new file, and gives it as it then is. Fails if the parent is missing. */
-    Node create(String path, InputStream content, Protections protections, String metadata);
+    /**
+     * Writes and closes a new file, and gives it as it then is. Fails if the parent is missing.
+     *
+     * @param metadata gives Fencegate's attribute, once the file has its final size and time
+     */
+    Node create(String path, InputStream content, Protections protections, Function<Node, String> metadata);
 
     /** The same, for a small file of Fencegate's own. */
     void create(String path, byte[] content);

@@ -6,6 +6,7 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.protocol.internal.Json;
+import io.fencegate.storage.Attributes;
 import io.fencegate.storage.Attribution;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.ChangeLog;
@@ -16,6 +17,7 @@ import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.Written;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -75,7 +77,10 @@ final class HdfsFencing {
                                     failure,
                                     after -> after != null && after.info().writtenBy(stamp.writeId())));
                     return new Written(
-                            HdfsFile.etag(stamp, staged.size()), HdfsFile.listedEtag(staged), stamp.created());
+                            HdfsFile.etag(stamp, staged.size()),
+                            HdfsFile.listedEtag(staged),
+                            stamp.created(),
+                            Map.of());
                 },
                 () -> discard(claim.child(name)));
     }
@@ -93,8 +98,10 @@ final class HdfsFencing {
     private Hdfs.Node writeInClaim(
             ClaimContents contents, String stagedPath, @Nullable HdfsFile before, NewVersion version, Stamp stamp) {
         FilePath path = contents.claim().path();
-        var metadata =
-                HdfsFile.Metadata.of(stamp, version.attributesAfter(before == null ? null : before.info()), before);
+        Attributes attributes =
+                version.attributesAfter(before == null ? null : before.info().attributes());
+        Function<Hdfs.Node, HdfsFile.Metadata> metadata =
+                written -> HdfsFile.Metadata.of(stamp, attributes, before, written, version.digests());
         EditKeys keys = version.editKeys().isEmpty() ? EditKeys.NONE : contents.editKeys(before);
         keys.requireNew(version, path);
         contents.clear(before);
@@ -107,8 +114,8 @@ final class HdfsFencing {
                 path, before != null, (one, other) -> of.apply(one).isNoWiderThan(of.apply(other)));
         Protections protections = of.apply(like);
 
-        Hdfs.Node staged = hdfs.create(stagedPath, version.body().open(), protections, Json.text(metadata));
-        files.expect(path, staged, metadata);
+        Hdfs.Node staged = hdfs.create(stagedPath, version.body().open(), protections, metadata.andThen(Json::text));
+        files.expect(path, staged, metadata.apply(staged));
         // A body can stream for hours.
         if (version.isSlow()
                 && !protections.equals(protections(like, files.at(like).orElse(null)))) {

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Attributes;
+import io.fencegate.storage.Digests;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Stamp;
+import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -16,22 +18,26 @@ record HdfsFile(Hdfs.Node node, @Nullable Metadata metadata) {
      * An extended attribute. This is a stored format: see {@code docs/formats.md}.
      *
      * @param replaced the id of the file that this one replaced, or 0
+     * @param content since format 4
      */
     record Metadata(
             int format,
             Stamp stamp,
             Map<ContentHeader, String> headers,
             @Nullable Map<String, String> metadata,
-            long replaced) {
-        static final int FORMAT = 3;
+            long replaced,
+            @Nullable Content content) {
+        static final int FORMAT = 4;
 
-        static Metadata of(Stamp stamp, Attributes attributes, @Nullable HdfsFile replaced) {
+        static Metadata of(
+                Stamp stamp, Attributes attributes, @Nullable HdfsFile replaced, Hdfs.Node written, Digests digests) {
             return new Metadata(
                     FORMAT,
                     stamp,
                     attributes.headers(),
                     attributes.metadata(),
-                    replaced == null ? 0 : replaced.node().id());
+                    replaced == null ? 0 : replaced.node().id(),
+                    new Content(written.size(), written.modified(), digests));
         }
 
         Attributes attributes() {
@@ -39,23 +45,34 @@ record HdfsFile(Hdfs.Node node, @Nullable Metadata metadata) {
         }
     }
 
-    FileInfo info() {
+    /** An append or a truncation that bypasses the gateway keeps the attribute, and changes the size or the time. */
+    record Content(long size, Instant modified, Digests digests) {}
 
+    FileInfo info() {
         if (metadata == null) {
-            return new FileInfo(
-                    listedEtag(node), listedEtag(node), node.size(), node.modified(), Attributes.NONE, null);
+            return new FileInfo(versionOf(node), listedEtag(node), node.size(), node.modified(), Attributes.NONE, null);
         }
+        Content content = metadata.content();
+        boolean changed = content != null
+                && (content.size() != node.size() || !content.modified().equals(node.modified()));
         return new FileInfo(
                 etag(metadata.stamp(), node.size()),
                 listedEtag(node),
                 node.size(),
                 node.modified(),
-                metadata.attributes(),
-                metadata.stamp());
+                changed ? metadata.attributes().forOtherBytes() : metadata.attributes(),
+                metadata.stamp(),
+                content == null || changed ? Digests.NONE : content.digests(),
+                Map.of());
+    }
+
+    /** A listing shows no attributes, so this cannot be the MD5. */
+    static String listedEtag(Hdfs.Node node) {
+        return Digests.opaqueEtag(versionOf(node));
     }
 
     /** A rename changes none of the three. */
-    static String listedEtag(Hdfs.Node node) {
+    private static String versionOf(Hdfs.Node node) {
         return Secrets.digest(Long.toString(node.id()), node.modified().toString(), Long.toString(node.size()));
     }
 

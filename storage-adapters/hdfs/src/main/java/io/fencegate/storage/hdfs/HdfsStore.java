@@ -28,6 +28,7 @@ import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
+import io.fencegate.storage.S3Headers;
 import io.fencegate.storage.SharedNote;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.StagedChange;
@@ -162,6 +163,7 @@ public final class HdfsStore implements FileStore {
     @Override
     public StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
         root.requireChangeable(valid(path));
+        S3Headers.requireNone(version.changes().s3Headers());
         return fencing.stageWrite(path, fence, version, condition);
     }
 
@@ -224,11 +226,6 @@ public final class HdfsStore implements FileStore {
     @Override
     public Map<String, String> tags(FilePath path) {
         return Map.of();
-    }
-
-    @Override
-    public boolean removeMarker(FilePath folder) {
-        return false;
     }
 
     @Override

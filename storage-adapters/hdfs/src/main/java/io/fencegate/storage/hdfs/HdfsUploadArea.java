@@ -6,10 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.S3Headers;
 import io.fencegate.storage.UploadArea;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -27,15 +29,22 @@ record HdfsUploadArea(Hdfs hdfs, Consumer<FilePath> requireChangeable, Function<
     private static final String AREA = FOLDER.substring(0, FOLDER.length() - 1);
 
     @Override
-    public void put(String upload, FilePath target, @Nullable FilePath source, Body body, Supplier<String> name) {
+    public void put(
+            String upload,
+            FilePath target,
+            @Nullable FilePath source,
+            Map<String, String> s3Headers,
+            Body body,
+            Supplier<String> name) {
         requireChangeable.accept(target);
+        S3Headers.requireNone(s3Headers);
         Protections protections = protectionsOf.apply(requireNonNullElse(source, target));
         String draft = FOLDER + upload + "/draft." + Secrets.random();
         hdfs.mkdirs(FOLDER + upload);
         hdfs.setPermission(FOLDER + upload, OWNER_ONLY);
         boolean renamed = false;
         try {
-            hdfs.create(draft, body.open(), protections, "{}");
+            hdfs.create(draft, body.open(), protections, written -> "{}");
             renamed = hdfs.rename(draft, FOLDER + upload + "/" + name.get(), false);
         } finally {
             if (!renamed) {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -20,7 +21,8 @@ import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 record ProtectedFile(DistributedFileSystem fs, Path file, Protections wanted) {
     private static final int OWNER_WRITE = 0b010_000_000;
 
-    void write(InputStream content, String metadata) throws IOException {
+    /** Gives the file as it then is. The metadata is asked for once the file is closed. */
+    HdfsFileStatus write(InputStream content, Function<HdfsFileStatus, String> metadata) throws IOException {
         Hdfs.Layout layout = wanted.layout();
         // Setting an attribute or a policy needs write permission, which a read-only file loses only at the end.
         FsPermission writable = new FsPermission((short) (wanted.permission().toShort() | OWNER_WRITE));
@@ -39,7 +41,7 @@ record ProtectedFile(DistributedFileSystem fs, Path file, Protections wanted) {
         try (FSDataOutputStream out = builder.build()) {
             HdfsFileStatus actual = (HdfsFileStatus) fs.getFileStatus(file);
             requireSameEncryptionZone();
-            fs.setXAttr(file, HadoopHdfs.ATTRIBUTE, metadata.getBytes(UTF_8));
+
             for (Map.Entry<String, ByteBuffer> attribute :
                     wanted.extendedAttributes().entrySet()) {
                 fs.setXAttr(
@@ -56,9 +58,13 @@ record ProtectedFile(DistributedFileSystem fs, Path file, Protections wanted) {
         if (policyIsSet && !wanted.ownStoragePolicy()) {
             fs.unsetStoragePolicy(file);
         }
-        if (!writable.equals(wanted.permission())) {
-            fs.setPermission(file, wanted.permission());
+        HdfsFileStatus closed = (HdfsFileStatus) fs.getFileStatus(file);
+        fs.setXAttr(file, HadoopHdfs.ATTRIBUTE, metadata.apply(closed).getBytes(UTF_8));
+        if (writable.equals(wanted.permission())) {
+            return closed;
         }
+        fs.setPermission(file, wanted.permission());
+        return (HdfsFileStatus) fs.getFileStatus(file);
     }
 
     /** The rename would be refused too, but by then the bytes would lie on the DataNodes without the zone's key. */

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -211,9 +212,10 @@ public class FakeHdfs implements Hdfs {
     }
 
     @Override
-    public Node create(String path, InputStream content, Protections protections, String metadata) {
+    public Node create(String path, InputStream content, Protections protections, Function<Node, String> describe) {
         long id = id(ids.get());
         String text = new String(Scratch.unchecked(content::readAllBytes), UTF_8);
+        String metadata = describe.apply(new Inode(id, false, text, null).named(path));
         change(
                 "creates",
                 tree -> tree.hasParentOf(path) && !tree.inodes().containsKey(path),

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Tag;
@@ -37,7 +38,8 @@ class HdfsEveryStepTest extends EveryStepContract<Tree> {
         return new HdfsStore(
                 new FakeHdfs(port, ids) {
                     @Override
-                    public Node create(String path, InputStream content, Protections like, String metadata) {
+                    public Node create(
+                            String path, InputStream content, Protections like, Function<Node, String> metadata) {
                         return super.create(outside.apply(path), content, like, metadata);
                     }
 

@@ -128,7 +128,8 @@ class HdfsLimitsTest {
         assertRefused(
                 STORAGE_FULL,
                 "directory item limit",
-                () -> store.uploadArea().put("id", new FilePath("a"), null, new Body.Bytes(new byte[1]), () -> "part"));
+                () -> store.uploadArea()
+                        .put("id", new FilePath("a"), null, Map.of(), new Body.Bytes(new byte[1]), () -> "part"));
     }
 
     @Test
@@ -200,7 +201,7 @@ class HdfsLimitsTest {
                 "a",
                 new Body.Bytes(new byte[1]).open(),
                 new Protections(null, usual.group(), usual.permission(), usual.acl(), layout, false, Map.of(), null),
-                "{}");
+                written -> "{}");
     }
 
     @Test

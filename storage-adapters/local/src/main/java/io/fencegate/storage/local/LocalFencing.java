@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -44,11 +45,12 @@ record LocalFencing(FileTree files, PathRecords records, PathMutexes mutexes, Sp
                 })
                 .orElse(null);
         condition.check(before);
-        Attributes attributes = version.attributesAfter(before);
+        Attributes attributes = version.attributesAfter(before == null ? null : before.attributes());
         Stamp stamp = version.stamp(Secrets.random(), before == null);
         PathRecords.Staged staged = records.stage(path, stamp.writeId());
         BasicFileAttributes file = fill(staged, path, version, before != null);
-        var write = new PathRecord.Pending(PathRecord.Metadata.of(stamp, attributes, file), version.editKeys());
+        var write = new PathRecord.Pending(
+                PathRecord.Metadata.of(stamp, attributes, version.digests(), file), version.editKeys());
         return new StagedChange<>(
                 () -> {
                     try (staged) {
@@ -119,8 +121,9 @@ record LocalFencing(FileTree files, PathRecords records, PathMutexes mutexes, Sp
             throw e;
         }
         Disk.syncCommit(target, path);
-        String etag = PathRecord.describe(file, write.file()).etag();
-        return new Written(etag, etag, write.file().stamp().created());
+        FileInfo written = PathRecord.describe(file, write.file());
+        return new Written(
+                written.etag(), written.listedEtag(), write.file().stamp().created(), Map.of());
     }
 
     StagedChange<Boolean> stageDelete(FilePath path, Fence fence, Attribution by, ChangeCondition condition) {

@@ -25,6 +25,7 @@ import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
+import io.fencegate.storage.S3Headers;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.TreeListing;
@@ -113,6 +114,7 @@ public final class LocalStore implements FileStore {
     @Override
     public StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
         requireChangeable(path);
+        S3Headers.requireNone(version.changes().s3Headers());
         return collector.keepingFence(path, () -> fencing.stageWrite(path, fence, version, condition));
     }
 
@@ -212,7 +214,8 @@ public final class LocalStore implements FileStore {
                             file.size() == listed.size() && listed.modified().equals(file.modified()))
                     .map(file -> file.stamp().writer())
                     .orElse(null);
-            return new ListPage.Entry(listed.path(), listed.size(), listed.modified(), listed.listedEtag(), writer);
+            return new ListPage.Entry(
+                    listed.path(), listed.size(), listed.modified(), listed.listedEtag(), writer, null);
         } catch (IOException | DamagedStateException onePath) {
             return listed;
         }
@@ -221,9 +224,10 @@ public final class LocalStore implements FileStore {
     /** Inodes are used again, and times are coarse, so only the record tells versions apart. A file that fails here fails when it is read, too. */
     private ListPage.Entry withEtag(ListPage.Entry listed) {
         try {
-            return stat(new FilePath(listed.path()))
+            return FilePath.ofKey(listed.path())
+                    .flatMap(this::stat)
                     .map(file -> new ListPage.Entry(
-                            listed.path(), file.size(), file.modified(), file.listedEtag(), file.writer()))
+                            listed.path(), file.size(), file.modified(), file.listedEtag(), file.writer(), null))
                     .orElse(listed);
         } catch (RefusedException | DamagedStateException onePath) {
             return listed;
@@ -233,11 +237,6 @@ public final class LocalStore implements FileStore {
     @Override
     public Map<String, String> tags(FilePath path) {
         return Map.of();
-    }
-
-    @Override
-    public boolean removeMarker(FilePath folder) {
-        return false;
     }
 
     @Override

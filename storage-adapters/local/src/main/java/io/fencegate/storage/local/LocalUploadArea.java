@@ -3,6 +3,7 @@ package io.fencegate.storage.local;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.S3Headers;
 import io.fencegate.storage.UploadArea;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -24,8 +26,15 @@ record LocalUploadArea(Path folder, Consumer<FilePath> requireChangeable) implem
     private static final String DRAFT = "draft.";
 
     @Override
-    public void put(String upload, FilePath target, @Nullable FilePath source, Body body, Supplier<String> name) {
+    public void put(
+            String upload,
+            FilePath target,
+            @Nullable FilePath source,
+            Map<String, String> s3Headers,
+            Body body,
+            Supplier<String> name) {
         requireChangeable.accept(target);
+        S3Headers.requireNone(s3Headers);
         Path draft = folder.resolve(upload).resolve(DRAFT + Secrets.random());
         try {
             try {

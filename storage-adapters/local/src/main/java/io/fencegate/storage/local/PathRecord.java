@@ -7,6 +7,7 @@ import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Attributes;
 import io.fencegate.storage.ChangeLog;
+import io.fencegate.storage.Digests;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
@@ -31,21 +32,23 @@ record PathRecord(
         EditKeys editKeys,
         @Nullable Pending pending,
         @Nullable ChangeLog history) {
-    static final int FORMAT = 3;
+    static final int FORMAT = 4;
 
     record Metadata(
             Stamp stamp,
             Map<ContentHeader, String> headers,
             @Nullable Map<String, String> metadata,
             long size,
-            @Nullable Instant modified) {
-        static Metadata of(Stamp stamp, Attributes attributes, BasicFileAttributes file) {
+            @Nullable Instant modified,
+            @Nullable Digests digests) {
+        static Metadata of(Stamp stamp, Attributes attributes, Digests digests, BasicFileAttributes file) {
             return new Metadata(
                     stamp,
                     attributes.headers(),
                     attributes.metadata(),
                     file.size(),
-                    file.lastModifiedTime().toInstant());
+                    file.lastModifiedTime().toInstant(),
+                    digests);
         }
 
         Attributes attributes() {
@@ -86,22 +89,28 @@ record PathRecord(
 
     /**
      * Another size means that the file was replaced by hand. Another time may mean only that the folder was copied, so the
-     * attributes stay, but nobody is named as its writer.
+     * attributes stay, but not those that describe the bytes, and nobody is named as its writer.
      */
     static FileInfo describe(BasicFileAttributes file, @Nullable Metadata metadata) {
         Instant modified = file.lastModifiedTime().toInstant();
         if (metadata == null || metadata.size() != file.size()) {
             String etag =
                     Secrets.digest(String.valueOf(file.fileKey()), modified.toString(), Long.toString(file.size()));
-            return new FileInfo(etag, etag, file.size(), modified, Attributes.NONE, null);
+            return new FileInfo(etag, Digests.opaqueEtag(etag), file.size(), modified, Attributes.NONE, null);
         }
         String etag = Secrets.digest(metadata.stamp().writeId(), modified.toString());
+        if (metadata.modified() != null && !metadata.modified().equals(modified)) {
+            return new FileInfo(
+                    etag,
+                    Digests.opaqueEtag(etag),
+                    file.size(),
+                    modified,
+                    metadata.attributes().forOtherBytes(),
+                    null);
+        }
+        Digests digests = requireNonNullElse(metadata.digests(), Digests.NONE);
+        String listed = digests.s3Etag().orElseGet(() -> Digests.opaqueEtag(etag));
         return new FileInfo(
-                etag,
-                etag,
-                file.size(),
-                modified,
-                metadata.attributes(),
-                metadata.modified() == null || metadata.modified().equals(modified) ? metadata.stamp() : null);
+                etag, listed, file.size(), modified, metadata.attributes(), metadata.stamp(), digests, Map.of());
     }
 }

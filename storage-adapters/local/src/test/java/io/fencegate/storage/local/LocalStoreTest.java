@@ -153,7 +153,7 @@ class LocalStoreTest extends FileStoreContract {
         PathRecords.Staged staged = records.stage(PATH, "killed");
         Files.writeString(staged.file(), "other");
         var metadata = new PathRecord.Metadata(
-                new Stamp("killed", false, null, null), Attributes.NONE.headers(), null, 5, null);
+                new Stamp("killed", false, null, null), Attributes.NONE.headers(), null, 5, null, null);
         staged.announce(records.read(PATH)
                 .orElseThrow()
                 .announcing(new PathRecord.Pending(metadata, List.of("key")), ChangeLog.EMPTY));

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A request that fails with a {@link ThrottledException} or a {@link StoreRefusedException} was not carried out.
  * After any other {@link TemporaryException} it may have been, or may be later. {@link #put}, {@link #complete} and
- * {@link #deleteOnce} are sent once; the others may be repeated.
+ * {@link #sendOnce} are sent once; the others may be repeated.
  */
 interface Bucket extends AutoCloseable {
     /** How often the protocol sends a request that meets temporary failures. */
@@ -83,11 +83,31 @@ interface Bucket extends AutoCloseable {
         }
     }
 
-    enum Deletion {
-        DONE,
-        CONDITION_FAILED,
-        /** The signature had expired. */
-        EXPIRED
+    /** A change that no upload can make, and that is safe because its signature expires. */
+    sealed interface Expiring {
+        /** Deletes the object if it has this ETag. */
+        record Delete(String etag) implements Expiring {}
+
+        /** Writes a small object. The condition is that of an {@link Upload}. */
+        record Put(
+                Body.Bytes content,
+                Replacement replacement,
+                Stamp stamp,
+                @Nullable String condition) implements Expiring {}
+
+        record Tag(Map<String, String> tags) implements Expiring {}
+    }
+
+    /** The answer to an {@link Expiring} request. */
+    sealed interface Outcome {
+        /** Only the answer to a PUT has an ETag. */
+        record Done(String s3Etag) implements Outcome {}
+
+        enum NotDone implements Outcome {
+            CONDITION_FAILED,
+            /** The signature had expired. */
+            EXPIRED
+        }
     }
 
     /** At most one of the two is set. */
@@ -130,6 +150,9 @@ interface Bucket extends AutoCloseable {
     /** Those of its {@link #protections} that choose the encryption. */
     Map<String, String> encryption(StoredObject object);
 
+    /** The encryption to ask for on behalf of a request with these headers. None if the bucket's own choice is as good or better. */
+    Map<String, String> encryptionFor(Map<String, String> asked);
+
     String createUpload(String key, Replacement replacement, Stamp stamp);
 
     /** Sends the whole body and gives the parts' ETags. */
@@ -158,8 +181,11 @@ interface Bucket extends AutoCloseable {
     /** The uploads of all keys. MinIO adds those of other buckets, which {@link #uploadExists} tells apart. */
     List<OpenUpload> openUploads();
 
-    /** Sends one DELETE with If-Match, signed so that the store refuses it after {@code validFor}. */
-    Deletion deleteOnce(String key, String etag, Instant signedAt, Duration validFor);
+    /** Sends one request, signed so that the store refuses it after {@code validFor}. */
+    Outcome sendOnce(String key, Expiring request, Instant signedAt, Duration validFor);
+
+    /** Fails with {@code store-refused} if the store says that the bucket is not that account's. */
+    void requireOwner(String account);
 
     /** One ListObjectsV2, from the beginning, from after a key, or from a continuation token. */
     Page list(String prefix, boolean delimited, Start start, int limit);

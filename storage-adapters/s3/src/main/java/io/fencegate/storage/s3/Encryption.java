@@ -1,5 +1,6 @@
 package io.fencegate.storage.s3;
 
+import io.fencegate.storage.S3Headers;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -8,7 +9,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 
 /** Server-side encryption, as the headers that show it and ask for it. No header stands for none, or for the bucket's default. */
 final class Encryption {
-    static final String HEADER = "x-amz-server-side-encryption";
+    static final String HEADER = S3Headers.ENCRYPTION;
     static final String KEY = HEADER + "-aws-kms-key-id";
     static final Map<String, String> SSE_S3 = Map.of(HEADER, "AES256");
     static final Map<String, String> SSE_KMS = Map.of(HEADER, "aws:kms");
@@ -37,6 +38,15 @@ final class Encryption {
     /** The encryption of the first, unless that of the second is of a stronger kind. */
     static Map<String, String> stronger(Map<String, String> first, Map<String, String> second) {
         return in(strength(second) > strength(first) ? second : first);
+    }
+
+    /** The encryption of a file that would have the first, and whose write asks for the second. It is never the weaker one. */
+    static Map<String, String> asked(Map<String, String> kept, Map<String, String> asked) {
+        return asked.containsKey(KEY) ? stronger(asked, kept) : stronger(kept, asked);
+    }
+
+    static boolean isKms(Map<String, String> headers) {
+        return strength(headers) > strength(SSE_S3);
     }
 
     private static int strength(Map<String, String> headers) {

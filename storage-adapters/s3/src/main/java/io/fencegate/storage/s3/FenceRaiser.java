@@ -35,7 +35,7 @@ record FenceRaiser(Bucket bucket, FenceRecords records, FenceRecordCache cache, 
      * token has changed the object in between.
      */
     Optional<Bucket.Download> raiseAndOpen(FilePath path, Fence fence) {
-        Supplier<Optional<Bucket.Download>> open = () -> bucket.open(path.value(), Span.ALL);
+        Supplier<Optional<Bucket.Download>> open = () -> bucket.open(path.key(), Span.ALL);
         AtomicReference<@Nullable Attempted<Optional<Bucket.Download>>> early = new AtomicReference<>();
         raise(path, fence, send -> {
             AtomicReference<@Nullable Swap> swap = new AtomicReference<>();
@@ -106,7 +106,7 @@ record FenceRaiser(Bucket bucket, FenceRecords records, FenceRecordCache cache, 
         Runnable read = () -> stored.set(records.read(path).orElse(null));
         if (known == null || cache.isShared(path)) {
             // Someone else's write is likely to be recorded, and the object shows whether that has applied.
-            Runnable look = () -> Attempted.of(() -> bucket.head(path.value())).ifSucceeded(head -> {
+            Runnable look = () -> Attempted.of(() -> bucket.head(path.key())).ifSucceeded(head -> {
                 looked.set(head);
                 objects.saw(path, head.object());
             });

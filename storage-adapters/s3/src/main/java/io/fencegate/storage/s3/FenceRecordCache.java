@@ -1,5 +1,7 @@
 package io.fencegate.storage.s3;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.fencegate.protocol.FilePath;
@@ -17,7 +19,9 @@ final class FenceRecordCache {
             return version == null
                     ? 0
                     : 600 * version.record().log().entries().size()
-                            + 80 * version.record().editKeys().keys().size();
+                            + 80 * version.record().editKeys().keys().size()
+                            + requireNonNullElse(version.record().digests(), DigestLog.EMPTY)
+                                    .bytes();
         }
     }
 

@@ -28,7 +28,7 @@ record KeyRules(String prefix, boolean folders) {
 
     void requireValid(FilePath path) {
         int prefixBytes = Text.bytes(prefix);
-        if (prefixBytes + Text.bytes(path.value()) > KEY_BYTES) {
+        if (prefixBytes + Text.bytes(path.key()) > KEY_BYTES) {
             throw BAD_PATH.because(
                     "Below this storage prefix a path may have at most %d bytes.", KEY_BYTES - prefixBytes);
         }

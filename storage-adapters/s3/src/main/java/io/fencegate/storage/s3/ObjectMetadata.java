@@ -6,8 +6,10 @@ import io.fencegate.protocol.WriterInfo;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.Attributes;
+import io.fencegate.storage.Digests;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.Stamp;
+import io.fencegate.storage.Written;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -30,7 +32,7 @@ record ObjectMetadata(WriterCipher cipher) {
     /** S3's limit for names and values together. MinIO counts the prefix of each header too. */
     private static final int MAX_BYTES = 2048;
 
-    private static final String PREFIX = "x-amz-meta-";
+    static final String PREFIX = "x-amz-meta-";
 
     /** The user's entries, and the stamp. */
     Map<String, String> of(Attributes attributes, Stamp stamp) {
@@ -112,9 +114,26 @@ record ObjectMetadata(WriterCipher cipher) {
         List.of(FORMAT_KEY, WRITE_ID, CREATED, RECEIPT, WRITER).forEach(fields::remove);
         return new Bucket.StoredObject(
                 s3Etag,
-                new FileInfo(etag, listedEtag(s3Etag), size, modified, new Attributes(headers, fields), stamp),
+                new FileInfo(
+                        etag,
+                        listedEtag(s3Etag),
+                        size,
+                        modified,
+                        new Attributes(headers, fields),
+                        stamp,
+                        digestsIn(listedEtag(s3Etag), protectionHeaders),
+                        protectionHeaders),
                 protectionHeaders,
                 null);
+    }
+
+    /** The ETag of an object that came in one PUT is its MD5, unless KMS has encrypted it. */
+    private static Digests digestsIn(String etag, Map<String, String> shown) {
+        return Digests.isLikeMd5(etag) && !Encryption.isKms(shown) ? Digests.of(etag, null) : Digests.NONE;
+    }
+
+    static Written written(Stamp stamp, String s3Etag, Replacement replacement) {
+        return new Written(etag(stamp, s3Etag), listedEtag(s3Etag), stamp.created(), replacement.protections());
     }
 
     static String listedEtag(String s3Etag) {

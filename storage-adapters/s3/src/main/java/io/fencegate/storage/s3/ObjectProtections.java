@@ -5,7 +5,7 @@ import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.protocol.StoreRefusedException;
-import io.fencegate.protocol.internal.Urls;
+import io.fencegate.storage.S3Headers;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -37,9 +37,9 @@ import software.amazon.awssdk.services.s3.model.Permission;
  */
 record ObjectProtections(
         S3Clients clients, String bucket, @Nullable String versionId) {
-    static final String TAGS = "x-amz-tagging";
+
     private static final String TAG_COUNT = "x-amz-tagging-count";
-    static final String STORAGE_CLASS = "x-amz-storage-class";
+
     private static final Set<String> ARCHIVES = Set.of("GLACIER", "DEEP_ARCHIVE");
     private static final Set<String> NO_TIERS = Set.of("STANDARD", "REDUCED_REDUNDANCY");
 
@@ -48,9 +48,9 @@ record ObjectProtections(
             "x-amz-server-side-encryption-aws-kms-key-id",
             "x-amz-server-side-encryption-context",
             "x-amz-server-side-encryption-bucket-key-enabled",
-            STORAGE_CLASS,
-            "x-amz-website-redirect-location",
-            "Expires",
+            S3Headers.STORAGE_CLASS,
+            S3Headers.REDIRECT,
+            S3Headers.EXPIRES,
             TAG_COUNT,
             ObjectLock.MODE,
             ObjectLock.RETAIN_UNTIL,
@@ -80,10 +80,10 @@ record ObjectProtections(
             addGrants(key, headers);
         }
         // Only a lifecycle rule should move an object to where it cannot be read.
-        String storageClass = shown.getOrDefault(STORAGE_CLASS, "STANDARD");
+        String storageClass = shown.getOrDefault(S3Headers.STORAGE_CLASS, "STANDARD");
         if (ARCHIVES.contains(storageClass)
                 || (store.has(Trait.TIERS_AS_CLASSES) && !NO_TIERS.contains(storageClass))) {
-            headers.remove(STORAGE_CLASS);
+            headers.remove(S3Headers.STORAGE_CLASS);
         }
         headers.keySet().removeIf(name -> name.startsWith(ObjectLock.PREFIX));
         headers.putAll(ObjectLock.kept(shown, storeTime, this::defaultRetention));
@@ -92,16 +92,29 @@ record ObjectProtections(
 
     /** A request's choice beats the bucket's. So SSE-S3, the weakest, is asked for only where there would be none otherwise. */
     Map<String, String> encryption(Map<String, String> shown) {
+        return Encryption.isSseS3(shown) ? encryptionFor(shown) : Encryption.in(shown);
+    }
+
+    /** A request's choice is left to the bucket, unless it is of a stronger kind or names a key. */
+    Map<String, String> encryptionFor(Map<String, String> asked) {
         StoreProfile store = clients.profile();
-        boolean leftToTheBucket = Encryption.isSseS3(shown)
-                && (store.has(Trait.ALWAYS_ENCRYPTS)
-                        || store.requiredHeaders().containsKey(Encryption.HEADER)
-                        || lookUp(
-                                        "s3:GetEncryptionConfiguration",
-                                        () -> Encryption.defaultOf(clients.retrying(), bucket))
-                                .filter(standard -> !standard.isEmpty())
-                                .isPresent());
-        return leftToTheBucket ? Map.of() : Encryption.in(shown);
+        if (!asked.containsKey(Encryption.HEADER) || (Encryption.isSseS3(asked) && store.has(Trait.ALWAYS_ENCRYPTS))) {
+            return Map.of();
+        }
+        Map<String, String> standard = store.requiredHeaders().containsKey(Encryption.HEADER)
+                ? Encryption.in(store.requiredHeaders())
+                : lookUp("s3:GetEncryptionConfiguration", () -> Encryption.defaultOf(clients.retrying(), bucket))
+                        .orElse(Map.of());
+        Map<String, String> chosen = Encryption.asked(standard, asked);
+        return chosen.equals(standard) ? Map.of() : chosen;
+    }
+
+    /** Fails with {@code store-refused} if tags are asked for that the object's next write would lose. */
+    static void requireKeepsTags(StoreProfile store, String key, String tags) {
+        if (!tags.isEmpty() && !store.has(Trait.TAGS_ON_UPLOADS)) {
+            throw STORE_REFUSED.because(
+                    "This store loses the tags of an upload, so '%s' cannot have any. Nothing was written.", key);
+        }
     }
 
     /**
@@ -173,13 +186,13 @@ record ObjectProtections(
 
     private void addTags(String key, Map<String, String> headers) {
         if (clients.profile().has(Trait.TAGS_ON_UPLOADS)) {
-            tags(key)
-                    .forEach((name, value) -> headers.merge(
-                            TAGS, Urls.encode(name) + "=" + Urls.encode(value), (first, next) -> first + "&" + next));
+            Optional.of(S3Headers.ofTags(tags(key)))
+                    .filter(tags -> !tags.isEmpty())
+                    .ifPresent(tags -> headers.put(S3Headers.TAGS, tags));
+
         } else if (tagsIfReadable(key).filter(Map::isEmpty).isEmpty()) {
             throw STORE_REFUSED.because(
-                    "The object '%s' has tags, and this store loses the tags of an upload. Remove them with the store's own tools first.",
-                    key);
+                    "The object '%s' has tags, and this store loses the tags of an upload. Remove them first.", key);
         }
     }
 

@@ -49,13 +49,17 @@ record PolicyHeaders(Supplier<StoreProfile> profile) implements ExecutionInterce
                 .map(overrides -> overrides.headers().keySet())
                 .orElse(Set.of());
         SdkHttpRequest.Builder amended = request.toBuilder();
-        profile.get().requiredHeaders().forEach((name, value) -> {
-            String rival = name.equals(ACL) ? "x-amz-grant-" : Encryption.HEADER;
-            if (own.stream().noneMatch(chosen -> chosen.startsWith(rival))) {
-                amended.putHeader(name, value);
-            }
-        });
+        missing(profile.get(), own).forEach(amended::putHeader);
         return amended.build();
+    }
+
+    /** Those that a write lacks which has the headers with these names. */
+    static Map<String, String> missing(StoreProfile store, Set<String> own) {
+        Map<String, String> missing = new HashMap<>(store.requiredHeaders());
+        missing.keySet()
+                .removeIf(name -> own.stream()
+                        .anyMatch(chosen -> chosen.startsWith(name.equals(ACL) ? "x-amz-grant-" : Encryption.HEADER)));
+        return missing;
     }
 
     /** AWS judges an upload by the request that creates it, and refuses these headers on its parts. */

@@ -17,20 +17,28 @@ record RoomCheck(Bucket bucket, FilePath path) {
 
     /** Looks only at the files that exist. */
     void requireNoFile() {
-        Stream<Runnable> above = path.ancestors().stream().map(ancestor -> () -> {
-            if (bucket.head(ancestor.value()).object() != null) {
-                throw Failures.fileInTheWay(path, ancestor);
-            }
-        });
         Runnable below = () -> {
-            // Starting after the prefix passes over the empty marker that some tools leave for a folder.
+            // Starting after the prefix passes over the folder's marker, which a file does not hide.
             if (!bucket.list(path + "/", false, new Bucket.Start(path + "/", null), 1)
                     .keys()
                     .isEmpty()) {
                 throw Failures.folderInTheWay(path);
             }
         };
-        bucket.together(Stream.concat(above, Stream.of(below)).toList());
+        bucket.together(Stream.concat(looksAbove(), Stream.of(below)).toList());
+    }
+
+    /** For the marker of the folder that has this path. */
+    void requireNoFileAbove() {
+        looksAbove().forEach(Runnable::run);
+    }
+
+    private Stream<Runnable> looksAbove() {
+        return path.ancestors().stream().map(ancestor -> () -> {
+            if (bucket.head(ancestor.value()).object() != null) {
+                throw Failures.fileInTheWay(path, ancestor);
+            }
+        });
     }
 
     /** For a file whose upload has been created. The files are looked at last, because a rival may complete at any time. */

@@ -20,6 +20,7 @@ import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.http.AbortableInputStream;
+import software.amazon.awssdk.http.ContentStreamProvider;
 import software.amazon.awssdk.http.HttpExecuteRequest;
 import software.amazon.awssdk.http.HttpExecuteResponse;
 import software.amazon.awssdk.http.SdkHttpClient;
@@ -65,7 +66,7 @@ final class S3Clients implements AutoCloseable {
         this.location = location;
         pooled = new DropAfterPreconditionFailed(http(timeout));
         // On MinIO a DELETE waits for the object's readers, and gives up only when its sender hangs up.
-        unpooled = http(Collections.min(List.of(timeout, Settler.DELETE_GRACE.minusSeconds(1))));
+        unpooled = http(Collections.min(List.of(timeout, Settler.GRACE.minusSeconds(1))));
     }
 
     private static SdkHttpClient http(Duration timeout) {
@@ -123,7 +124,7 @@ final class S3Clients implements AutoCloseable {
 
     private S3Client client(Region region, RetryStrategy retries) {
         List<ExecutionInterceptor> interceptors =
-                List.of(new PolicyHeaders(this::profile), new HeadersInQuery(this::profile), new RequireResult());
+                List.of(new PolicyHeaders(this::profile), new NonAsciiHeaders(this::profile), new RequireResult());
         return S3Client.builder()
                 .region(region)
                 .endpointOverride(location.endpoint())
@@ -162,10 +163,11 @@ final class S3Clients implements AutoCloseable {
     }
 
     /** Sends the request as it is, on a connection of its own. So it never meets a dead one, and is never repeated. */
-    Answer sendOnce(SdkHttpRequest request) {
+    Answer sendOnce(SdkHttpRequest request, byte... content) {
         try {
             HttpExecuteResponse answer = unpooled.prepareRequest(HttpExecuteRequest.builder()
                             .request(request.copy(closing -> closing.putHeader("Connection", "close")))
+                            .contentStreamProvider(ContentStreamProvider.fromByteArrayUnsafe(content))
                             .build())
                     .call();
             try (InputStream body = answer.responseBody().orElseGet(AbortableInputStream::createEmpty)) {

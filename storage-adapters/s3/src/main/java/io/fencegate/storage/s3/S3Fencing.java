@@ -14,6 +14,7 @@ import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.ChangeLog;
 import io.fencegate.storage.CopySource;
+import io.fencegate.storage.Digests;
 import io.fencegate.storage.EditKeys;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
@@ -21,6 +22,7 @@ import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.LastEdit;
 import io.fencegate.storage.NewVersion;
 import io.fencegate.storage.OpenFile;
+import io.fencegate.storage.Span;
 import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.Written;
@@ -29,6 +31,7 @@ import io.fencegate.storage.s3.FenceRecords.Swap;
 import io.fencegate.storage.s3.FenceRecords.Version;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -39,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The S3 protocol: raise, stage, commit, settle.
  *
- * <p>A change is staged as something that works at most once: a multipart upload, or a DELETE that expires. It is
+ * <p>A change is staged as something that works at most once: a multipart upload, or a request that expires. It is
  * committed by swapping it into the path's record, which fails if any other token or change got there first. Whoever
  * comes next settles the recorded change before doing anything else. So a stalled gateway wakes up holding either a
  * swap that will lose, or a change that is already spent.
@@ -56,12 +59,14 @@ final class S3Fencing {
     private final Settler settler;
     private final FenceRaiser raiser;
     private final UploadStager uploads;
+    private final Supplier<String> ids;
 
     /** Whether the last path that this gateway wrote without knowing it was new. Jobs mostly create files, or mostly replace them. */
     private volatile boolean unknownPathsAreNew = true;
 
     S3Fencing(Bucket bucket, Supplier<String> ids) {
         this.bucket = bucket;
+        this.ids = ids;
 
         this.records = new FenceRecords(bucket, ids);
         this.settler = new Settler(bucket);
@@ -87,10 +92,23 @@ final class S3Fencing {
         return records.read(path).map(version -> version.record().fence());
     }
 
+    /** An entry of any version of the record is true, so a remembered one will do. */
+    FileInfo withDigests(FilePath path, FileInfo version) {
+        Function<Version, Optional<Digests>> known =
+                found -> Optional.ofNullable(found.record().digests()).flatMap(log -> log.of(version));
+        return version.stamp() == null
+                ? version
+                : Optional.ofNullable(cache.get(path))
+                        .flatMap(known)
+                        .or(() -> records.read(path).flatMap(known))
+                        .map(version::with)
+                        .orElse(version);
+    }
+
     /** The record and the object belong together if the record has stood still while the object was looked at. */
     ChangeLog log(FilePath path) {
         Optional<Version> before = records.read(path);
-        StoredObject object = bucket.head(path.value()).object();
+        StoredObject object = bucket.head(path.key()).object();
         Optional<Version> after = records.read(path);
         ChangeLog log = after.map(version -> version.record().log()).orElse(ChangeLog.EMPTY);
         return after.equals(before) ? log.upTo(object == null ? null : object.info()) : log.whileChanging();
@@ -98,6 +116,9 @@ final class S3Fencing {
 
     /** A body that can be sent again needs no raise of its own: the swap that commits it is the raise. */
     StagedChange<Written> stageWrite(FilePath path, Fence fence, NewVersion version, ChangeCondition condition) {
+        if (path.isMarker()) {
+            return expiring(path, fence).stageMarker(version, null, ids.get(), condition);
+        }
         Version cached = cache.get(path);
         boolean raised = cached != null && cached.record().fence().sameToken(fence);
         if (version.body() instanceof Body.Bytes && (raised || !cache.isShared(path))) {
@@ -161,19 +182,36 @@ final class S3Fencing {
             Attribution by,
             ChangeCondition condition) {
         StoredObject object = source.version() == null
-                ? Optional.ofNullable(bucket.head(source.path().value()).object())
+                ? Optional.ofNullable(bucket.head(source.path().key()).object())
                         .orElseThrow(() -> Failures.notFound(source.path()))
                 : new VersionHistory(bucket, source.path()).version(source.version());
-        NewVersion version =
-                NewVersion.copyOf(source, new OpenFile(object.info(), InputStream.nullInputStream()), receipt, by);
-        return stage(path, raise(path, fence), version, object, condition);
+        FileInfo info = withDigests(source.path(), object.info());
+        if (!path.isMarker()) {
+            return stage(path, raise(path, fence), NewVersion.copyOf(source, info, receipt, by), object, condition);
+        }
+        try (OpenFile file = new OpenFile(info, bytesOf(source.path(), info))) {
+            return expiring(path, fence)
+                    .stageMarker(NewVersion.copyOf(source, file, receipt, by), object, ids.get(), condition);
+        }
+    }
+
+    private InputStream bytesOf(FilePath path, FileInfo version) {
+        if (version.size() == 0) {
+            return InputStream.nullInputStream();
+        }
+        Bucket.Download found = bucket.open(path.key(), Span.ALL).orElseThrow(() -> Failures.sourceChanged(path));
+        if (!found.object().info().etag().equals(version.etag())) {
+            found.close();
+            throw Failures.sourceChanged(path);
+        }
+        return found.content();
     }
 
     /** The change of {@code base} must be settled already, and its fence raised. */
     private StagedChange<Written> stage(
             FilePath path, Version base, NewVersion version, @Nullable StoredObject source, ChangeCondition condition) {
         UploadStager.Staged staged =
-                uploads.stage(path, version, source, withNewKeys(condition, path, base, version), null);
+                uploads.stage(path, version, source, onRecord(condition, path, base, version), null);
         return toCommit(path, base, version, staged, checkAgain -> {
             throw records.refusal(path, base);
         });
@@ -194,7 +232,7 @@ final class S3Fencing {
         AtomicReference<UploadStager.@Nullable Staged> staged = new AtomicReference<>();
         Runnable read = () -> Attempted.of(() -> records.read(path)).ifSucceeded(found -> found.ifPresent(atLook::set));
         ChangeCondition look = current -> {
-            withNewKeys(condition, path, base, version).check(current);
+            onRecord(condition, path, base, version).check(current);
             if (current == null && expectsObject) {
                 read.run();
             }
@@ -235,10 +273,11 @@ final class S3Fencing {
         return stage(path, base, version, null, notOvertaken);
     }
 
-    private static ChangeCondition withNewKeys(
+    /** The condition with what the record adds to it: the digests of the object, and the edit keys that have applied. */
+    private static ChangeCondition onRecord(
             ChangeCondition condition, FilePath path, Version base, NewVersion version) {
         return current -> {
-            condition.check(current);
+            condition.check(current == null ? null : base.record().describe(current));
             base.record().editKeys().requireNew(version, path);
         };
     }
@@ -259,14 +298,19 @@ final class S3Fencing {
                         version.by(),
                         stamp.writeId(),
                         version.body().length());
+        Optional<String> expectedEtag = Digests.etagOfParts(staged.upload().partEtags().stream()
+                        .map(ObjectMetadata::listedEtag)
+                        .toList())
+                .map(s3Etag -> ObjectMetadata.etag(stamp, s3Etag));
+        FenceRecord next =
+                base.record().withWrite(write, log).describing(expectedEtag, version.digests(), staged.replaced());
         return new StagedChange<>(
                 checkAgain -> {
-                    String s3Etag = commitWrite(path, base, write, log).orElse(null);
+                    String s3Etag = commitWrite(path, base, next, write).orElse(null);
                     if (s3Etag == null) {
                         return ifLost.apply(checkAgain);
                     }
-                    var written = new Written(
-                            ObjectMetadata.etag(stamp, s3Etag), ObjectMetadata.listedEtag(s3Etag), stamp.created());
+                    Written written = ObjectMetadata.written(stamp, s3Etag, staged.replacement());
                     objects.wrote(
                             path,
                             staged.replacement(),
@@ -292,11 +336,11 @@ final class S3Fencing {
     }
 
     /** Gives the new object's ETag, or nothing if the swap was lost. */
-    private Optional<String> commitWrite(FilePath path, Version base, FenceRecord.Write write, ChangeLog log) {
+    private Optional<String> commitWrite(FilePath path, Version base, FenceRecord next, FenceRecord.Write write) {
         cache.forget(path);
         Swap swap;
         try {
-            swap = records.swap(path, base, base.record().withWrite(write, log));
+            swap = records.swap(path, base, next);
         } catch (ProblemException notRecorded) {
             uploads.discard(path, write.upload().id());
             throw notRecorded;
@@ -346,6 +390,14 @@ final class S3Fencing {
     }
 
     StagedChange<Boolean> stageDelete(FilePath path, Fence fence, Attribution by, ChangeCondition condition) {
-        return new FencedDeleter(bucket, records, cache, objects).stage(path, raise(path, fence), by, condition);
+        return expiring(path, fence).stageDelete(by, condition);
+    }
+
+    StagedChange<Boolean> stageTags(FilePath path, Fence fence, Map<String, String> tags) {
+        return expiring(path, fence).stageTags(tags);
+    }
+
+    private ExpiringChanges expiring(FilePath path, Fence fence) {
+        return new ExpiringChanges(bucket, records, cache, objects, path, raise(path, fence));
     }
 }

@@ -100,8 +100,9 @@ record S3Listing(Bucket bucket, ListRequest request) {
     private void add(Bucket.Listed listed, PageBuilder page) {
         ListPage.Entry object = listed.object();
         if (object != null) {
-            // Some tools mark a folder with an empty object of its name.
-            if (!object.path().endsWith("/") || object.size() > 0 || request.forS3()) {
+            if (object.path().endsWith("/")) {
+                page.addMarker(object, request);
+            } else {
                 page.addFile(object);
             }
         } else if (!listed.key().endsWith("/" + FilePath.RESERVED + "/")

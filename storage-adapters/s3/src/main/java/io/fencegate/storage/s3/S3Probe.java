@@ -4,6 +4,7 @@ import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 import static io.fencegate.storage.s3.Checks.expect;
 
 import io.fencegate.protocol.StoreRefusedException;
+import io.fencegate.storage.S3Headers;
 import io.fencegate.storage.Stamp;
 import java.time.Duration;
 import java.util.List;
@@ -107,8 +108,7 @@ record S3Probe(Bucket bucket, String folder, Checks checks) {
     private void tagsOnUploads() {
         TrialObject object = object("tagged");
         Attempted.of(() -> {
-                    object.complete(
-                            object.stage("tagged", "tagged", Map.of(ObjectProtections.TAGS, "kept=yes")), "tagged");
+                    object.complete(object.stage("tagged", "tagged", Map.of(S3Headers.TAGS, "kept=yes")), "tagged");
                     return bucket.tags(object.key());
                 })
                 .ifSucceeded(tags -> {
@@ -159,13 +159,13 @@ record S3Probe(Bucket bucket, String folder, Checks checks) {
         TrialObject object = object("delete");
         checks.require("a DELETE with an expired signature fails", () -> {
             object.write("doomed");
-            Attempted.of(() -> object.delete(Settler.DELETE_VALIDITY.plusSeconds(2)));
+            Attempted.of(() -> object.delete(Settler.VALIDITY.plusSeconds(2)));
             expect(object.text().equals("doomed"), "It deleted the object.");
         });
         checks.require("a presigned DELETE succeeds", () -> {
             try {
                 expect(
-                        object.delete(Duration.ZERO) == Bucket.Deletion.DONE,
+                        object.delete(Duration.ZERO) instanceof Bucket.Outcome.Done,
                         "It took a fresh signature for an expired one.");
             } catch (StoreRefusedException denied) {
                 throw STORE_REFUSED.because(

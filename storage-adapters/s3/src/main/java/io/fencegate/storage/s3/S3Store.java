@@ -1,7 +1,5 @@
 package io.fencegate.storage.s3;
 
-import static io.fencegate.protocol.ProblemCode.BAD_PATH;
-
 import io.fencegate.common.StoreSettings;
 import io.fencegate.protocol.FileHistory;
 import io.fencegate.protocol.FilePath;
@@ -12,7 +10,6 @@ import io.fencegate.storage.Attribution;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.CopySource;
 import io.fencegate.storage.EditKeys;
-import io.fencegate.storage.Failures;
 import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.FileStore;
@@ -47,6 +44,7 @@ public final class S3Store implements FileStore {
     private final S3Fencing fencing;
     private final StorageRoot root;
     private final WriterCipher writers;
+    private volatile @Nullable String confirmedOwner;
 
     S3Store(Bucket bucket, String prefix, WriterCipher writers, Supplier<String> ids) {
         this.writers = writers;
@@ -97,13 +95,13 @@ public final class S3Store implements FileStore {
     @Override
     public Optional<FileInfo> stat(FilePath path) {
         keyRules.requireValid(path);
-        return Optional.ofNullable(bucket.head(path.value()).object()).map(Bucket.StoredObject::info);
+        return Optional.ofNullable(bucket.head(path.key()).object()).map(Bucket.StoredObject::info);
     }
 
     @Override
     public Optional<OpenFile> open(FilePath path, Span span) {
         keyRules.requireValid(path);
-        return bucket.open(path.value(), span).map(Bucket.Download::file);
+        return bucket.open(path.key(), span).map(Bucket.Download::file);
     }
 
     @Override
@@ -165,25 +163,27 @@ public final class S3Store implements FileStore {
     @Override
     public Map<String, String> tags(FilePath path) {
         keyRules.requireValid(path);
-        return bucket.tags(path.value());
+        return bucket.tags(path.key());
     }
 
     @Override
-    public boolean removeMarker(FilePath folder) {
-        keyRules.requireValid(folder);
-        root.requireChangeable(folder);
-        Bucket.Head head = bucket.head(folder + "/");
-        Bucket.StoredObject marker = head.object();
-        if (marker != null && marker.info().size() > 0) {
-            throw BAD_PATH.because(
-                    "'%s/' ends in a slash and holds bytes. Delete it with the store's own tools.", folder);
+    public StagedChange<Boolean> stageTags(FilePath path, Fence fence, Map<String, String> tags) {
+        keyRules.requireValid(path);
+        root.requireChangeable(path);
+        return fencing.stageTags(path, fence, tags);
+    }
+
+    @Override
+    public FileInfo withDigests(FilePath path, FileInfo version) {
+        return fencing.withDigests(path, version);
+    }
+
+    @Override
+    public void requireOwner(String account) {
+        if (!account.equals(confirmedOwner)) {
+            bucket.requireOwner(account);
+            confirmedOwner = account;
         }
-        if (marker != null
-                && bucket.deleteOnce(folder + "/", marker.s3Etag(), head.storeTime(), Settler.DELETE_VALIDITY)
-                        == Bucket.Deletion.EXPIRED) {
-            throw Failures.contended(folder);
-        }
-        return marker != null;
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.fencegate.storage.s3;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.Limits;
 import io.fencegate.storage.Body;
+import io.fencegate.storage.S3Headers;
 import io.fencegate.storage.Span;
 import io.fencegate.storage.UploadArea;
 import java.io.InputStream;
@@ -25,17 +26,22 @@ record S3UploadArea(Bucket bucket, Consumer<FilePath> requireChangeable) impleme
     }
 
     @Override
-    public void put(String upload, FilePath target, @Nullable FilePath source, Body body, Supplier<String> name) {
+    public void put(
+            String upload,
+            FilePath target,
+            @Nullable FilePath source,
+            Map<String, String> s3Headers,
+            Body body,
+            Supplier<String> name) {
         requireChangeable.accept(target);
-        Map<String, String> encryption = encryptionOf(target);
-        bucket.putWhole(
-                () -> key(upload, name.get()),
-                body,
-                source == null ? encryption : Encryption.stronger(encryption, encryptionOf(source)));
+        ObjectProtections.requireKeepsTags(bucket.profile(), target.key(), s3Headers.getOrDefault(S3Headers.TAGS, ""));
+        Map<String, String> kept =
+                Encryption.stronger(encryptionOf(target), source == null ? Map.of() : encryptionOf(source));
+        bucket.putWhole(() -> key(upload, name.get()), body, Encryption.asked(kept, bucket.encryptionFor(s3Headers)));
     }
 
     private Map<String, String> encryptionOf(FilePath file) {
-        Bucket.StoredObject object = bucket.head(file.value()).object();
+        Bucket.StoredObject object = bucket.head(file.key()).object();
         return object == null ? Map.of() : bucket.encryption(object);
     }
 

@@ -10,6 +10,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.fencegate.common.Backoff;
 import io.fencegate.internal.Parallel;
 import io.fencegate.internal.Threads;
+import io.fencegate.internal.http.Download;
+import io.fencegate.internal.http.Upload;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
@@ -177,12 +179,17 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
     }
 
     @Override
+    public Map<String, String> encryptionFor(Map<String, String> asked) {
+        return new ObjectProtections(clients, name, null).encryptionFor(asked);
+    }
+
+    @Override
     public String createUpload(String key, Replacement replacement, Stamp stamp) {
         Attributes attributes = replacement.attributes();
         return call(() -> clients.retrying()
                 .createMultipartUpload(create -> create.bucket(name)
                         .key(prefix + key)
-                        // Not as overrides, which the SDK adds only after HeadersInQuery has run.
+                        // Not as overrides, which the SDK adds only after NonAsciiHeaders has run.
                         .contentType(attributes.header(ContentHeader.TYPE))
                         .contentEncoding(attributes.header(ContentHeader.ENCODING))
                         .cacheControl(attributes.header(ContentHeader.CACHE_CONTROL))
@@ -355,8 +362,14 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
     }
 
     @Override
-    public Deletion deleteOnce(String key, String etag, Instant signedAt, Duration validFor) {
-        return call(() -> ExpiringDelete.send(clients, name, prefix + key, etag, signedAt, validFor));
+    public Outcome sendOnce(String key, Expiring request, Instant signedAt, Duration validFor) {
+        return call(() -> new PresignedRequest(clients, clients.url(name, prefix + key), metadata)
+                .send(request, signedAt, validFor));
+    }
+
+    @Override
+    public void requireOwner(String account) {
+        call(() -> clients.retrying().headBucket(head -> head.bucket(name).expectedBucketOwner(account)));
     }
 
     @Override
@@ -376,7 +389,9 @@ record SdkBucket(S3Clients clients, String name, String prefix, PartUploader par
                         object.key().substring(prefix.length()),
                         object.size(),
                         object.lastModified(),
-                        ObjectMetadata.listedEtag(requireNonNullElse(object.eTag(), ""))))
+                        ObjectMetadata.listedEtag(requireNonNullElse(object.eTag(), "")),
+                        null,
+                        object.storageClassAsString()))
                 .map(file -> new Listed(file.path(), file));
         Stream<Listed> folders = page.commonPrefixes().stream()
                 .filter(folder -> folder.prefix().startsWith(prefix + keyPrefix))

@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Brings a recorded change to its end, so that it can have no later effect. Anyone may, any number of times. */
 record Settler(Bucket bucket) {
-    /** How long the signature of a delete lasts. */
-    static final Duration DELETE_VALIDITY = Duration.ofSeconds(5);
+    /** How long the signature of an expiring request lasts. */
+    static final Duration VALIDITY = Duration.ofSeconds(5);
 
-    /** The one timing assumption: the store does not sit on an accepted DELETE for longer than this. */
-    static final Duration DELETE_GRACE = Duration.ofSeconds(5);
+    /** The one timing assumption: the store does not sit on an accepted expiring request for longer than this. */
+    static final Duration GRACE = Duration.ofSeconds(5);
 
     /** How a recorded upload ended. */
     sealed interface Ending {
@@ -31,16 +31,19 @@ record Settler(Bucket bucket) {
      * The verdict on a write holds only while the record is unchanged, which the caller's next swap confirms.
      *
      * @param earlier a look at the object at any time. If the recorded write made that object, the write is spent.
-     * @return nothing if the recorded DELETE may still arrive
+     * @return nothing if the recorded expiring request may still arrive
      */
     Optional<FenceRecords.Version> settle(FilePath path, FenceRecords.Version seen, Bucket.@Nullable Head earlier) {
         FenceRecord.Write write = seen.record().write();
-        Instant deadline = seen.record().deleteDeadline();
+        Instant deadline = seen.record().deadline();
         if (deadline != null && !deadline.equals(FenceRecord.SPENT)) {
             // An absent object proves nothing, because someone may have deleted it around the gateway.
-            Bucket.Head head = earlier != null ? earlier : bucket.head(path.value());
-            return head.storeTime().isAfter(deadline.plus(DELETE_GRACE))
-                    ? Optional.of(seen.settled(head.object() == null))
+            Bucket.Head head = earlier != null ? earlier : bucket.head(path.key());
+            return head.storeTime().isAfter(deadline.plus(GRACE))
+                    ? Optional.of(seen.settled(seen.record()
+                            .log()
+                            .isPendingResult(
+                                    head.object() == null ? null : head.object().info())))
                     : Optional.empty();
         }
         Bucket.StoredObject object = earlier == null ? null : earlier.object();
@@ -58,7 +61,7 @@ record Settler(Bucket bucket) {
             try {
                 new RoomCheck(bucket, path).requireNoFileOrUpload();
             } catch (RefusedException noRoom) {
-                bucket.abort(path.value(), write.upload().id());
+                bucket.abort(path.key(), write.upload().id());
             }
         }
         return finish(path, write);
@@ -67,7 +70,7 @@ record Settler(Bucket bucket) {
     /** Completes the upload, or sees it gone. Fails with {@code unavailable} while it can still land. */
     Ending finish(FilePath path, FenceRecord.Write write) {
         for (int send = 1; ; send++) {
-            Bucket.Completion completion = bucket.complete(path.value(), write.upload());
+            Bucket.Completion completion = bucket.complete(path.key(), write.upload());
             Optional<String> etag = proof(completion).or(() -> landed(path, write.writeId()));
             if (etag.isPresent()) {
                 return new Ending.Applied(etag.get());
@@ -107,9 +110,9 @@ record Settler(Bucket bucket) {
         ProblemException failure = failure(last);
         if (last == Bucket.Completion.NotDone.REJECTED
                 || (failure != null && bucket.profile().has(Trait.SAFE_ABORTS))) {
-            bucket.abort(path.value(), upload.id());
+            bucket.abort(path.key(), upload.id());
         }
-        if (bucket.uploadExists(path.value(), upload.id())) {
+        if (bucket.uploadExists(path.key(), upload.id())) {
             throw UNAVAILABLE.because(
                     "The store is still working on a write to '%s'. Try again. If this lasts for more than 15 minutes, abort the upload %s with the store's own tools.%s",
                     path, upload.id(), failure == null ? "" : " " + failure.getMessage());
@@ -118,7 +121,7 @@ record Settler(Bucket bucket) {
 
     /** The object's ETag, if that write made it. */
     Optional<String> landed(FilePath path, String writeId) {
-        return Optional.ofNullable(bucket.head(path.value()).object())
+        return Optional.ofNullable(bucket.head(path.key()).object())
                 .filter(object -> object.info().writtenBy(writeId))
                 .map(Bucket.StoredObject::s3Etag);
     }

@@ -27,6 +27,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -139,7 +140,7 @@ record StalledGateway(Bucket bucket, Change change) {
                     yield old -> old.stageCopy(CopySource.of(source), path, OLD, null, BY, ChangeCondition.NONE);
                 }
                 case MULTIPART_UPLOAD -> {
-                    newer.uploadArea().put(name, path, null, bytes(LATE), () -> "part");
+                    newer.uploadArea().put(name, path, null, Map.of(), bytes(LATE), () -> "part");
                     Body parts = new Body.Parts(
                             name, newer.uploadArea().items(name, ""), List.of(), InputStream.nullInputStream());
                     yield old -> old.stageWrite(path, OLD, version(parts), ChangeCondition.NONE);

@@ -60,8 +60,7 @@ record ThoroughCheck(Bucket bucket, String folder) {
                     inRounds("abort", this::abortedMeanwhile));
         }
         checks.require(
-                "a DELETE is carried out within " + Settler.DELETE_GRACE.toSeconds()
-                        + " seconds, and before its answer",
+                "a DELETE is carried out within " + Settler.GRACE.toSeconds() + " seconds, and before its answer",
                 inRounds("delete", this::promptDelete));
     }
 
@@ -121,8 +120,8 @@ record ThoroughCheck(Bucket bucket, String folder) {
         object.write("doomed");
         String etag = object.etag();
         Instant signedAt = bucket.head(object.key()).storeTime();
-        ProblemException failure = Attempted.of(
-                        () -> bucket.deleteOnce(object.key(), etag, signedAt, Settler.DELETE_VALIDITY))
+        ProblemException failure = Attempted.of(() ->
+                        bucket.sendOnce(object.key(), new Bucket.Expiring.Delete(etag), signedAt, Settler.VALIDITY))
                 .failure();
         expect(failure == null, failure == null ? "" : failure.getMessage());
 

@@ -91,8 +91,12 @@ record TrialObject(Bucket bucket, String key) {
     }
 
     /** Sends a DELETE that was signed this long ago, by the store's clock. */
-    Bucket.Deletion delete(Duration age) {
-        return bucket.deleteOnce(key, etag(), bucket.head(key).storeTime().minus(age), Settler.DELETE_VALIDITY);
+    Bucket.Outcome delete(Duration age) {
+        return bucket.sendOnce(
+                key,
+                new Bucket.Expiring.Delete(etag()),
+                bucket.head(key).storeTime().minus(age),
+                Settler.VALIDITY);
     }
 
     /** Sends PUTs with one condition at once, and expects exactly one to win. A store that is busy gets three tries. */

@@ -85,7 +85,7 @@ record UploadStager(Bucket bucket, ObjectCache objects, Supplier<String> ids) {
 
     /** No cache can stand in for this: new tags or a new ACL change neither the record nor the ETag. */
     private Look look(FilePath path, NewVersion version, @Nullable StoredObject source, ChangeCondition condition) {
-        Bucket.Head head = bucket.head(path.value());
+        Bucket.Head head = bucket.head(path.key());
         StoredObject current = head.object();
         objects.saw(path, current);
         condition.check(current == null ? null : current.info());
@@ -101,7 +101,7 @@ record UploadStager(Bucket bucket, ObjectCache objects, Supplier<String> ids) {
 
     private Created create(FilePath path, NewVersion version, Plan plan) {
         Stamp stamp = version.stamp(ids.get(), plan.creates());
-        return new Created(bucket.createUpload(path.value(), plan.replacement(), stamp), stamp);
+        return new Created(bucket.createUpload(path.key(), plan.replacement(), stamp), stamp);
     }
 
     private Staged fill(FilePath path, NewVersion version, @Nullable StoredObject source, Look look, Created created) {
@@ -146,16 +146,16 @@ record UploadStager(Bucket bucket, ObjectCache objects, Supplier<String> ids) {
                     .map(item ->
                             new Bucket.Source(S3UploadArea.key(parts.upload(), item.name()), item.size(), null, null))
                     .toList();
-            return bucket.copyParts(path.value(), uploadId, items).orElseThrow(() -> Failures.partGone(path));
+            return bucket.copyParts(path.key(), uploadId, items).orElseThrow(() -> Failures.partGone(path));
         }
-        return bucket.uploadParts(path.value(), uploadId, body);
+        return bucket.uploadParts(path.key(), uploadId, body);
     }
 
     /** A store that ignores the condition on a source may have copied from a later version, so that is looked for afterwards. */
     private List<String> copy(FilePath path, String uploadId, Body.Copy copy, StoredObject source) {
-        var whole = new Bucket.Source(copy.source().value(), copy.length(), source.s3Etag(), source.versionId());
+        var whole = new Bucket.Source(copy.source().key(), copy.length(), source.s3Etag(), source.versionId());
         Attempted<Optional<List<String>>> parts =
-                Attempted.of(() -> bucket.copyParts(path.value(), uploadId, List.of(whole)));
+                Attempted.of(() -> bucket.copyParts(path.key(), uploadId, List.of(whole)));
         if (source.versionId() == null
                 && !bucket.profile().has(Trait.CONDITIONAL_COPIES)
                 && !isVersion(bucket.head(whole.key()).object(), source)) {
@@ -171,8 +171,8 @@ record UploadStager(Bucket bucket, ObjectCache objects, Supplier<String> ids) {
     }
 
     private void requireSamePlan(FilePath path, NewVersion version, @Nullable StoredObject source, Look before) {
-        Bucket.Head now = new Bucket.Head(
-                bucket.head(path.value()).object(), before.head().storeTime());
+        Bucket.Head now =
+                new Bucket.Head(bucket.head(path.key()).object(), before.head().storeTime());
         if (!isVersion(now.object(), before.head().object())) {
             throw Failures.writeConflict(path);
         }
@@ -185,7 +185,7 @@ record UploadStager(Bucket bucket, ObjectCache objects, Supplier<String> ids) {
 
     void discard(FilePath path, String uploadId) {
         try {
-            bucket.abort(path.value(), uploadId);
+            bucket.abort(path.key(), uploadId);
         } catch (ProblemException e) {
             LOG.warn("Left an abandoned upload of '{}' to the bucket's lifecycle rule: {}", path, e.getMessage());
         }

@@ -35,7 +35,7 @@ record VersionHistory(Bucket bucket, FilePath path) {
         Map<String, FileInfo> files;
         try {
             // One more, which shows that another page follows, and what a delete marker at the end has hidden.
-            versions = bucket.versions(path.value(), cursor.isEmpty() ? null : Cursors.decode(cursor), limit + 1);
+            versions = bucket.versions(path.key(), cursor.isEmpty() ? null : Cursors.decode(cursor), limit + 1);
             if (cursor.isEmpty() && noneAreKept(versions)) {
                 return log.get().history(NO_VERSIONS);
             }
@@ -59,7 +59,7 @@ record VersionHistory(Bucket bucket, FilePath path) {
                 versions.stream().filter(version -> !version.deleteMarker()).iterator(),
                 READERS,
                 RuntimeException.class,
-                version -> bucket.headVersion(path.value(), version.id())
+                version -> bucket.headVersion(path.key(), version.id())
                         .ifPresent(object -> files.put(version.id(), object.info())));
         return files;
     }
@@ -160,8 +160,8 @@ record VersionHistory(Bucket bucket, FilePath path) {
     /** Fails with {@code not-found} if there is no such version, and with {@code store-refused} if none are kept. */
     Bucket.StoredObject version(String id) {
         try {
-            if (!noneAreKept(bucket.versions(path.value(), null, 2))) {
-                return bucket.headVersion(path.value(), id)
+            if (!noneAreKept(bucket.versions(path.key(), null, 2))) {
+                return bucket.headVersion(path.key(), id)
                         .orElseThrow(() -> NOT_FOUND.because(
                                 "'%s' has no such version, or that is a delete. Its history lists those that can be restored.",
                                 path));

@@ -22,7 +22,7 @@ final class YieldingStream extends BulkInputStream {
     /** The store has sent this much before anyone reads it. */
     static final long BUFFERED_BYTES = 128 * 1024;
 
-    /** A DELETE must get its turn well within {@link Settler#DELETE_GRACE}. */
+    /** A DELETE must get its turn well within {@link Settler#GRACE}. */
     private static final long PERIOD_MS = 3000;
 
     /** MinIO's waiting writers try again after at most 50 ms. */

@@ -77,11 +77,16 @@ class FakeAgainstRealStoresTest {
                 case 5 -> answers.add("put " + bucket.put(key, text, condition).isPresent());
                 default ->
                     answers.add("delete "
-                            + bucket.deleteOnce(
-                                    key,
-                                    etag,
-                                    bucket.head(key).storeTime().minusSeconds(random.nextBoolean() ? 0 : 7),
-                                    Duration.ofSeconds(5)));
+                            + (bucket.sendOnce(
+                                                    key,
+                                                    new Bucket.Expiring.Delete(etag),
+                                                    bucket.head(key)
+                                                            .storeTime()
+                                                            .minusSeconds(random.nextBoolean() ? 0 : 7),
+                                                    Duration.ofSeconds(5))
+                                            instanceof Bucket.Outcome.NotDone refused
+                                    ? refused
+                                    : "done"));
             }
             Bucket.StoredObject object = bucket.head(key).object();
             if (object != null && !etags.contains(object.s3Etag())) {

@@ -4,6 +4,8 @@ import static io.fencegate.protocol.ProblemCode.STORE_REFUSED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.fencegate.internal.http.Download;
+import io.fencegate.internal.http.Upload;
 import io.fencegate.protocol.StoreRefusedException;
 import io.fencegate.protocol.ThrottledException;
 import io.fencegate.protocol.internal.Secrets;
@@ -222,16 +224,35 @@ class FakeBucket implements Bucket {
     }
 
     @Override
-    public Deletion deleteOnce(String key, String etag, Instant signedAt, Duration validFor) {
-        String operation = port.operation();
+    public Outcome sendOnce(String key, Expiring request, Instant signedAt, Duration validFor) {
         long deadline = signedAt.plus(validFor).getEpochSecond();
+        var running =
+                new S3World.RunningExpiring(key, conditionOf(request), resultOf(request), port.operation(), deadline);
         Predicate<S3World> valid = world -> world.seconds() <= deadline;
         return change(
-                "deletes",
-                world -> valid.test(world) ? world.delete(key, etag, operation) : new Effect<>(world, Deletion.EXPIRED),
-                world -> valid.test(world)
-                        ? world.withRunning(new S3World.RunningDelete(key, etag, operation, deadline), true)
-                        : world);
+                request instanceof Expiring.Put ? "puts" : "deletes",
+                world -> valid.test(world) ? world.carryOut(running) : new Effect<>(world, Outcome.NotDone.EXPIRED),
+                world -> valid.test(world) ? world.withRunning(running, true) : world);
+    }
+
+    private static String conditionOf(Expiring request) {
+        return request instanceof Expiring.Put put ? put.condition() : ((Expiring.Delete) request).etag();
+    }
+
+    private static S3World.Item resultOf(Expiring request) {
+        if (!(request instanceof Expiring.Put put)) {
+            return null;
+        }
+        String text = new String(put.content().bytes(), UTF_8);
+        return new S3World.Item(text, Secrets.digest(text), put.stamp());
+    }
+
+    @Override
+    public void requireOwner(String account) {}
+
+    @Override
+    public Map<String, String> encryptionFor(Map<String, String> asked) {
+        return Map.of();
     }
 
     /** Only for the probe and the checks for room, which need neither folders nor a second page. */

@@ -5,6 +5,7 @@ import static io.fencegate.storage.explore.OneFileScenario.Op.READ;
 import static io.fencegate.storage.explore.OneFileScenario.Op.WRITE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.internal.http.Upload;
 import io.fencegate.protocol.internal.Json;
 import io.fencegate.protocol.internal.Secrets;
 import io.fencegate.storage.Body;
@@ -94,8 +95,8 @@ class MinioEveryStepTest extends S3EveryStepContract {
                 (port, ids) -> S3Subject.on(
                         new FakeBucket(port, subject().flavor()) {
                             @Override
-                            public Deletion deleteOnce(String key, String etag, Instant signedAt, Duration validFor) {
-                                return super.deleteOnce(key, null, signedAt, Duration.ofDays(1));
+                            public Outcome sendOnce(String key, Expiring request, Instant signedAt, Duration validFor) {
+                                return super.sendOnce(key, new Expiring.Delete(null), signedAt, Duration.ofDays(1));
                             }
                         },
                         ids),

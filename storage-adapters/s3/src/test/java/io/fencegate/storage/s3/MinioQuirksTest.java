@@ -154,7 +154,7 @@ class MinioQuirksTest {
                     direct.s3().getObject(get -> get.bucket(direct.bucket()).key("data/large"));
             CompletableFuture<Boolean> delete = CompletableFuture.supplyAsync(() ->
                     old.stageDelete(LARGE, ONE, By.DELETE, ChangeCondition.NONE).commit());
-            await().until(() -> direct.text(FenceRecords.key(LARGE)).orElse("").contains("deleteDeadline"));
+            await().until(() -> direct.text(FenceRecords.key(LARGE)).orElse("").contains("deadline"));
 
             second.raise(LARGE, OTHER);
             reader.abort();

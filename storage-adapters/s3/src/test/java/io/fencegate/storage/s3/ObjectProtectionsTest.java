@@ -256,8 +256,8 @@ class ObjectProtectionsTest {
         }
         proxy.answer("GET \\S+/file\\?acl", 200, acl.formatted(grant.formatted("<URI>all</URI>", "READ")))
                 .once();
-        assertThatThrownBy(
-                        () -> replace(new AttributeChanges(Map.of(), Map.of(), Set.of(AttributeChanges.Reset.GRANTS))))
+        assertThatThrownBy(() -> replace(
+                        new AttributeChanges(Map.of(), Map.of(), Set.of(AttributeChanges.Reset.GRANTS), Map.of())))
                 .hasMessageContaining("Seen");
         noteLast.run();
         assertThat(List.of(last.get(0), last.get(2))).noneMatch(request -> request.contains("x-amz-grant"));

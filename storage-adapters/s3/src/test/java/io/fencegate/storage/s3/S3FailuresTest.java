@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class S3FailuresTest {
     private static final FilePath PATH = new FilePath("file");
     private static final Fence FENCE = new Fence(1, "lease", "");
-    private static final String SPENT = "\"deleteDeadline\":\"" + FenceRecord.SPENT;
+    private static final String SPENT = "\"deadline\":\"" + FenceRecord.SPENT;
     private static final String SWAP = "PUT \\S+/fences/";
     private static final String COMPLETE = "POST \\S+uploadId";
     private static final String DELETE = "DELETE \\S+/file\\?X-Amz";
@@ -171,7 +171,7 @@ class S3FailuresTest {
 
         assertThat(error.requests()).hasSize(1);
         assertThat(direct.text(FenceRecords.key(PATH)).orElseThrow())
-                .contains("deleteDeadline")
+                .contains("deadline")
                 .doesNotContain(SPENT);
     }
 }

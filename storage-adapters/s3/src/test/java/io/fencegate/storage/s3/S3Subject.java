@@ -20,7 +20,7 @@ public record S3Subject(S3World.Flavor flavor, int order) implements Subject<S3W
     /** The GET comes before the swap that confirms it, and the upload before the HEAD that does. */
     static final int GUESSES_FIRST = -1;
 
-    private static final Pattern DEADLINE = Pattern.compile("\"deleteDeadline\":\"([^\"]+)\"");
+    private static final Pattern DEADLINE = Pattern.compile("\"deadline\":\"([^\"]+)\"");
 
     public S3Subject(S3World.Flavor flavor) {
         this(flavor, GUESSES_FIRST);

@@ -56,8 +56,9 @@ public record S3World(
     /** It has read the upload, which may have been aborted since. */
     record RunningComplete(Bucket.Upload upload, Staged read) implements Running {}
 
-    /** It counts as accepted at the last moment of its signature, which lets it run longest. */
-    record RunningDelete(String key, String etag, String operation, long acceptedAt) implements Running {}
+    /** A DELETE has no result. It counts as accepted at the last moment of its signature, which lets it run longest. */
+    record RunningExpiring(String key, String etag, Item result, String operation, long acceptedAt)
+            implements Running {}
 
     boolean aws() {
         return flavor == Flavor.AWS;
@@ -179,20 +180,28 @@ public record S3World(
                 : withUploads(uploads.stream().filter(upload -> !upload.id().equals(id)));
     }
 
-    /** MinIO and Ceph ignore If-Match on a DELETE. */
-    Effect<S3World> delete(String key, String etag, String operation) {
-        if (aws() && etag != null && !allows(key, etag)) {
-            return new Effect<>(this, Bucket.Deletion.CONDITION_FAILED);
+    /** MinIO and Ceph ignore If-Match on a DELETE. A PUT's condition is ignored too, because the protocol must not need it. */
+    Effect<S3World> carryOut(RunningExpiring request) {
+        String key = request.key();
+        String operation = request.operation();
+        if (request.result() != null) {
+            return new Effect<>(
+                    withItem(key, request.result(), ""),
+                    new Bucket.Outcome.Done(request.result().etag()));
         }
+        if (aws() && request.etag() != null && !allows(key, request.etag())) {
+            return new Effect<>(this, Bucket.Outcome.NotDone.CONDITION_FAILED);
+        }
+
         // A DELETE that finds the file removed around the gateway has still been carried out.
         boolean carriedOut = items.containsKey(key) || Subject.OUTSIDER.equals(deletedBy.get(key));
-        return new Effect<>(carriedOut ? withItem(key, null, operation) : this, Bucket.Deletion.DONE);
+        return new Effect<>(carriedOut ? withItem(key, null, operation) : this, new Bucket.Outcome.Done(""));
     }
 
     S3World finish(Running request) {
         S3World rest = withRunning(request, false);
-        if (request instanceof RunningDelete delete) {
-            return rest.delete(delete.key(), delete.etag(), delete.operation()).world();
+        if (request instanceof RunningExpiring expiring) {
+            return rest.carryOut(expiring).world();
         }
         RunningComplete complete = (RunningComplete) request;
         return (aws() ? rest.complete(complete.read().key(), complete.upload()) : rest.apply(complete.read())).world();
@@ -204,11 +213,11 @@ public record S3World(
                 .reduce(this, S3World::finish, (first, second) -> second);
     }
 
-    /** The protocol's one timing assumption: an accepted DELETE is done within five seconds. */
+    /** The protocol's one timing assumption: an accepted expiring request is done within five seconds. */
     S3World tick() {
         S3World next = new S3World(flavor, seconds + TICK_SECONDS, items, uploads, completed, running, deletedBy);
         for (Running request : running) {
-            if (request instanceof RunningDelete delete && next.seconds > delete.acceptedAt() + 5) {
+            if (request instanceof RunningExpiring expiring && next.seconds > expiring.acceptedAt() + 5) {
                 next = next.finish(request);
             }
         }

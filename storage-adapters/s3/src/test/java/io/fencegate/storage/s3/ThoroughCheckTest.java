@@ -99,7 +99,7 @@ class ThoroughCheckTest {
                 broken(
                         "within 5 seconds",
                         relay -> relay.on("DELETE \\S+assumptions\\S+X-Amz", call -> {
-                            Threads.sleep(Settler.DELETE_GRACE);
+                            Threads.sleep(Settler.GRACE);
                             return relay.forward(call.unsigned());
                         })),
                 broken(

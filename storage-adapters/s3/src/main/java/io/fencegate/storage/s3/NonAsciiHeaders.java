@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fencegate.protocol.internal.HeaderText;
 import java.nio.charset.CharacterCodingException;
 import java.util.Locale;
 import java.util.function.Supplier;
@@ -15,14 +16,14 @@ import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.services.s3.model.CreateMultipartUploadRequest;
 
 /**
- * Moves those attributes of a new upload into the query that cannot travel as headers. MinIO reads them from there too.
- * It takes a POST with a form's Content-Type for a browser's upload, and the SDK cannot sign a header that is not ASCII.
+ * The SDK cannot sign a header that is not ASCII. So such attributes of a new upload go into the query on MinIO, which reads
+ * them from there too, and are put into their ASCII forms elsewhere. A form's Content-Type goes into the query as well,
+ * because MinIO takes a POST with it for a browser's upload.
  */
-record HeadersInQuery(Supplier<StoreProfile> profile) implements ExecutionInterceptor {
+record NonAsciiHeaders(Supplier<StoreProfile> profile) implements ExecutionInterceptor {
     @Override
     public SdkHttpRequest modifyHttpRequest(Context.ModifyHttpRequest context, ExecutionAttributes attributes) {
-        if (!(context.request() instanceof CreateMultipartUploadRequest)
-                || !profile.get().has(Trait.HEADERS_IN_QUERY)) {
+        if (!(context.request() instanceof CreateMultipartUploadRequest)) {
             return context.httpRequest();
         }
         SdkHttpRequest.Builder request = context.httpRequest().toBuilder();
@@ -30,14 +31,23 @@ record HeadersInQuery(Supplier<StoreProfile> profile) implements ExecutionInterc
             String value = String.join(",", values);
             boolean form = name.equalsIgnoreCase("Content-Type")
                     && value.toLowerCase(Locale.ROOT).contains("multipart/form-data");
-            if (form || !US_ASCII.newEncoder().canEncode(value)) {
+            boolean ascii = US_ASCII.newEncoder().canEncode(value);
+            if (!profile.get().has(Trait.HEADERS_IN_QUERY)) {
+                if (!ascii) {
+                    request.putHeader(name, asAscii(name, value));
+                }
+            } else if (form || !ascii) {
                 request.removeHeader(name).putRawQueryParameter(name, asUtf8(name, value));
             }
         });
         return request.build();
     }
 
-    /** The HTTP client has read each byte of the old object's header as one character. */
+    static String asAscii(String name, String bytes) {
+        return HeaderText.ascii(name, asUtf8(name, bytes));
+    }
+
+    /** Each character of a header stands for one byte. */
     private static String asUtf8(String name, String bytes) {
         try {
             return UTF_8.newDecoder().decode(ISO_8859_1.encode(bytes)).toString();
