@@ -268,7 +268,7 @@ public final class Gateway {
     /** The result of the write that had this Idempotency-Key, if that made the file's present version. */
     public Optional<Written> writtenWith(Caller caller, FilePath path, String idempotencyKey) {
         caller.require(Role.WRITE, LockName.of(path));
-        return store.stat(path).flatMap(file -> IdempotentPut.answerIn(file, IdempotentPut.keyPart(idempotencyKey)));
+        return IdempotentPut.answerIn(store, path, IdempotentPut.keyPart(idempotencyKey));
     }
 
     /** The file's tags on S3. Other stores have none, and neither has an absent file. */

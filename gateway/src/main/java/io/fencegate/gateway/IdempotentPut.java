@@ -51,11 +51,11 @@ final class IdempotentPut {
         return Secrets.digest(idempotencyKey) + ".";
     }
 
-    /** The answer to the write that made this version, if its receipt starts so. */
-    static Optional<Written> answerIn(FileInfo file, String receiptStart) {
-        return Optional.ofNullable(file.stamp())
-                .filter(stamp -> receiptOf(file).startsWith(receiptStart))
-                .map(stamp -> new Written(file.etag(), file.listedEtag(), stamp.created(), file.s3Headers()));
+    /** The answer to the write that made the present version, if its receipt starts so. */
+    static Optional<Written> answerIn(FileStore store, FilePath path, String receiptStart) {
+        return store.stat(path)
+                .filter(file -> receiptOf(file).startsWith(receiptStart))
+                .map(file -> Written.of(store.withDigests(path, file)));
     }
 
     String receipt() {
@@ -77,9 +77,8 @@ final class IdempotentPut {
 
     /** After a refusal: the first answer, if this is a repeat. The token that wrote may ask even after its lease. */
     Optional<Written> firstAnswer(FileStore store) {
-        Written first = store.stat(path)
-                .flatMap(current -> answerIn(current, seenByLiveLease ? keyPart : receipt))
-                .orElse(null);
+        Written first =
+                answerIn(store, path, seenByLiveLease ? keyPart : receipt).orElse(null);
         if (first == null || sent == null) {
             return Optional.ofNullable(first);
         }

@@ -2,7 +2,9 @@ package io.fencegate.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fencegate.testing.S3Api;
 import java.util.List;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -24,6 +26,19 @@ class FolderCommandsTest extends Shell {
         assertThat(failing(2, "fencegate mv c d")).contains("Add -r");
         assertThat(failing(2, "fencegate mv -r c c/deep")).contains("overlap");
         assertThat(leases()).isEmpty();
+    }
+
+    @Test
+    void theMarkersOfFoldersAreMovedAndDeletedWithThem() {
+        S3Api s3 = S3Api.of(api);
+        List.of("a/", "a/empty/", "lone/").forEach(key -> s3.put(key, "").expect(200));
+        Supplier<List<String>> keys = () -> s3.get("?prefix=" + s3.prefix()).elements("Key").stream()
+                .map(key -> key.substring(s3.prefix().length()))
+                .toList();
+
+        shell("fencegate mv -r a b; fencegate rm -r lone").succeed();
+
+        assertThat(keys.get()).containsExactly("b/", "b/empty/");
     }
 
     @Test

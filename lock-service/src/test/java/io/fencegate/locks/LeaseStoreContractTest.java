@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.fencegate.locks.store.Command;
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Replies;
+import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.Limits;
@@ -61,6 +62,18 @@ class LeaseStoreContractTest {
         return store.execute(new Command.History(false, Limits.MAX_TOKEN_NUMBER, 100)).events().stream()
                 .map(event -> requireNonNullElse(event.reason(), event.type()))
                 .toList();
+    }
+
+    @Test
+    void onlyTheMarkerOfAFolderIsGrantedAheadOfAWaiter() {
+        String marker = "w/" + FilePath.MARKER;
+        take("job", "w/table/");
+        ask("waiter", true, "w/");
+
+        assertThat(take("file", "w/x" + FilePath.MARKER)).isNull();
+        assertThat(take("both", marker, "w/file")).isNull();
+        assertThat(take("marker", marker)).isNotNull();
+        assertThat(take("second", marker)).isNull();
     }
 
     @Test

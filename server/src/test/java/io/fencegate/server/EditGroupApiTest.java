@@ -78,7 +78,7 @@ class EditGroupApiTest extends ServerTestBase {
             {'body':''}                                          | idempotencyKey
             {'body':'not base64','idempotencyKey':'b'}           | base64
             {'body':'','idempotencyKey':'b','kind':'copyFrom'}   | kinds of edit are [append]
-            {'body':'','idempotencyKey':'b','contentType':'é'}   | printable ASCII
+            {'body':'','idempotencyKey':'b','contentType':'\\n'}  | control characters
             {'body':'','idempotencyKey':'b','ifMatch':'x'}       | Unknown field
             """)
     void oneInvalidEditRefusesThemAll(String edit, String message) {

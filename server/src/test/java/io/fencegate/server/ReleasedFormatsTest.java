@@ -22,6 +22,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -79,10 +80,12 @@ class ReleasedFormatsTest {
                 .toList();
     }
 
+    /** The third release has format 3 in a folder and on HDFS, and format 2 on S3. Only it names writers. */
     @ParameterizedTest
-    @EnumSource(names = {"LOCAL", "HDFS"})
-    void aFileOfFormat2OpensWithItsMetadata(DirectStore.Kind kind) throws IOException {
-        JsonNode sample = sample(SAMPLES.resolveSibling("2"), kind);
+    @CsvSource({"2,LOCAL,''", "2,HDFS,''", "3,LOCAL,anonymous", "3,HDFS,anonymous", "3,S3,anonymous"})
+    void aFileOfALaterReleaseOpensWithItsMetadata(String release, DirectStore.Kind kind, String writer)
+            throws IOException {
+        JsonNode sample = sample(SAMPLES.resolveSibling(release), kind);
         DirectStore store = restored(kind, sample);
 
         try (FencegateServer server = EachStore.serve(store)) {
@@ -101,7 +104,7 @@ class ReleasedFormatsTest {
 
             assertThat(api.get(Api.file("stock.json")).header("Fencegate-Meta-Team"))
                     .isEqualTo("hr");
-            assertThat(writers(api)).containsExactly("anonymous", "");
+            assertThat(writers(api)).containsExactly("anonymous", writer);
         }
     }
 
@@ -160,9 +163,9 @@ class ReleasedFormatsTest {
         String path = entry.get("path").asText();
         if (path.endsWith("/")) {
             store.fileSystem().mkdirs(store.path(path));
-            return;
+        } else {
+            store.write(path, entry.get("text").asText());
         }
-        store.write(path, entry.get("text").asText());
         for (Map.Entry<String, String> attribute : metadata(entry).entrySet()) {
             store.fileSystem()
                     .setXAttr(
@@ -173,7 +176,7 @@ class ReleasedFormatsTest {
     }
 
     private static Map<String, String> metadata(JsonNode entry) {
-        return entry.get("metadata").properties().stream()
+        return entry.path("metadata").properties().stream()
                 .collect(Collectors.toMap(
                         Map.Entry::getKey, field -> field.getValue().asText()));
     }

@@ -16,6 +16,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a multipart upload keeps in the store, and for how long. */
@@ -62,15 +64,16 @@ class UploadLifeTest {
         assertThat(store.text("kept")).contains("a key's upload stays");
     }
 
-    @Test
-    void anUploadOfTheFirstFormatCanBeCompleted() throws IOException {
+    @ParameterizedTest
+    @CsvSource({"1,''", "2,CRC32-fb456116"})
+    void anUploadOfAReleasedFormatCanBeCompleted(int format, String checksum) throws IOException {
         S3Api s3 = S3Api.of(api);
         String id = "01a2b3c4d5e6" + "0".repeat(20);
         String folder = "_fencegate/uploads/%.32s.%s/".formatted(Secrets.sha256Hex(s3.accessKeyId()), id);
-        try (InputStream sample = getClass().getResourceAsStream("/released/1/upload.json")) {
+        try (InputStream sample = getClass().getResourceAsStream("/released/" + format + "/upload.json")) {
             store.write(folder + "upload.json", sample.readAllBytes());
         }
-        store.write(folder + "00001." + id + "..part", "released");
+        store.write(folder + "00001." + id + "." + checksum + ".part", "released");
 
         s3.complete("big.csv?uploadId=" + id, "<Part><PartNumber>1</PartNumber><ETag>" + id + "-1</ETag></Part>")
                 .send()

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.Minio;
+import io.fencegate.testing.S3Api;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,6 +50,24 @@ class VersionsTest extends HistoryTestBase {
         assertThat(lines(history(""))).containsExactly("write 1", "write etl b 2", "write etl a 1");
         store.write("d/f", "333");
         assertThat(lines(history(""))).containsExactly("write 3", "write 1", "write etl b 2", "write etl a 1");
+    }
+
+    @Test
+    void aRestoredVersionHasItsMd5() {
+        serve(DirectStore.Kind.S3.fresh());
+        turnVersioningOn();
+        Stream.of("one", "two", "six").forEach(text -> change(etl, "a", "PUT", "", text));
+
+        change(
+                        etl,
+                        "a",
+                        "POST",
+                        "?restoreVersion="
+                                + history("").at("/changes/2/version").asText(),
+                        "")
+                .expect(200);
+
+        assertThat(S3Api.of(api, etl).get("d/f").header("x-amz-meta-md5chksum")).isEqualTo("+XxdKZQb+xsv2rCHSQargg==");
     }
 
     @Test

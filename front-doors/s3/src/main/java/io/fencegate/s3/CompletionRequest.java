@@ -4,6 +4,7 @@ import io.fencegate.gateway.multipart.MultipartUpload;
 import io.fencegate.gateway.multipart.MultipartUploads;
 import io.fencegate.gateway.multipart.UploadedPart;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.storage.Digests;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,8 +27,6 @@ final class CompletionRequest {
 
     private final Message message;
     private final List<Named> named;
-
-    private @Nullable ContentChecksum checksum;
 
     CompletionRequest(Message message, byte[] body) {
         this.message = message;
@@ -54,10 +53,7 @@ final class CompletionRequest {
                         .map(value -> new ContentChecksum(algorithm, value.strip()))
                         .stream())
                 .toList();
-        return new Named(
-                Message.number("PartNumber", part.required("PartNumber")),
-                part.required("ETag").strip().replace("\"", ""),
-                checksums);
+        return new Named(Message.number("PartNumber", part.required("PartNumber")), part.required("ETag"), checksums);
     }
 
     /** The same for every request that names the same parts. */
@@ -72,7 +68,7 @@ final class CompletionRequest {
                 stored.stream().collect(Collectors.groupingBy(part -> (long) part.number()));
         List<UploadedPart> parts = named.stream()
                 .map(wanted -> byNumber.getOrDefault(wanted.number(), List.of()).stream()
-                        .filter(part -> part.etag().equals(wanted.etag())
+                        .filter(part -> part.etag().equals(wanted.etag().strip().replace("\"", ""))
                                 && ContentChecksum.of(part.digests()).stream()
                                         .toList()
                                         .containsAll(wanted.checksums()))
@@ -90,18 +86,17 @@ final class CompletionRequest {
             throw S3Error.INVALID_REQUEST.because(
                     "The parts have %d bytes, which is not the x-amz-mp-object-size.", size);
         }
-        verifyChecksum(upload, parts);
-        return new MultipartUploads.Choice(parts, checksum == null ? null : checksum.kept());
+        return new MultipartUploads.Choice(parts, verifiedChecksum(upload, parts));
     }
 
-    private void verifyChecksum(MultipartUpload upload, List<UploadedPart> parts) {
+    private Digests.@Nullable Checksum verifiedChecksum(MultipartUpload upload, List<UploadedPart> parts) {
         Optional<ContentChecksum> claimed = ContentChecksum.sentWith(message);
         Optional<String> type = message.header("x-amz-checksum-type");
         UploadChecksum chosen = UploadChecksum.of(upload)
                 .or(() -> claimed.map(sent -> UploadChecksum.of(sent.algorithm(), type)))
                 .orElse(null);
         if (chosen == null) {
-            return;
+            return null;
         }
         if (claimed.filter(sent -> sent.algorithm() != chosen.algorithm()).isPresent()
                 || type.filter(sent -> !sent.equalsIgnoreCase(chosen.type())).isPresent()) {
@@ -115,11 +110,6 @@ final class CompletionRequest {
                         : sent.base64() + "-" + parts.size())
                 .ifPresent(actual::require);
 
-        checksum = actual;
-    }
-
-    /** Adds the checksum that {@link #choose} has worked out. */
-    XmlWriter describe(XmlWriter xml) {
-        return checksum == null ? xml : checksum.addTo(xml);
+        return actual.kept();
     }
 }

@@ -153,10 +153,8 @@ record MultipartRoutes(CredentialGateway gateway, KeyChanges leased, MultipartUp
             XmlWriter xml = new XmlWriter("CompleteMultipartUploadResult")
                     .add("Location", Urls.encode(message.path()))
                     .add("Bucket", message.bucket())
-                    .add("Key", message.key())
-                    .add("ETag", XmlWriter.quoted(written.listedEtag()));
-            return completedFuture(
-                    WriteRoutes.withEncryption(completion.describe(xml).reply(200), written));
+                    .add("Key", message.key());
+            return completedFuture(WriteRoutes.result(xml, written));
         });
     }
 

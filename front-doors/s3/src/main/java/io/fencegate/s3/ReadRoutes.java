@@ -74,11 +74,13 @@ record ReadRoutes(CredentialGateway gateway) {
         }
         FileInfo info = read.info();
         String md5 = info.digests().md5();
-        Reply reply = Downloads.of(read, request.exchange(), SentAttributes.METADATA)
-                .header("ETag", XmlWriter.quoted(md5 != null && md5s.contains(md5) ? md5 : info.listedEtag()));
+        // A client that has the ETag from a listing compares it with this one, and so does one that has it from a PUT.
+        String etag = md5 != null && md5s.contains(md5) ? md5 : part > 0 ? etagOfTheWrite(info) : info.listedEtag();
+        Reply reply =
+                Downloads.of(read, request.exchange(), SentAttributes.METADATA).header("ETag", XmlWriter.quoted(etag));
         if (read.kind() != Read.Kind.NOT_MODIFIED) {
             info.s3Headers().forEach(reply::header);
-            if (withMd5 && md5 != null && !md5.equals(info.listedEtag())) {
+            if (withMd5 && md5 != null && !md5.equals(etag)) {
                 reply.header(
                         RCLONE_MD5,
                         Base64.getEncoder().encodeToString(HexFormat.of().parseHex(md5)));
@@ -92,6 +94,12 @@ record ReadRoutes(CredentialGateway gateway) {
             reply.header("Vary", "Authorization");
         }
         return reply;
+    }
+
+    /** The one that a PUT or a completion was answered with. */
+    private static String etagOfTheWrite(FileInfo file) {
+        String md5 = file.digests().md5();
+        return md5 != null && file.digests().partsEtag() == null ? md5 : file.listedEtag();
     }
 
     private FilePath file(S3Request request) {
@@ -132,13 +140,7 @@ record ReadRoutes(CredentialGateway gateway) {
         FileInfo info = read.info();
         Digests digests = info.digests();
         XmlWriter xml = new XmlWriter("GetObjectAttributesResponse")
-                .add(
-                        "ETag",
-                        wanted.contains("ETag")
-                                ? (digests.partsEtag() == null && digests.md5() != null
-                                        ? digests.md5()
-                                        : info.listedEtag())
-                                : null);
+                .add("ETag", wanted.contains("ETag") ? etagOfTheWrite(info) : null);
         Optional<ContentChecksum> checksum = ContentChecksum.of(digests);
         if (wanted.contains("Checksum")) {
             checksum.ifPresent(kept -> kept.addTo(xml.start("Checksum")).end());

@@ -1,5 +1,7 @@
 package io.fencegate.s3;
 
+import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
+import static io.fencegate.protocol.ProblemCode.PRECONDITION_FAILED;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -171,9 +173,11 @@ public final class S3Door implements FrontDoor {
 
     @Override
     public Reply render(Request request, ProblemException problem) {
-        // AWS's SDKs count their attempts. Of any other client, nothing is known.
-        boolean first =
-                String.valueOf(request.getHeaders().get("amz-sdk-request")).matches(".*\\battempt=1\\b.*");
-        return S3Error.render(problem, !first && !request.getMethod().matches("GET|HEAD"));
+        // AWS's SDKs count their attempts. Any other client may be repeating a change that has made its own condition
+        // fail.
+        String attempt = request.getHeaders().get("amz-sdk-request");
+        boolean mayBeRepeat =
+                attempt == null ? problem.is(PRECONDITION_FAILED, NOT_FOUND) : !attempt.matches(".*\\battempt=1\\b.*");
+        return S3Error.render(problem, mayBeRepeat && !request.getMethod().matches("GET|HEAD"));
     }
 }

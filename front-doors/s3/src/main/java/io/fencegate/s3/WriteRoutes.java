@@ -68,7 +68,14 @@ record WriteRoutes(CredentialGateway gateway, KeyChanges leased) {
         return payload.checksum().map(checksum -> checksum.addTo(reply)).orElse(reply);
     }
 
-    static Reply withEncryption(Reply reply, Written written) {
+    /** Completes the answer to a copy or a completion. */
+    static Reply result(XmlWriter xml, Written written) {
+        xml.add("ETag", XmlWriter.quoted(written.listedEtag()));
+        ContentChecksum.of(written.digests()).ifPresent(checksum -> checksum.addTo(xml));
+        return withEncryption(xml.reply(200), written);
+    }
+
+    private static Reply withEncryption(Reply reply, Written written) {
         written.s3Headers()
                 .forEach((name, value) -> reply.header(name, name.startsWith(S3Headers.ENCRYPTION) ? value : null));
         return reply;
@@ -87,14 +94,9 @@ record WriteRoutes(CredentialGateway gateway, KeyChanges leased) {
             CopySource source = algorithm
                     .map(wanted -> withChecksum(request, asItIs, wanted))
                     .orElse(asItIs);
-            Written written = gateway.copy(who, source, path, expected);
-            XmlWriter xml = new XmlWriter("CopyObjectResult")
-                    .add("LastModified", Instant.now())
-                    .add("ETag", XmlWriter.quoted(written.listedEtag()));
-            Optional.ofNullable(source.digests())
-                    .flatMap(ContentChecksum::of)
-                    .ifPresent(checksum -> checksum.addTo(xml));
-            return withEncryption(xml.reply(200), written);
+            return result(
+                    new XmlWriter("CopyObjectResult").add("LastModified", Instant.now()),
+                    gateway.copy(who, source, path, expected));
         };
         return leased.run(request.who(), ChangeType.COPY, path, request, copy, CompletableFuture::completedFuture);
     }

@@ -179,16 +179,13 @@ class BadInputTest {
 
     @ParameterizedTest
     @CsvSource({
-        "x-amz-server-side-encryption,AES256",
         "x-amz-server-side-encryption-customer-algorithm,AES256",
         "x-amz-object-lock-mode,COMPLIANCE",
         "x-amz-object-lock-legal-hold,ON",
+        "x-amz-server-side-encryption,rot13",
         "x-amz-acl,public-read",
         "x-amz-grant-read,id=other",
-        "x-amz-tagging,a=b",
-        "x-amz-storage-class,GLACIER",
         "x-amz-write-offset-bytes,8",
-        "x-amz-expected-bucket-owner,1",
         "x-amz-of-next-year,1"
     })
     void aHeaderThatIsNotSupportedIsNeverIgnored(String header, String value) {
@@ -203,10 +200,8 @@ class BadInputTest {
         "DELETE,f?versionId=1",
         "GET,f?versionId=1",
         "PUT,f?acl",
-        "PUT,f?tagging",
         "PUT,f?retention",
         "PUT,f?partNumber=1",
-        "DELETE,f?tagging",
         "POST,f?restore",
         "GET,?versions",
         "PUT,?versioning",
@@ -242,7 +237,7 @@ class BadInputTest {
     @Test
     void aKeyOrMetadataThatCannotBeStored() {
         assertRefused("400 InvalidArgument", s3.sign("PUT", "a//b", "x"));
-        assertRefused("400 InvalidArgument", s3.sign("PUT", "folder/", "bytes that would be dropped"));
+
         assertRefused("400 KeyTooLongError", s3.sign("PUT", "k".repeat(1025), "x"));
         assertRefused(
                 "400 MetadataTooLarge",
@@ -250,6 +245,9 @@ class BadInputTest {
         assertRefused("400 InvalidRequest", s3.sign("PUT", "f", "x", "x-amz-meta-fencegate-write", "forged"));
         assertRefused("400 InvalidRequest", s3.presign("PUT", "f?x-amz-meta-a=1%0D%0AInjected:%201", Instant.now()));
         assertRefused("501 NotImplemented", s3.copy("f?versionId=1", "g"));
+        assertRefused("400 InvalidTag", s3.sign("PUT", "f", "x", "x-amz-tagging", "k".repeat(129) + "=v"));
+        assertRefused(
+                "400 InvalidArgument", s3.sign("PUT", "f", "x", "x-amz-server-side-encryption-aws-kms-key-id", "key"));
         assertThat(s3.get("%3Cb%3E%26").elements("Message")).containsExactly("There is no file '&lt;b&gt;&amp;'.");
     }
 
@@ -267,7 +265,7 @@ class BadInputTest {
     @Test
     void norIsAConditionOrAChecksumThatCannotBeChecked() {
         assertRefused("501 NotImplemented", s3.sign("POST", "f?uploads", "", "If-None-Match", "*"));
-        assertRefused("501 NotImplemented", s3.sign("PUT", "folder/", "", "If-None-Match", "*"));
+
         assertRefused("400 InvalidRequest", s3.sign("PUT", "f", "new", "x-amz-sdk-checksum-algorithm", "CRC32"));
     }
 }

@@ -108,8 +108,9 @@ class CredentialsTest {
                     team.sign("GET", "team/secret", ""),
                     team.sign("GET", "team/secret?tagging", ""),
                     team.sign("GET", "?prefix=team/secret", ""),
+                    team.sign("GET", "?list-type=2", ""),
                     team.deleteAll("team/a/f", "team/secret")));
-            assertThat(team.get("?list-type=2").elements("Key")).containsExactly("team/a/f");
+            assertThat(team.get("?list-type=2&prefix=team/a/").elements("Key")).containsExactly("team/a/f");
             assertThat(Stream.of("team", "team/a", "team/a/")
                             .map(folder -> team.send("HEAD", folder, "").status()))
                     .containsOnly(404);

@@ -103,8 +103,8 @@ class S3aTest {
             rig.asLease(lease).send("DELETE", "t/", "").expect(204);
             assertThat(rig.asLease(lease).send("DELETE", "outside/", "").outcome())
                     .isEqualTo("403 AccessDenied");
-            assertThat(rig.asKey(rig.admin).get("?list-type=2").elements("Key"))
-                    .containsExactly("data/outside/", "data/t/day=3/part");
+            assertThat(rig.asKey(rig.admin).get("?list-type=2&prefix=data/").elements("Key"))
+                    .containsExactly("data/outside/", "data/t/day=3/empty/", "data/t/day=3/part");
         }
     }
 

@@ -9,6 +9,7 @@ import io.fencegate.client.Lease;
 import io.fencegate.protocol.FileListing;
 import io.fencegate.protocol.S3Credentials;
 import io.fencegate.server.FencegateServer;
+import io.fencegate.storage.Digests;
 import io.fencegate.testing.Api;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.Scratch;
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -99,7 +101,7 @@ class SdkTest {
     }
 
     @Test
-    void bytesArriveAsPlainFilesAndOneEtagNamesThemEverywhere() {
+    void bytesArriveAsPlainFilesAndOneEtagNamesThemInListingsAndReads() {
         rig.store.write(folder + "found", "by another tool");
         for (int size : List.of(0, 1, 65_536, 65_537, 9 << 20)) {
             String name = "a b+c%d&é😀~*=" + size;
@@ -108,14 +110,19 @@ class SdkTest {
                     .eTag();
 
             assertThat(rig.store.read(folder + name).orElseThrow()).isEqualTo(bytes);
-            assertThat(head(name).eTag()).isEqualTo(etag);
+            assertThat(etag)
+                    .isEqualTo('"' + HexFormat.of().formatHex(Digests.newMd5().digest(bytes)) + '"');
         }
         assertThat(s3.listObjectsV2(list -> list.bucket(bucket).prefix(root)).contents())
                 .hasSize(6)
                 .allSatisfy(listed -> {
                     var got = s3.getObjectAsBytes(
                             get -> get.bucket(bucket).key(listed.key()).ifMatch(listed.eTag()));
-                    assertThat(got.response().eTag()).isEqualTo(listed.eTag()).doesNotMatch("\"[0-9a-f]{32}\"");
+                    assertThat(got.response().eTag())
+                            .isEqualTo(listed.eTag())
+                            .isEqualTo(s3.headObject(head -> head.bucket(bucket).key(listed.key()))
+                                    .eTag())
+                            .matches("\"[0-9a-f]{32}(-[12])?\"");
                     assertThat(got.asByteArray())
                             .hasSize(listed.size().intValue())
                             .isEqualTo(rig.store
@@ -228,9 +235,11 @@ class SdkTest {
                         .contents())
                 .extracting(S3Object::key)
                 .isEqualTo(keys.subList(5, 9));
-        assertThat(s3.listObjectsV2(list -> list.bucket(bucket).delimiter("/")).commonPrefixes())
+        assertThat(s3.listObjectsV2(list ->
+                                list.bucket(bucket).prefix(credentials.prefix()).delimiter("/"))
+                        .commonPrefixes())
                 .extracting(CommonPrefix::prefix)
-                .contains(root.substring(0, root.indexOf('/') + 1));
+                .contains(root);
     }
 
     private List<String> version1(String prefix, String delimiter, int size) {
@@ -398,6 +407,6 @@ class SdkTest {
         assertThat(s3.getBucketLocation(get -> get.bucket(bucket)).locationConstraintAsString())
                 .isEmpty();
         assertThat(bucket).isEqualTo(kind.speaksS3() ? rig.store.bucket() : "fencegate");
-        assertFails("NoSuchBucket", () -> s3.listObjectsV2(list -> list.bucket("other")));
+        assertFails("AccessDenied", () -> s3.listObjectsV2(list -> list.bucket("other")));
     }
 }

@@ -66,7 +66,7 @@ class UploadAreaTest {
             Function<String, String> encryption = key ->
                     minio.headObject(head -> head.bucket(bucket).key(key)).serverSideEncryptionAsString();
             S3Api s3 = rig.asKey(rig.admin);
-            assertThat(s3.get("?list-type=2").elements("ETag"))
+            assertThat(s3.get("?list-type=2&prefix=data/").elements("ETag"))
                     .containsExactly(s3.get("f").header("ETag").replace("\"", "&quot;"));
             String upload = s3.begin("f");
             String part = s3.part(upload, 1, "new secret");
@@ -79,7 +79,7 @@ class UploadAreaTest {
 
             assertThat(rig.store.text("f")).contains("new secret");
             assertThat(versionsOfParts(rig.store)).isEmpty();
-            assertThat(s3.get("?list-type=2").elements("ETag"))
+            assertThat(s3.get("?list-type=2&prefix=data/").elements("ETag"))
                     .isEqualTo(etag)
                     .containsExactly(s3.get("f").header("ETag").replace("\"", "&quot;"));
             assertThat(minio.headObject(head -> head.bucket(bucket).key("data/f"))

@@ -22,9 +22,9 @@ public record DigestedBody(Body body, Supplier<Digests> digests) {
         }
         return new DigestedBody(
                 body,
-                () -> body instanceof Body.Bytes whole
+                Lazy.of(() -> body instanceof Body.Bytes whole
                         ? Digests.of(HexFormat.of().formatHex(Digests.newMd5().digest(whole.bytes())), null)
-                        : Digests.NONE);
+                        : Digests.NONE));
     }
 
     static DigestedBody hashing(

@@ -1,5 +1,7 @@
 package io.fencegate.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Map;
 
 /**
@@ -7,4 +9,14 @@ import java.util.Map;
  *
  * @param s3Headers the {@link S3Headers} that the version is known to have
  */
-public record Written(String etag, String listedEtag, boolean created, Map<String, String> s3Headers) {}
+public record Written(String etag, String listedEtag, boolean created, Digests digests, Map<String, String> s3Headers) {
+    /** That of the write which made this version. */
+    public static Written of(FileInfo version) {
+        return new Written(
+                version.etag(),
+                version.listedEtag(),
+                requireNonNull(version.stamp()).created(),
+                version.digests(),
+                version.s3Headers());
+    }
+}

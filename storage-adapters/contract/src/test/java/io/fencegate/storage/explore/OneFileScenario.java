@@ -22,6 +22,7 @@ import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.Written;
 import io.fencegate.storage.explore.Actor.Outcome;
+import io.fencegate.testing.Program;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -96,8 +97,9 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
         return port.world();
     }
 
-    private static void writeFirst(FileStore store) {
-        store.stageWrite(Subject.PATH, new Fence(0, "lease0", ""), version("first@0", List.of()), ChangeCondition.NONE)
+    private void writeFirst(FileStore store) {
+        store.stageWrite(
+                        subject.path(), new Fence(0, "lease0", ""), version("first@0", List.of()), ChangeCondition.NONE)
                 .commit();
     }
 
@@ -136,7 +138,7 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
                 .toList();
     }
 
-    private static final class Run {
+    private final class Run {
         private final FileStore store;
         private final Port<?> port;
         private final Fence fence;
@@ -151,7 +153,7 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
         Outcome next(Op op) {
             return switch (op) {
                 case READ -> {
-                    lastRead = store.raiseAndOpen(Subject.PATH, fence)
+                    lastRead = store.raiseAndOpen(subject.path(), fence)
                             .map(OpenFile::info)
                             .orElse(null);
                     port.saw(
@@ -161,19 +163,19 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
                 case WRITE_ONCE -> overwrite(false);
 
                 case RAISE_AND_WRITE -> {
-                    store.raise(Subject.PATH, fence);
+                    store.raise(subject.path(), fence);
                     yield next(Op.WRITE_ONCE);
                 }
                 case CREATE -> create();
                 case UPDATE_LAST_EDIT -> {
-                    store.lastEdit(Subject.PATH).ifPresentOrElse(last -> lastRead = last.info(), () -> next(Op.READ));
+                    store.lastEdit(subject.path()).ifPresentOrElse(last -> lastRead = last.info(), () -> next(Op.READ));
                     yield next(Op.UPDATE);
                 }
                 case WRITE -> overwrite(true);
                 case UPDATE -> write(" over " + nameOf(lastRead), List.of(), this::requireAsRead);
                 case DELETE ->
                     store.stageDelete(
-                                            Subject.PATH,
+                                            subject.path(),
                                             fence,
                                             by(ChangeType.DELETE, port.operation()),
                                             ChangeCondition.NONE)
@@ -191,14 +193,14 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
             AtomicBoolean staged = new AtomicBoolean();
             AtomicBoolean overtaken = new AtomicBoolean();
             StagedChange<Written> write =
-                    store.stageWrite(Subject.PATH, fence, version(port.operation(), List.of()), current -> {
+                    store.stageWrite(subject.path(), fence, version(port.operation(), List.of()), current -> {
                         String now = nameOf(current);
                         if (!staged.get()) {
                             seen.set(now);
                         } else if (mayStageAgain) {
                             overtaken.set(!now.equals(seen.get()) && now.endsWith("@" + fence.number()));
                         } else {
-                            throw Failures.writeConflict(Subject.PATH);
+                            throw Failures.writeConflict(subject.path());
                         }
                     });
             staged.set(true);
@@ -213,7 +215,7 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
         }
 
         private Outcome edit(List<String> keys) {
-            return store.editKeys(Subject.PATH, fence).keys().contains(KEY)
+            return store.editKeys(subject.path(), fence).keys().contains(KEY)
                     ? Outcome.FOUND_KEY
                     : write(" " + KEY, keys, ChangeCondition.NONE);
         }
@@ -240,7 +242,7 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
         }
 
         private Outcome write(String note, List<String> keys, ChangeCondition condition) {
-            store.stageWrite(Subject.PATH, fence, version(port.operation() + note, keys), condition)
+            store.stageWrite(subject.path(), fence, version(port.operation() + note, keys), condition)
                     .commit();
             return Outcome.APPLIED;
         }
@@ -253,7 +255,7 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
 
     @Override
     public String versions(W world) {
-        return subject.version(world, Subject.PATH);
+        return subject.version(world, subject.path());
     }
 
     @Override
@@ -268,7 +270,7 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
         FileStore store = subject.store(port, "newcomer");
         Fence fence = new Fence(99, "lease99", "");
         try {
-            EditKeys keys = store.editKeys(Subject.PATH, fence);
+            EditKeys keys = store.editKeys(subject.path(), fence);
             boolean hasKey = keys.keys().contains(KEY) || !keys.remembersAllSince(0);
             Broken.unless(
                     hasKey == recoveryKey(monitor.afterChange(versions(world), versions(port.world()))),
@@ -278,7 +280,7 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
             if (!subject.isWeakened() && !versions(port.world()).endsWith(Subject.OUTSIDER)) {
                 requireTrueHistory(store, versions(port.world()));
             }
-            store.stageWrite(Subject.PATH, fence, version("newcomer@99", List.of()), ChangeCondition.NONE)
+            store.stageWrite(subject.path(), fence, version("newcomer@99", List.of()), ChangeCondition.NONE)
                     .commit();
         } catch (ProblemException e) {
             Broken.unless(false, "The path is wedged:", e.getMessage());
@@ -290,8 +292,8 @@ public record OneFileScenario<W>(Subject<W> subject, boolean fileExists, List<Sc
     }
 
     /** This holds in every state, so each change that applies is in the history, and no other is there as certain. */
-    private static void requireTrueHistory(FileStore store, String version) {
-        String last = store.history(Subject.PATH, "", 1).changes().stream()
+    private void requireTrueHistory(FileStore store, String version) {
+        String last = store.history(subject.path(), "", 1).changes().stream()
                 .filter(change -> !change.unconfirmed())
                 .findFirst()
                 .map(change -> change.writer() == null

@@ -8,7 +8,6 @@ import java.util.function.Supplier;
 
 /** The real adapter code of one store, over a fake of its server. */
 public interface Subject<W> {
-    /** The path of the scenarios with one file. */
     FilePath PATH = new FilePath("f");
 
     String ABSENT = "absent after ";
@@ -22,6 +21,11 @@ public interface Subject<W> {
 
         public Variant(Subject<W> real) {
             this.real = real;
+        }
+
+        @Override
+        public FilePath path() {
+            return real.path();
         }
 
         @Override
@@ -43,6 +47,11 @@ public interface Subject<W> {
         public Map<String, W> ownSteps(W world) {
             return real.ownSteps(world);
         }
+    }
+
+    /** The path of the scenarios with one file. */
+    default FilePath path() {
+        return PATH;
     }
 
     W empty();

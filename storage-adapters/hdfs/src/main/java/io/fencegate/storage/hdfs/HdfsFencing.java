@@ -80,6 +80,7 @@ final class HdfsFencing {
                             HdfsFile.etag(stamp, staged.size()),
                             HdfsFile.listedEtag(staged),
                             stamp.created(),
+                            version.digests(),
                             Map.of());
                 },
                 () -> discard(claim.child(name)));

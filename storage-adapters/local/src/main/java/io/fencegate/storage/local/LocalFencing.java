@@ -21,7 +21,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -121,9 +120,7 @@ record LocalFencing(FileTree files, PathRecords records, PathMutexes mutexes, Sp
             throw e;
         }
         Disk.syncCommit(target, path);
-        FileInfo written = PathRecord.describe(file, write.file());
-        return new Written(
-                written.etag(), written.listedEtag(), write.file().stamp().created(), Map.of());
+        return Written.of(PathRecord.describe(file, write.file()));
     }
 
     StagedChange<Boolean> stageDelete(FilePath path, Fence fence, Attribution by, ChangeCondition condition) {

@@ -111,7 +111,7 @@ record ExpiringChanges(
                         replaced);
         ChangeLog log = record.log().beforeWrite(replaced, version.by(), writeId, bytes.length);
         return new StagedChange<>(
-                () -> ObjectMetadata.written(stamp, commit(put, head, record, log), replacement), () -> {});
+                () -> ObjectMetadata.written(stamp, commit(put, head, record, log), digests, replacement), () -> {});
     }
 
     /** Gives the ETag in the store's answer. The signature's time is that of the look at the object. */

@@ -132,8 +132,9 @@ record ObjectMetadata(WriterCipher cipher) {
         return Digests.isLikeMd5(etag) && !Encryption.isKms(shown) ? Digests.of(etag, null) : Digests.NONE;
     }
 
-    static Written written(Stamp stamp, String s3Etag, Replacement replacement) {
-        return new Written(etag(stamp, s3Etag), listedEtag(s3Etag), stamp.created(), replacement.protections());
+    static Written written(Stamp stamp, String s3Etag, Digests digests, Replacement replacement) {
+        return new Written(
+                etag(stamp, s3Etag), listedEtag(s3Etag), stamp.created(), digests, replacement.protections());
     }
 
     static String listedEtag(String s3Etag) {

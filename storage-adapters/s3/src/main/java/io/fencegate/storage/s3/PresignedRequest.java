@@ -1,5 +1,6 @@
 package io.fencegate.storage.s3;
 
+import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -46,12 +47,16 @@ record PresignedRequest(S3Clients clients, URI url, ObjectMetadata metadata) {
             return Bucket.Outcome.NotDone.EXPIRED;
         }
         return switch (status) {
-            case 200, 204 ->
-                new Bucket.Outcome.Done(
-                        answer.response().firstMatchingHeader("ETag").orElse(""));
+            case 200, 204 -> new Bucket.Outcome.Done(change instanceof Bucket.Expiring.Put ? etagIn(answer) : "");
             case 404, 409, 412 -> Bucket.Outcome.NotDone.CONDITION_FAILED;
             default -> throw S3Errors.of(status, element("Code", answer.body()), element("Message", answer.body()));
         };
+    }
+
+    private static String etagIn(S3Clients.Answer answer) {
+        return answer.response()
+                .firstMatchingHeader("ETag")
+                .orElseThrow(() -> UNAVAILABLE.because("S3 answered a PUT without an ETag."));
     }
 
     /** Fills the request in, and gives its body. */

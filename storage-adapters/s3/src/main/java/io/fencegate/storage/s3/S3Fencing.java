@@ -310,7 +310,7 @@ final class S3Fencing {
                     if (s3Etag == null) {
                         return ifLost.apply(checkAgain);
                     }
-                    Written written = ObjectMetadata.written(stamp, s3Etag, staged.replacement());
+                    Written written = ObjectMetadata.written(stamp, s3Etag, version.digests(), staged.replacement());
                     objects.wrote(
                             path,
                             staged.replacement(),

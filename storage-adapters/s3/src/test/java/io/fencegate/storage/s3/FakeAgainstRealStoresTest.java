@@ -86,7 +86,7 @@ class FakeAgainstRealStoresTest {
                                                     Duration.ofSeconds(5))
                                             instanceof Bucket.Outcome.NotDone refused
                                     ? refused
-                                    : "done"));
+                                    : "DONE"));
             }
             Bucket.StoredObject object = bucket.head(key).object();
             if (object != null && !etags.contains(object.s3Etag())) {

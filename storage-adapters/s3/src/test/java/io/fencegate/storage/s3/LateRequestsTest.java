@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.fencegate.common.StoredJson;
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.ProblemException;
@@ -19,6 +20,7 @@ import io.fencegate.storage.Written;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.FaultProxy;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -30,6 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 
 /** Two gateways on a real store. A proxy delays a request of the first, or takes the result out of its answer. */
@@ -150,6 +153,41 @@ class LateRequestsTest {
 
         assertThatThrownBy(deleting::join).hasCauseInstanceOf(ProblemException.class);
         assertThat(direct.text("file")).contains("same");
+    }
+
+    @Test
+    void aDelayedMarkerOrChangeOfTagsNeverLandsBehindANewerToken() {
+        FilePath marker = FilePath.ofKey("folder/").orElseThrow();
+        direct.s3()
+                .putObject(put -> put.bucket(direct.bucket()).key("data/file").tagging("a=1"), RequestBody.empty());
+        FaultProxy.Hold latePut = proxy.hold(request -> request.matches("(?s)PUT \\S+/folder/\\?.*"));
+        CompletableFuture<?> marking =
+                CompletableFuture.supplyAsync(() -> Adapters.write(first, marker.value(), OLD, ""));
+        latePut.caught().join();
+        FaultProxy.Hold lateTags = proxy.hold(request -> request.matches("(?s)PUT \\S+tagging.*"));
+        CompletableFuture<?> tagging = CompletableFuture.supplyAsync(
+                () -> first.stageTags(PATH, OLD, Map.of()).commit());
+        lateTags.caught().join();
+
+        second.raise(marker, NEW);
+        second.raise(PATH, NEW);
+        latePut.deliver();
+        lateTags.deliver();
+
+        assertThatThrownBy(marking::join).hasCauseInstanceOf(ProblemException.class);
+        assertThatThrownBy(tagging::join).hasCauseInstanceOf(ProblemException.class);
+        assertThat(second.stat(marker)).isEmpty();
+        assertThat(second.tags(PATH)).isEqualTo(Map.of("a", "1"));
+    }
+
+    @Test
+    void theDeadlineInARecordOfFormat2IsWaitedFor() {
+        String record = """
+   {"format":2,"path":"file","fence":{"number":1,"lease":"old","owner":""},"nonce":"n","editKeys":{"keys":[]},"deleteDeadline":"2100-01-01T00:00:00Z"}""";
+
+        assertThat(StoredJson.read(record, FenceRecord.class, FenceRecord.FORMAT, "it")
+                        .deadline())
+                .isEqualTo("2100-01-01T00:00:00Z");
     }
 
     @Test

@@ -106,8 +106,8 @@ class ObjectProtectionsTest {
 
     @Test
     void metadataThatDescribesTheOldBytesIsNotCarriedOver() {
-        put(put -> put.metadata(Map.of("md5chksum", "k7iFrf4NoInN9jSQT9WfcQ==", "mtime", "1")));
-        assertThat(replace().metadata()).containsEntry("mtime", "1").doesNotContainKey("md5chksum");
+        put(put -> put.metadata(Map.of("md5chksum", "k7iFrf4NoInN9jSQT9WfcQ==", "mtime", "1", "team", "hr")));
+        assertThat(replace().metadata()).containsEntry("team", "hr").doesNotContainKeys("md5chksum", "mtime");
 
         put(put -> put.metadata(Map.of("x-amz-key-v2", "wrapped")));
         assertThatThrownBy(this::replace)

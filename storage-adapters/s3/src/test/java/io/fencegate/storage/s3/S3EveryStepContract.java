@@ -9,6 +9,8 @@ import static io.fencegate.storage.explore.OneFileScenario.Op.UPDATE_LAST_EDIT;
 import static io.fencegate.storage.explore.OneFileScenario.Op.WRITE;
 import static io.fencegate.storage.explore.OneFileScenario.Op.WRITE_ONCE;
 
+import io.fencegate.internal.http.Download;
+import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.Fence;
@@ -22,6 +24,8 @@ import io.fencegate.storage.explore.OneFileScenario;
 import io.fencegate.storage.explore.OneFileScenario.Script;
 import io.fencegate.storage.explore.Port;
 import io.fencegate.storage.explore.Subject;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -77,6 +81,50 @@ abstract class S3EveryStepContract extends EveryStepContract<S3World> {
                 ORDERS.stream()
                         .map(order -> new S3Subject(subject().flavor(), order))
                         .flatMap(subject -> Stream.concat(pairs(subject, 0), guessing(subject, 0))));
+    }
+
+    /** A marker is written by an expiring PUT, and not by an upload. */
+    private Subject<S3World> onAMarker() {
+        return new Subject.Variant<>(subject()) {
+            @Override
+            public FilePath path() {
+                return FilePath.ofKey("folder/").orElseThrow();
+            }
+        };
+    }
+
+    @Test
+    void markersKeepThePromiseUnderEverySchedule() {
+        List<Script> others = List.of(
+                new Script(2, List.of(READ)),
+                new Script(2, List.of(WRITE)),
+                new Script(2, List.of(DELETE)),
+                new Script(1, List.of(DELETE)));
+        report(
+                "a marker",
+                Stream.of(true, false)
+                        .flatMap(exists -> others.stream()
+                                .map(other -> explorer(
+                                        onAMarker(), exists, 1, List.of(new Script(1, List.of(WRITE)), other)))));
+    }
+
+    @Test
+    void itIsCaughtIfThePutOfAMarkerDoesNotExpire() {
+        Subject<S3World> weakened = weakened(
+                onAMarker(),
+                (port, ids) -> S3Subject.on(
+                        new FakeBucket(port, subject().flavor()) {
+                            @Override
+                            public Outcome sendOnce(String key, Expiring request, Instant signedAt, Duration validFor) {
+                                return super.sendOnce(key, request, signedAt, Duration.ofDays(1));
+                            }
+                        },
+                        ids));
+        Explorer.assertCaught(
+                "after a newer token had touched",
+                new OneFileScenario<>(
+                        weakened, false, List.of(new Script(1, List.of(WRITE)), new Script(2, List.of(READ)))),
+                0);
     }
 
     @Test

@@ -42,9 +42,9 @@ public record S3Subject(S3World.Flavor flavor, int order) implements Subject<S3W
 
     @Override
     public String version(S3World world, FilePath path) {
-        S3World.Item item = world.items().get(path.value());
+        S3World.Item item = world.items().get(path.key());
         return item == null
-                ? ABSENT + world.deletedBy().getOrDefault(path.value(), "nobody@0")
+                ? ABSENT + world.deletedBy().getOrDefault(path.key(), "nobody@0")
                 : item.stamp().receipt();
     }
 
