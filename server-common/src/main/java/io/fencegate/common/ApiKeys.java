@@ -52,7 +52,11 @@ public final class ApiKeys {
             String name = entry == null ? null : entry.name();
             if (name == null || !isName(name) || hashesByName.containsKey(name)) {
                 throw new SetupException(
-                        "Each key in " + file + " needs a name of its own, of up to 64 letters, digits and . @ - _");
+                        "Each key in %s needs a name of its own, of up to 64 letters, digits and . @ - _ (see key %d of %d)."
+                                .formatted(
+                                        file,
+                                        hashesByName.size() + 1,
+                                        content.entries().size()));
             }
             String hash = requireNonNullElse(entry.sha256(), "").toLowerCase(Locale.ROOT);
             if (!hash.matches("[0-9a-f]{64}")

@@ -50,9 +50,7 @@ public record AuthFile(
     /** Throws a {@link SetupException} if it cannot be read, or is no auth file. */
     static AuthFile read(Path file) {
         try {
-            AuthFile content = Json.readStrictly(Files.readAllBytes(file), AuthFile.class);
-            StoredJson.requireFormat(requireNonNullElse(content.format(), FORMAT), FORMAT, "it");
-            return content;
+            return Json.readStrictly(Files.readAllBytes(file), AuthFile.class, FORMAT);
         } catch (IOException e) {
             throw new SetupException("Cannot use the auth file " + file, e);
         } catch (ProblemException e) {

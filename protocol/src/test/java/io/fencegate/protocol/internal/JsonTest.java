@@ -9,6 +9,18 @@ import org.junit.jupiter.params.provider.CsvSource;
 class JsonTest {
     record Count(int count) {}
 
+    record Terms(long ttlMs, boolean renews) {}
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            {"ttlMs": "30s"}  | 'ttlMs' at line 2 must be a whole number of milliseconds.
+            {"renews": "yes"} | 'renews' at line 2 must be true or false.
+            """)
+    void aValueOfTheWrongTypeIsGivenWithItsLineAndTheRightType(String json, String message) {
+        assertThatThrownBy(() -> Json.readStrictly(("\n" + json).getBytes(UTF_8), Terms.class))
+                .hasMessage("The value of " + message);
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
