@@ -8,6 +8,8 @@ import io.fencegate.internal.http.Upload;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.EditGroup;
 import io.fencegate.protocol.Headers;
+import io.fencegate.protocol.internal.HeaderText;
+import io.fencegate.protocol.internal.Text;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What to write: bytes, a local file or a stream, and perhaps attributes to store with it. A write keeps
  * those attributes of the old file that it does not set, except the Content-Encoding. An empty value removes one.
+ *
+ * <p>Headers hold only ASCII, so other text is stored encoded: a parameter such as a download name as RFC 8187 says, which
+ * browsers read, and any other value as an encoded word of RFC 2047.
  */
 public final class Content {
     /** Opens the bytes, once for each attempt. */
@@ -109,7 +114,7 @@ public final class Content {
     /**
      * The same content, with this Content-Type.
      *
-     * @throws IllegalArgumentException if the text is not printable ASCII
+     * @throws IllegalArgumentException if the text has a control character
      */
     public Content withType(String contentType) {
         return with(ContentHeader.TYPE.headerName(), contentType);
@@ -121,13 +126,16 @@ public final class Content {
      * @throws IllegalArgumentException if the text is not printable ASCII
      */
     public Content withEncoding(@Nullable String contentEncoding) {
+        if (contentEncoding != null && !contentEncoding.matches("\\p{ASCII}*")) {
+            throw new IllegalArgumentException("Content-Encoding may hold only ASCII names, such as gzip");
+        }
         return with(ContentHeader.ENCODING.headerName(), requireNonNullElse(contentEncoding, ""));
     }
 
     /**
      * The same content, with this Cache-Control.
      *
-     * @throws IllegalArgumentException if the text is not printable ASCII
+     * @throws IllegalArgumentException if the text has a control character
      */
     public Content withCacheControl(String cacheControl) {
         return with(ContentHeader.CACHE_CONTROL.headerName(), cacheControl);
@@ -136,7 +144,7 @@ public final class Content {
     /**
      * The same content, with this Content-Disposition.
      *
-     * @throws IllegalArgumentException if the text is not printable ASCII
+     * @throws IllegalArgumentException if the text has a control character
      */
     public Content withDisposition(String contentDisposition) {
         return with(ContentHeader.DISPOSITION.headerName(), contentDisposition);
@@ -145,7 +153,7 @@ public final class Content {
     /**
      * The same content, with this Content-Language.
      *
-     * @throws IllegalArgumentException if the text is not printable ASCII
+     * @throws IllegalArgumentException if the text has a control character
      */
     public Content withLanguage(String contentLanguage) {
         return with(ContentHeader.LANGUAGE.headerName(), contentLanguage);
@@ -154,7 +162,7 @@ public final class Content {
     /**
      * The same content, with one more entry of user metadata. The name is stored in lower case.
      *
-     * @throws IllegalArgumentException if the text is not printable ASCII
+     * @throws IllegalArgumentException if the name is not printable ASCII, or the value has a control character
      */
     public Content withMetadata(String name, String value) {
         return with(Headers.META_PREFIX + name.toLowerCase(Locale.ROOT), value);
@@ -165,13 +173,16 @@ public final class Content {
         return with("Content-Digest", "sha-256=:" + Base64.getEncoder().encodeToString(digest) + ":");
     }
 
-    /** The JDK's HTTP client would send other characters as question marks. */
+    /** The JDK's HTTP client would send characters beyond ASCII as question marks. */
     private Content with(String header, String value) {
-        if (!(header + value).matches("[ -~]*")) {
-            throw new IllegalArgumentException(header + " may hold only printable ASCII characters");
+        if (!header.matches("[!-~]*")) {
+            throw new IllegalArgumentException("The name " + header + " may hold only ASCII, without spaces");
+        }
+        if (!Text.isPlain(value)) {
+            throw new IllegalArgumentException(header + " may not hold control characters or broken Unicode");
         }
         Map<String, String> all = new HashMap<>(headers);
-        all.put(header, value);
+        all.put(header, HeaderText.ascii(header, value));
         return new Content(bytes, source, length, repeatable, all);
     }
 

@@ -3,6 +3,7 @@ package io.fencegate.client;
 import io.fencegate.protocol.ContentHeader;
 import io.fencegate.protocol.Headers;
 import io.fencegate.protocol.WriterInfo;
+import io.fencegate.protocol.internal.HeaderText;
 import io.fencegate.protocol.internal.Urls;
 import java.net.http.HttpHeaders;
 import java.time.Instant;
@@ -30,14 +31,15 @@ public record FileVersion(
         Map<String, String> metadata,
         @Nullable WriterInfo writer) {
     static FileVersion of(HttpHeaders headers) {
-        Function<ContentHeader, Optional<String>> stored = header -> headers.firstValue(header.headerName());
+        Function<ContentHeader, Optional<String>> stored =
+                header -> headers.firstValue(header.headerName()).map(HeaderText::fromBytes);
         String prefix = Headers.META_PREFIX;
         Map<String, String> metadata = new HashMap<>();
         for (String name : headers.map().keySet()) {
             if (name.regionMatches(true, 0, prefix, 0, prefix.length())) {
                 metadata.put(
                         name.substring(prefix.length()).toLowerCase(Locale.ROOT),
-                        headers.firstValue(name).orElse(""));
+                        HeaderText.fromBytes(headers.firstValue(name).orElse("")));
             }
         }
         return new FileVersion(

@@ -253,6 +253,24 @@ class FilesTest extends ClientTestBase {
     }
 
     @Test
+    void textBeyondAsciiIsSentInAFormThatHeadersCanHold() {
+        try (Lease lease = fencegate.lock("a").acquire()) {
+            lease.write(
+                    "a",
+                    Content.of("x")
+                            .withDisposition("attachment; filename=\"Größen.pdf\"")
+                            .withMetadata("title", "ö"));
+
+            FileVersion version = lease.stat("a").orElseThrow();
+            assertThat(version.contentDisposition()).isEqualTo("attachment; filename*=UTF-8''Gr%C3%B6%C3%9Fen.pdf");
+            assertThat(version.metadata()).isEqualTo(Map.of("title", "=?UTF-8?B?w7Y=?="));
+        }
+        assertThatThrownBy(() -> Content.of("x").withDisposition("ö\n")).hasMessageContaining("control characters");
+        assertThatThrownBy(() -> Content.of("x").withEncoding("gzíp")).hasMessageContaining("ASCII");
+        assertThatThrownBy(() -> Content.of("x").withMetadata("größe", "1")).hasMessageContaining("ASCII");
+    }
+
+    @Test
     void attributesAreStoredKeptAndRemoved() throws NoSuchAlgorithmException {
         byte[] sha256 = MessageDigest.getInstance("SHA-256").digest(new byte[] {'x'});
         try (Lease lease = fencegate.lock("a").acquire()) {
