@@ -95,8 +95,8 @@ public final class PutCommand extends ClientCommand.Locking {
     /** No lease can hold the whole root, so there each file takes its own. */
     private int putFolder(Fencegate fencegate, Path root, String folder) throws IOException {
         FolderTransfer transfer = new FolderTransfer();
-        AttributesFile saved = new AttributesFile(attributes);
         List<Path> files = LocalTree.files(root, transfer);
+        AttributesFile saved = AttributesFile.read(attributes, root, files);
 
         try (Lease whole = folder.isEmpty() ? null : lease(fencegate, folder)) {
             // After Ctrl-C, and after a failure that ends the command.
