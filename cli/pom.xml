@@ -27,6 +27,10 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>profiles</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.fencegate</groupId>
       <artifactId>fencegate-server</artifactId>
     </dependency>

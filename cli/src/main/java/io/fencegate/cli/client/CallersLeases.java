@@ -1,8 +1,11 @@
 package io.fencegate.cli.client;
 
 import io.fencegate.client.Fencegate;
+import io.fencegate.client.FencegateException;
 import io.fencegate.client.Lease;
 import io.fencegate.protocol.FileListing;
+import io.fencegate.protocol.LockName;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +46,28 @@ final class CallersLeases {
                                 .anyMatch(held -> held.equals(name) || (held.endsWith("/") && name.startsWith(held))))
                 .findFirst()
                 .or(() -> innermostFirst.stream().findFirst());
+    }
+
+    /** Each of the names that one of the leases holds now, with the innermost such lease. */
+    Map<String, Lease> holdersOf(List<String> wanted) {
+        Map<String, Lease> holders = new HashMap<>();
+        for (Lease lease : innermostFirst) {
+            List<LockName> held = liveNames(lease);
+            wanted.stream()
+                    .filter(name -> held.stream().anyMatch(own -> own.covers(new LockName(name))))
+                    .forEach(name -> holders.putIfAbsent(name, lease));
+        }
+        return holders;
+    }
+
+    /** A token may have outlived its {@code run}, or belong to another server. It then holds nothing, which needs no warning. */
+    private static List<LockName> liveNames(Lease lease) {
+        lease.onLost(reason -> {});
+        try {
+            return lease.verify().stream().map(LockName::new).toList();
+        } catch (FencegateException e) {
+            return List.of();
+        }
     }
 
     /** A listing, which is fenced inside a {@code run}. */

@@ -1,13 +1,20 @@
 package io.fencegate.cli.client;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.fencegate.cli.terminal.Messages;
 import io.fencegate.client.Fencegate;
 import io.fencegate.client.Lease;
 import io.fencegate.client.LockRequest;
 import io.fencegate.client.UnavailableException;
+import io.fencegate.internal.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -33,10 +40,14 @@ public final class RunCommand extends ClientCommand {
     @Option(
             names = "--s3",
             description =
-                    "Also give the command S3 credentials that end with the lease, in place of any other AWS identity and endpoint.")
+                    "Also give the command S3 credentials that end with the lease, in place of any other AWS identity and endpoint. "
+                            + S3Environment.ONE_ADDRESS)
     boolean s3;
 
-    @Option(names = "--shared", description = "Hold the names together with other shared leases, to read only.")
+    @Option(
+            names = "--shared",
+            description =
+                    "Hold the names together with other shared leases, to read only. Inside another run, names that it holds are used under its lease.")
     boolean shared;
 
     @Option(
@@ -95,23 +106,73 @@ public final class RunCommand extends ClientCommand {
     int run(Fencegate fencegate) throws IOException, InterruptedException {
         // Before the lock, so that a typo does not wait for it.
         Job.requireRunnable(command.get(0));
-        LockRequest request = fencegate.lock(names).ttl(ttl).waitUpTo(wait).keepFor(keepFor);
-        request = maxHold == null ? request : request.maxHold(maxHold);
         if (shared && permits != null) {
             throw new IllegalArgumentException("Give --shared or --permits, not both.");
         }
+        LockRequest all = request(fencegate, names);
+        // A reader queues behind a waiting writer, and that waits for the run around this one.
+        Map<String, Lease> outer = mayShareOuterLeases() ? callers.holdersOf(names) : Map.of();
+        List<String> missing =
+                names.stream().filter(name -> !outer.containsKey(name)).toList();
+        // S3 credentials fence the names of one lease only.
+        if (s3 && (!missing.isEmpty() || Set.copyOf(outer.values()).size() > 1)) {
+            return runUnderOwn(all);
+        }
+        return missing.isEmpty()
+                ? runUnderOuter(requireNonNull(outer.get(names.get(0))))
+                : runUnderOwn(request(fencegate, missing));
+    }
+
+    /** Writers and holders of permits in one job must still wait for each other, and an outer lease cannot be kept or cut short. */
+    private boolean mayShareOuterLeases() {
+        return shared && keepFor.isZero() && maxHold == null;
+    }
+
+    private LockRequest request(Fencegate fencegate, List<String> wanted) {
+        LockRequest request = fencegate.lock(wanted).ttl(ttl).waitUpTo(wait).keepFor(keepFor);
+        request = maxHold == null ? request : request.maxHold(maxHold);
         request = shared ? request.shared() : permits == null ? request : request.permits(permits);
-        request = owner == null ? request : request.owner(owner);
+        return owner == null ? request : request.owner(owner);
+    }
+
+    private Job.Result runJob(Lease lease) throws IOException, InterruptedException {
+        ProcessBuilder job = new ProcessBuilder(command).inheritIO();
+        job.environment().putAll(connection.asEnvironment());
+        job.environment().putAll(CallersLeases.environmentFor(lease));
+        if (s3) {
+            connection.s3Environment(lease.s3Credentials()).applyTo(job.environment());
+        }
+        return Job.run(job, lease, grace, leaveRunning);
+    }
+
+    /** The outer run renews and releases the lease. This one watches it too, because it may have been left running. */
+    private int runUnderOuter(Lease lease) throws IOException, InterruptedException {
+        ScheduledExecutorService watcher = Threads.scheduler("outer-lease", 1);
+        try {
+            long interval = ttl.toMillis() / 3;
+            var unused = watcher.scheduleWithFixedDelay(() -> check(lease), interval, interval, MILLISECONDS);
+            int code = runJob(lease).exitCode();
+            check(lease);
+            return code;
+        } finally {
+            watcher.shutdown();
+        }
+    }
+
+    /** If the lease is over, this tells its listeners and fails. */
+    private static void check(Lease lease) {
+        try {
+            lease.verify();
+        } catch (UnavailableException e) {
+            // Only the outer run knows how long the lease lasts without an answer.
+        }
+    }
+
+    private int runUnderOwn(LockRequest request) throws IOException, InterruptedException {
         try (Lease lease = request.acquire()) {
-            ProcessBuilder job = new ProcessBuilder(command).inheritIO();
-            job.environment().putAll(connection.asEnvironment());
-            job.environment().putAll(CallersLeases.environmentFor(lease));
             Job.Result result = null;
             try {
-                if (s3) {
-                    connection.s3Environment(lease.s3Credentials()).applyTo(job.environment());
-                }
-                result = Job.run(job, lease, grace, leaveRunning);
+                result = runJob(lease);
             } finally {
                 if (result == null || !result.succeeded()) {
                     lease.cancelKeep();

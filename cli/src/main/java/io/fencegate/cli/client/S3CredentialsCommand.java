@@ -12,7 +12,10 @@ import picocli.CommandLine.Option;
         name = "s3-credentials",
         description =
                 "Print S3 credentials for this API key, with which each change takes its own lease: eval \"$(fencegate s3-credentials)\"",
-        footer = "%nThey respect every lock, but cannot fence a program that pauses. For that, use run --s3.")
+        footer = {
+            "%nThey respect every lock, but cannot fence a program that pauses. For that, use run --s3.",
+            "%n" + S3Environment.ONE_ADDRESS
+        })
 public final class S3CredentialsCommand extends ClientCommand {
     @Option(names = "--json", description = "Print them in the form of AWS's credential_process.")
     boolean json;
@@ -36,6 +39,8 @@ public final class S3CredentialsCommand extends ClientCommand {
         Map<String, String> variables = connection.s3Environment(credentials).variables();
         System.getenv().keySet().stream()
                 .filter(name -> S3Environment.isForeign(name, System.getenv()) && !variables.containsKey(name))
+                // A shell has no way to unset any other name.
+                .filter(name -> name.matches("\\w+"))
                 .sorted()
                 .forEach(name -> System.out.println("unset " + name));
         variables.forEach(
