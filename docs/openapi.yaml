@@ -212,6 +212,7 @@ paths:
         - $ref: "#/components/parameters/OptionalToken"
         - {name: prefix, in: query, schema: {type: string}}
         - {name: delimiter, in: query, description: Give what lies below a further slash as one folder., schema: {const: /}}
+        - {name: markers, in: query, description: "List the marker of a folder too, as the file FOLDER/.fencegate-folder.", schema: {type: boolean}}
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Limit"
       responses:
