@@ -22,6 +22,7 @@ import io.fencegate.storage.Failures;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.ListPage;
 import io.fencegate.storage.ListRequest;
+import io.fencegate.storage.S3Headers;
 import io.fencegate.storage.Written;
 import java.util.List;
 import java.util.Map;
@@ -196,8 +197,19 @@ public final class CredentialGateway {
         gateway.delete(who.caller(), path, requireNonNull(who.lease()), expected);
     }
 
-    /** As {@link Gateway#tag}. */
+    /**
+     * Gives the file these tags, unless it has them. A request that changed the tags in place could not be fenced, so this copies the file onto itself.
+     */
     public void tag(Identity who, FilePath path, Map<String, String> tags) {
-        gateway.tag(who.caller(), path, requireNonNull(who.lease()), tags);
+        requireChangeable(who, ChangeType.COPY, List.of(path));
+        FileInfo version = read(who, new Read.Request(path, false, Preconditions.NONE, null, 0, true))
+                .info();
+        if (!gateway.tags(who.caller(), path).equals(tags)) {
+            var changes =
+                    new AttributeChanges(Map.of(), Map.of(), Set.of(), Map.of(S3Headers.TAGS, S3Headers.ofTags(tags)));
+            CopySource itself = new CopySource(path, null, ChangeCondition.NONE, changes, null)
+                    .pinnedTo(version, version.digests());
+            copy(who, itself, path, itself.condition());
+        }
     }
 }

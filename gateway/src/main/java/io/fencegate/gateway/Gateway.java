@@ -1,5 +1,6 @@
 package io.fencegate.gateway;
 
+import static io.fencegate.protocol.ProblemCode.BAD_PATH;
 import static io.fencegate.protocol.ProblemCode.BAD_REQUEST;
 import static io.fencegate.protocol.ProblemCode.LEASE_ENDED;
 import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
@@ -37,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -111,6 +113,7 @@ public final class Gateway {
             ChangeCondition expected,
             @Nullable String idempotencyKey) {
         Attempt attempt = new Attempt(caller, ChangeType.WRITE, path, token, null);
+        requireEmptyIfMarker(path, () -> content.body().readUpTo(1).length > 0);
         IdempotentPut repeat =
                 idempotencyKey == null ? null : new IdempotentPut(path, token, idempotencyKey, content.body());
         // The old Content-Encoding describes the old bytes, so it is the one attribute that a PUT never keeps.
@@ -166,7 +169,13 @@ public final class Gateway {
             if (version == null && lease.covers(LockName.of(source.path()))) {
                 store.raise(source.path(), fence);
             }
-            return store.stageCopy(source, path, fence, repeat == null ? null : repeat.receipt(), by, condition);
+            return store.stageCopy(
+                    source.requiring(emptyIfMarker(path, source.condition())),
+                    path,
+                    fence,
+                    repeat == null ? null : repeat.receipt(),
+                    by,
+                    condition);
         });
     }
 
@@ -181,7 +190,7 @@ public final class Gateway {
             if (repeat != null) {
                 repeat.stopIfWritten(current);
             }
-            expected.check(current);
+            emptyIfMarker(path, expected).check(current);
         };
         Supplier<Written> commit = () -> checks.withLease(
                 token, path, false, lease -> checks.stageAndCommit(token, path, () -> stage.apply(lease, condition)));
@@ -216,34 +225,31 @@ public final class Gateway {
 
     /** Deletes the file, and succeeds if there is none. It fails as {@link #put} does. */
     public void delete(Caller caller, FilePath path, LeaseRef token, ChangeCondition expected) {
-        change(
-                new Attempt(caller, ChangeType.DELETE, path, token, null),
-                path,
-                token,
-                (fence, by) -> store.stageDelete(path, fence, by, expected));
-    }
-
-    /** Replaces the file's tags on S3. It fails as {@link #put} does, and with {@code not-found} if there is no file. */
-    public void tag(Caller caller, FilePath path, LeaseRef token, Map<String, String> tags) {
-        change(
-                new Attempt(caller, ChangeType.TAG, path, token, null),
-                path,
-                token,
-                (fence, by) -> store.stageTags(path, fence, tags));
-    }
-
-    private void change(
-            Attempt attempt,
-            FilePath path,
-            LeaseRef token,
-            BiFunction<Fence, Attribution, StagedChange<Boolean>> stage) {
+        Attempt attempt = new Attempt(caller, ChangeType.DELETE, path, token, null);
         try {
             attempt.succeeded(checks.withFence(token, path, fence -> {
                 Attribution by = attempt.attribution(token, fence.owner(), checks.now());
-                return checks.stageAndCommit(token, path, () -> stage.apply(fence, by));
+                return checks.stageAndCommit(
+                        token, path, () -> store.stageDelete(path, fence, by, emptyIfMarker(path, expected)));
             }));
         } catch (ProblemException failure) {
             throw attempt.failed(checks.recordRefusal(failure, token, attempt));
+        }
+    }
+
+    /** A marker is given no bytes. One that has some is another tool's data, and is left alone. */
+    private static ChangeCondition emptyIfMarker(FilePath path, ChangeCondition condition) {
+        return version -> {
+            requireEmptyIfMarker(path, () -> version != null && version.size() > 0);
+            condition.check(version);
+        };
+    }
+
+    private static void requireEmptyIfMarker(FilePath path, BooleanSupplier hasBytes) {
+        if (path.isMarker() && hasBytes.getAsBoolean()) {
+            throw BAD_PATH.because(
+                    "'%s' marks a folder. Fencegate gives a marker no bytes, and changes none that has some.",
+                    path.key());
         }
     }
 

@@ -5,6 +5,7 @@ import static io.fencegate.protocol.ProblemCode.LOCK_HELD;
 import static io.fencegate.protocol.ProblemCode.STALE_TOKEN;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
+import io.fencegate.common.Caller;
 import io.fencegate.common.Identity;
 import io.fencegate.common.MemoryBudget;
 import io.fencegate.common.Share;
@@ -13,13 +14,16 @@ import io.fencegate.internal.Threads;
 import io.fencegate.protocol.ChangeType;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseDigest;
+import io.fencegate.protocol.LockName;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
+import io.fencegate.storage.Body;
 import io.fencegate.storage.Failures;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -46,6 +50,7 @@ public final class KeyChanges implements AutoCloseable {
 
     private final Leases leases;
     private final CredentialGateway gateway;
+    private final Spool spool = new Spool();
     private final SharedLimit waiting = new SharedLimit(MAX_WAITING);
     private final ScheduledExecutorService renewals = Threads.scheduler("s3-renewal", 4);
 
@@ -111,6 +116,23 @@ public final class KeyChanges implements AutoCloseable {
                             return then.apply(under(own, who, path, change));
                         }))
                         .whenComplete((answer, thrown) -> own.close()));
+    }
+
+    /** As {@link #run}, for a write. Key credentials take the lease only once the body has arrived, if there is room to keep that. */
+    public <T, R> CompletableFuture<R> write(
+            Identity who,
+            FilePath path,
+            Sender<R> sender,
+            Body body,
+            BiFunction<Identity, Body, T> write,
+            Function<T, CompletableFuture<R>> then) {
+        who.caller().require(Caller.Role.WRITE, LockName.of(path));
+        Spool.Received received =
+                who.lease() == null ? spool.receive(who.caller().share(), body) : new Spool.Received(body, () -> {});
+        return CompletableFuture.completedFuture(received.body())
+                .thenCompose(
+                        bytes -> run(who, ChangeType.WRITE, path, sender, leased -> write.apply(leased, bytes), then))
+                .whenComplete((answer, thrown) -> received.release().run());
     }
 
     private CompletableFuture<OwnLease> waitFor(Identity who, FilePath path, Sender<?> sender) {

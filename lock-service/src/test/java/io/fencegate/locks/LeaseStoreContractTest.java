@@ -72,8 +72,10 @@ class LeaseStoreContractTest {
 
         assertThat(take("file", "w/x" + FilePath.MARKER)).isNull();
         assertThat(take("both", marker, "w/file")).isNull();
-        assertThat(take("marker", marker)).isNotNull();
-        assertThat(take("second", marker)).isNull();
+        LeaseInfo first = take("marker", marker);
+        assertThat(ask("second", true, marker).lease()).isNull();
+        release("marker", first);
+        assertThat(take("second", marker)).isNotNull();
     }
 
     @Test

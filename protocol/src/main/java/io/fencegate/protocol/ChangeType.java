@@ -11,9 +11,7 @@ public enum ChangeType {
     COPY,
     /** An old version was brought back. */
     RESTORE,
-    DELETE,
-    /** Its tags on S3 were replaced. That makes no new version, so it is audited and is in no history. */
-    TAG;
+    DELETE;
 
     /** The name on the wire and in stored histories, such as {@code write}. */
     @JsonValue

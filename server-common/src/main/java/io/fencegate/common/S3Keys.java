@@ -30,7 +30,7 @@ public final class S3Keys {
     private final String ownSecret = Secrets.random() + Secrets.random();
 
     /** Whom credentials stand for, and the secret access key whose signature proves that. */
-    public record Credentials(Identity identity, String secret) {
+    public record Credentials(String accessKeyId, Identity identity, String secret) {
         @Override
         public String toString() {
             return identity.toString();
@@ -45,10 +45,12 @@ public final class S3Keys {
         }
 
         Credentials credentials(String hostTag, @Nullable LeaseDigest lease) {
-            String id = "FG1" + fingerprint() + hostTag
-                    + (lease == null ? "" : "-" + lease.number() + "-" + lease.leaseId()) + "." + caller.name();
+            String start = "FG1" + fingerprint();
+            String rest = (lease == null ? "" : "-" + lease.number() + "-" + lease.leaseId()) + "." + caller.name();
+            String id = start + hostTag + rest;
             return new Credentials(
-                    new Identity(id, caller, lease),
+                    id,
+                    new Identity(start + rest, caller, lease),
                     HexFormat.of().formatHex(Secrets.hmac(secret.getBytes(UTF_8), id + "\n" + keyHash), 0, 20));
         }
     }
@@ -99,7 +101,7 @@ public final class S3Keys {
                         parts.group(2) == null
                                 ? null
                                 : new LeaseDigest(Long.parseLong(parts.group(2)), parts.group(3)));
-        if (!known.identity().accessKeyId().equals(accessKeyId)) {
+        if (!known.accessKeyId().equals(accessKeyId)) {
             throw UNAUTHORIZED.because(
                     "These credentials were made by another server, or before a restart. Get new ones. They last only among servers whose auth files have the same s3Secret.");
         }

@@ -143,7 +143,9 @@ enum Operation {
     }
 
     Admission.Lane lane() {
-        if (target == Target.COPY || this == COMPLETE_MULTIPART_UPLOAD) {
+        if (target == Target.COPY
+                || EnumSet.of(COMPLETE_MULTIPART_UPLOAD, PUT_OBJECT_TAGGING, DELETE_OBJECT_TAGGING)
+                        .contains(this)) {
             return Admission.Lane.COPY;
         }
         return this == DELETE_OBJECTS || this == LIST_MULTIPART_UPLOADS ? Admission.Lane.BATCH : Admission.Lane.FILES;

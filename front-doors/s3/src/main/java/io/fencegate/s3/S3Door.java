@@ -128,9 +128,10 @@ public final class S3Door implements FrontDoor {
         }
         return request.inTurn(() -> run(operation, request)).exceptionallyCompose(thrown -> {
             // S3 lets the later of two plain writes win, so clients retry a conflict only if it looks like an outage.
+            // A create is retried too, because some take a 409 for a file that exists.
             boolean retried = Threads.unwrapped(thrown) instanceof RefusedException refusal
                     && refusal.is(WRITE_CONFLICT)
-                    && !message.isConditional();
+                    && message.header("if-match").isEmpty();
             return CompletableFuture.failedFuture(
                     retried
                             ? UNAVAILABLE.because(

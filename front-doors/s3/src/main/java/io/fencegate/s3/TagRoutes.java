@@ -58,7 +58,7 @@ record TagRoutes(CredentialGateway gateway, KeyChanges leased) {
             gateway.tag(who, path, tags);
             return Reply.empty(status);
         };
-        return leased.run(request.who(), ChangeType.TAG, path, request, tag, CompletableFuture::completedFuture);
+        return leased.run(request.who(), ChangeType.COPY, path, request, tag, CompletableFuture::completedFuture);
     }
 
     /** Reads {@code x-amz-tagging}, in which a plus is a space. */

@@ -14,10 +14,11 @@ import io.fencegate.protocol.ChangeType;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.storage.AttributeChanges;
+import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.CopySource;
+import io.fencegate.storage.DigestedBody;
 import io.fencegate.storage.Digests;
-import io.fencegate.storage.Failures;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.S3Headers;
@@ -28,6 +29,7 @@ import java.io.OutputStream;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** PutObject and CopyObject. */
@@ -36,9 +38,8 @@ record WriteRoutes(CredentialGateway gateway, KeyChanges leased) {
         Message message = request.message();
         AttributeChanges changes = new SentAttributes(message).replacing();
         Payload payload = request.payload(Long.MAX_VALUE).withChecksum(message, Optional.empty());
-        if (message.key().endsWith("/")
-                && request.isAboveOwn()
-                && payload.body().readUpTo(1).length == 0) {
+        Body bytes = payload.body();
+        if (message.key().endsWith("/") && request.isAboveOwn() && bytes.length() == 0) {
             // Tools mark the folders above their own. This caller can put nothing else there, and sees no marker there.
             request.who().caller().require(Caller.Role.WRITE);
             gateway.requireLive(request.who());
@@ -51,13 +52,13 @@ record WriteRoutes(CredentialGateway gateway, KeyChanges leased) {
         String attempt = request.conditions("").equals(Preconditions.NONE)
                 ? null
                 : request.exchange().header("amz-sdk-invocation-id");
-        Function<Identity, Written> write =
-                who -> gateway.put(who, path, payload.content(), changes, expected, attempt);
-        return leased.run(
+        BiFunction<Identity, Body, Written> write = (who, body) ->
+                gateway.put(who, path, new DigestedBody(body, payload::digests), changes, expected, attempt);
+        return leased.write(
                 request.who(),
-                ChangeType.WRITE,
                 path,
                 request,
+                bytes,
                 write,
                 written -> completedFuture(withEncryption(answer(payload), written)));
     }
@@ -121,12 +122,6 @@ record WriteRoutes(CredentialGateway gateway, KeyChanges leased) {
                     .because("Could not read '%s': %s", source.path(), Text.rootMessage(e))
                     .causedBy(e);
         }
-        ChangeCondition sameVersion = current -> {
-            if (current == null || !current.etag().equals(version.etag())) {
-                throw Failures.sourceChanged(source.path());
-            }
-            source.condition().check(current);
-        };
-        return new CopySource(source.path(), null, sameVersion, source.changes(), digests);
+        return source.pinnedTo(version, digests);
     }
 }

@@ -37,7 +37,7 @@ record S3CredentialsRoute(Gateway gateway, S3Keys keys, BucketPrefix place) {
                                 S3Credentials.REGION,
                                 place.bucket(),
                                 place.prefix(),
-                                issued.identity().accessKeyId(),
+                                issued.accessKeyId(),
                                 issued.secret()))
                 .header("Cache-Control", "no-store");
     }

@@ -80,6 +80,28 @@ class AwsCliTest {
         }
     }
 
+    @Test
+    void aCopyGetsWhatItsOptionsAskFor() throws IOException {
+        local("large", S3Rig.random(9 << 20));
+        local("small", "one".getBytes(UTF_8));
+        try (S3Rig rig = new S3Rig(DirectStore.Kind.S3)) {
+            String shown = run(rig, """
+    object() { aws s3api $1 --bucket $FENCEGATE_S3_BUCKET --key data/site/$2 --output text $3; }
+    aws s3 cp --quiet --sse aws:kms --storage-class REDUCED_REDUNDANCY large $SITE/large
+    object put-object-tagging large '--tagging TagSet=[{Key=team,Value=hr}]'
+    aws s3 cp --quiet $SITE/large $SITE/tagged
+    object get-object-tagging tagged '--query TagSet[0].Value'
+    object head-object tagged '--query [ServerSideEncryption,StorageClass]'
+    object put-object small '--body small --tagging a=1 --metadata team=hr --expected-bucket-owner 123456789012' >/dev/null
+    aws s3 cp --quiet --copy-props none --checksum-algorithm SHA1 $SITE/small $SITE/bare
+    object head-object bare '--checksum-mode ENABLED --query [ChecksumSHA1,TagCount,Metadata.team]'
+    """, Map.of(), "--s3").succeed();
+
+            assertThat(shown.lines())
+                    .containsExactly("hr", "aws:kms\tREDUCED_REDUNDANCY", "/gW83NxJKAEngaXxoqd8u1OY4QY=\tNone\tNone");
+        }
+    }
+
     @ParameterizedTest
     @EnumSource(DirectStore.Kind.class)
     void syncAndMoveGiveTheSameBytesBack(DirectStore.Kind kind) throws IOException {

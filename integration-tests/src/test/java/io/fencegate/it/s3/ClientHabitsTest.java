@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -97,6 +98,32 @@ class ClientHabitsTest {
                 .contains("an earlier one whose answer was lost may have")
                 .doesNotContain("Nothing was written");
         assertThat(create.apply(1).expect(412).text()).contains("Nothing was written");
+    }
+
+    @Test
+    void aFileThatStaysLockedIsAnErrorThatEveryClientRetries() {
+        rig.lock("f");
+
+        assertThat(s3.put("f", "x", "If-None-Match", "*").outcome()).isEqualTo("503 SlowDown");
+    }
+
+    @Test
+    void aSlowUploadKeepsNobodyWaitingAndTheLastToFinishWins() throws IOException {
+        S3Api.Signed slow = s3.sign("PUT", "f", "s".repeat(1 << 20));
+        String[] headers = Stream.concat(
+                        slow.headers().entrySet().stream()
+                                .filter(header -> !header.getKey().equalsIgnoreCase("host"))
+                                .map(header -> header.getKey() + ": " + header.getValue()),
+                        Stream.of("Content-Length: " + slow.body().length, "Expect: 100-continue"))
+                .toArray(String[]::new);
+        try (RawHttp http = new RawHttp(rig.server.uri())) {
+            assertThat(http.head("PUT", slow.target(), headers).outcome()).isEqualTo("100");
+
+            s3.put("f", "quick").expect(200);
+
+            assertThat(http.send(slow.body()).outcome()).isEqualTo("200");
+        }
+        assertThat(rig.store.read("f").orElseThrow()).isEqualTo(slow.body());
     }
 
     @Test

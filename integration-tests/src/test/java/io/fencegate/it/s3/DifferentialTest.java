@@ -1,5 +1,7 @@
 package io.fencegate.it.s3;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fencegate.testing.Api;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.Minio;

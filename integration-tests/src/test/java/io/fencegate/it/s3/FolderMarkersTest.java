@@ -13,7 +13,10 @@ import io.fencegate.testing.Scratch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
@@ -83,13 +86,38 @@ class FolderMarkersTest {
     }
 
     @Test
-    void aMarkerKeepsTheBytesThatItIsGiven() {
-        anyone.put(top + "a/", "bytes").expect(200);
-        anyone.copy(top + "a/", top + "b/").send().expect(200);
+    void aMarkerIsGivenNoBytesAndOneThatHasSomeIsLeftAlone() {
+        anyone.put(top + "file", "bytes").expect(200);
+        rig.store.write(top + "theirs/" + (kind.speaksS3() ? "" : FilePath.MARKER), "bytes");
 
-        assertThat(anyone.get(top + "b/").text()).isEqualTo("bytes");
+        assertThat(Stream.of(
+                                anyone.put(top + "a/", "bytes"),
+                                anyone.copy(top + "file", top + "a/").send(),
+                                anyone.put(top + "theirs/", ""),
+                                anyone.send("DELETE", top + "theirs/", ""))
+                        .map(Api.Answer::outcome))
+                .containsOnly("400 InvalidArgument");
+        assertThat(keys()).containsExactly("/file", "/theirs/");
+        assertThat(anyone.get(top + "theirs/").text()).isEqualTo("bytes");
         assertThat(rig.fencegate.listPages(top).flatMap(page -> page.skipped().stream()))
-                .containsExactly(top + "a/", top + "b/");
+                .containsExactly(top + "theirs/");
+    }
+
+    @Test
+    void aMarkerAndAFileAboveItThatAreWrittenAtOnceAreBothListedOrOneIsRefused() {
+        List<String> acknowledged = new ArrayList<>();
+        for (int round = 0; round < 8; round++) {
+            Map<String, CompletableFuture<Api.Answer>> puts = Stream.of("p" + round, "p" + round + "/q/")
+                    .collect(Collectors.toMap(
+                            key -> key, key -> anyone.sign("PUT", top + key, "").start()));
+            puts.forEach((key, answer) -> {
+                if (answer.join().status() == 200) {
+                    acknowledged.add("/" + key);
+                }
+            });
+        }
+
+        assertThat(keys()).isNotEmpty().containsExactlyInAnyOrderElementsOf(acknowledged);
     }
 
     @Test

@@ -115,6 +115,13 @@ class ReachTest {
     }
 
     @Test
+    void anUploadBelongsToItsKeyWhereverTheCredentialsCameFrom() throws IOException {
+        String upload = admin.begin("f");
+
+        issuedAt("gateway.example.com").send("DELETE", upload, "").expect(204);
+    }
+
+    @Test
     void theHostNamesTheBucketUnlessItIsTheGatewaysOwnName() throws IOException {
         S3Api atOwnName = issuedAt("fencegate.example.com");
 

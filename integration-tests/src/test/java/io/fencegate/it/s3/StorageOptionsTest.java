@@ -123,17 +123,24 @@ class StorageOptionsTest {
     }
 
     @Test
-    void tagsAreChangedUnderTheLeaseWithoutANewVersion() {
+    void tagsAreChangedUnderTheLeaseAndAllElseStays() {
         try (S3Rig rig = new S3Rig(DirectStore.Kind.S3)) {
             Lease lease = rig.lock("t/");
             S3Api s3 = rig.asLease(lease);
-            s3.put("t/f", "x").expect(200);
+            s3.put("t/f", "one", "x-amz-meta-mtime", "1", "x-amz-checksum-crc32", "emyG8Q==")
+                    .expect(200);
             s3.put("t/g", "x", "x-amz-tagging", "old=1").expect(200);
-            String version = lease.stat("t/f").orElseThrow().etag();
+            String etag = s3.get("t/f").header("ETag");
 
             s3.send("PUT", "t/f?tagging", TAGS).expect(200);
             s3.copy("t/f", "t/g").send().expect(200);
-            assertThat(lease.stat("t/f").orElseThrow().etag()).isEqualTo(version);
+            Api.Answer tagged = s3.get("t/f", "x-amz-checksum-mode", "ENABLED");
+            assertThat(List.of(
+                            tagged.text(),
+                            tagged.header("ETag"),
+                            tagged.header("x-amz-meta-mtime"),
+                            tagged.header("x-amz-checksum-crc32")))
+                    .containsExactly("one", etag, "1", "emyG8Q==");
             assertThat(storedTags(rig, "t/g")).isEqualTo(Map.of("a b", "x+1"));
             s3.send("DELETE", "t/g?tagging", "").expect(204);
             assertThat(storedTags(rig, "t/g")).isEmpty();

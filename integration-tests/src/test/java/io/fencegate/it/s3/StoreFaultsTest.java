@@ -41,9 +41,10 @@ class StoreFaultsTest {
     }
 
     @Test
-    void aWriteThatAnotherOfItsLeaseOvertakesIsToBeRetriedUnlessItHasACondition() {
+    void aWriteThatAnotherOfItsLeaseOvertakesIsToBeRetriedUnlessItHasIfMatch() {
         S3Api s3 = rig.asLease(rig.lock("f"));
-        for (String[] condition : List.of(new String[0], new String[] {"If-Match", "*"})) {
+        for (String[] condition :
+                List.of(new String[0], new String[] {"If-None-Match", "other"}, new String[] {"If-Match", "*"})) {
             s3.put("f", "first").expect(200);
             FaultProxy.Hold part = proxy.hold(request -> request.contains("partNumber"));
             CompletableFuture<Api.Answer> slow =
@@ -54,7 +55,10 @@ class StoreFaultsTest {
             part.deliver();
 
             assertThat(slow.join().outcome())
-                    .isEqualTo(condition.length == 0 ? "503 ServiceUnavailable" : "409 ConditionalRequestConflict");
+                    .isEqualTo(
+                            List.of(condition).contains("If-Match")
+                                    ? "409 ConditionalRequestConflict"
+                                    : "503 ServiceUnavailable");
         }
     }
 

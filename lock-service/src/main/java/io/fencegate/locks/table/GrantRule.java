@@ -2,7 +2,6 @@ package io.fencegate.locks.table;
 
 import io.fencegate.locks.store.LeaseStore;
 import io.fencegate.locks.store.Scan;
-import io.fencegate.protocol.FilePath;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -11,16 +10,12 @@ import java.util.function.Consumer;
 /**
  * The one rule: a request is granted when it conflicts with no holder and no earlier waiter. A semaphore conflicts with
  * the holders and earlier waiters of its own group only once they use up its permits.
+ *
+ * <p>No waiter is in the way of a request for just the marker of a folder. A job writes the markers of the folders above its
+ * lease, and would otherwise wait for those who wait for it.
  */
 record GrantRule(Index<Lease> leases, Index<Waiter> waiters) {
-    /**
-     * A request that has no place in the queue yet comes after all tickets, unless it is for the marker of one folder. A job writes
-     * the markers of the folders above its lease, and would otherwise wait for those who wait for it.
-     */
-    static long ticketOfNewRequest(LockSet wanted) {
-        return wanted.names().size() == 1 && wanted.names().get(0).endsWith("/" + FilePath.MARKER) ? 0 : Long.MAX_VALUE;
-    }
-
+    /** A request that has no place in the queue yet comes after all tickets. */
     boolean allows(LockSet wanted, long ticket) {
         return wanted.names().stream().allMatch(name -> isFree(name, wanted, ticket));
     }
@@ -29,8 +24,9 @@ record GrantRule(Index<Lease> leases, Index<Waiter> waiters) {
         int permits = wanted.permits();
         String own = permits > 0 ? wanted.group(name) : "";
         return leases.allGroups(wanted.rivals(), name, (group, first) -> group.equals(own))
-                && waiters.allGroups(
-                        wanted.rivals(), name, (group, first) -> group.equals(own) || first.ticket() >= ticket)
+                && (wanted.isOneMarker()
+                        || waiters.allGroups(
+                                wanted.rivals(), name, (group, first) -> group.equals(own) || first.ticket() >= ticket))
                 && (permits == 0 || permitsTaken(own, permits, ticket) < permits);
     }
 

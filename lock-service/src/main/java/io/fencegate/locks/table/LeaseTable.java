@@ -181,7 +181,7 @@ public final class LeaseTable {
         }
         LockSet wanted = LockSet.of(request.names(), request.mode(), request.permits());
         Waiter place = waiters.get(request.id());
-        if (rule.allows(wanted, place == null ? GrantRule.ticketOfNewRequest(wanted) : place.ticket())) {
+        if (rule.allows(wanted, place == null ? Long.MAX_VALUE : place.ticket())) {
             // A waiter that becomes a holder frees nothing. A kept lease that shares its names gives its id up.
             Optional.ofNullable(place).ifPresent(this::unqueue);
             Optional.ofNullable(own).ifPresent(this::remove);

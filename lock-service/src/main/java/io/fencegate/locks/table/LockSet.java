@@ -3,6 +3,7 @@ package io.fencegate.locks.table;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.locks.store.Scan;
+import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseMode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,5 +25,9 @@ record LockSet(List<String> names, LeaseMode mode, int permits) {
         return mode == LeaseMode.SHARED
                 ? List.of(LeaseMode.EXCLUSIVE, LeaseMode.SEMAPHORE)
                 : List.of(LeaseMode.values());
+    }
+
+    boolean isOneMarker() {
+        return names.size() == 1 && names.get(0).endsWith("/" + FilePath.MARKER);
     }
 }

@@ -183,11 +183,12 @@ local function all_groups(index, entry, name, test)
 end
 
 -- The one rule: no conflict with a holder, and none with an earlier waiter. A semaphore conflicts with those of its own
--- group only once they use up its permits.
+-- group only once they use up its permits. No waiter is in the way of a request for just the marker of a folder.
 local function is_free(name, entry, ticket)
   local own = entry.permits and group_of(entry, name)
   return all_groups(HELD, entry, name, function(group) return group == own end)
-    and all_groups(QUEUE, entry, name, function(group, suffix) return group == own or suffix:sub(1, 16) - 1e15 >= ticket end)
+    and (#entry.names == 1 and name:find('/%.fencegate%-folder$') ~= nil
+      or all_groups(QUEUE, entry, name, function(group, suffix) return group == own or suffix:sub(1, 16) - 1e15 >= ticket end))
     and (not own or call('ZLEXCOUNT', HELD, '[' .. own, '(' .. own .. '\255')
       + call('ZLEXCOUNT', QUEUE, '[' .. own, '(' .. own .. digits(1e15 + ticket)) < entry.permits)
 end
@@ -382,9 +383,7 @@ function commands.Acquire(request)
   if not place and not has_room(request.share) then
     return NO_ROOM
   end
-  -- As GrantRule.ticketOfNewRequest
-  local is_marker = #request.names == 1 and request.names[1]:find('/%.fencegate%-folder$')
-  if may_have(request, place and place.ticket or is_marker and 0 or 8e15) then
+  if may_have(request, place and place.ticket or 8e15) then
     -- A waiter that becomes a holder frees nothing. A kept lease that shares its names gives its id up.
     if place then
       unqueue(place)
@@ -399,6 +398,9 @@ function commands.Acquire(request)
       enqueue(request)
     end
     call('ZADD', DEADLINES, now + WAITER_TTL_MS, 'W' .. request.id)
+  end
+  if place then
+    call('SREM', DUE, request.id) -- a marker's lease may have come between its turn and this request
   end
   local holders, seen = {}, {}
   for _, name in ipairs(request.names) do

@@ -141,11 +141,6 @@ public record ResilientFileStore(FileStore store, ResiliencePolicy policy, Queue
     }
 
     @Override
-    public StagedChange<Boolean> stageTags(FilePath path, Fence fence, Map<String, String> tags) {
-        return asOneCall(policy.begin("write"), () -> store.stageTags(path, fence, tags));
-    }
-
-    @Override
     public FileInfo withDigests(FilePath path, FileInfo version) {
         return policy.call("stat", () -> store.withDigests(path, version));
     }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param version the store's id of an old version, as a {@link FileHistory} gives it, or null for the present one
  * @param condition what the caller requires of the version that is copied
  * @param changes applied to the source's attributes
- * @param digests in place of the source's own. The condition must then accept only the version that they are of.
+ * @param digests in place of those that a copy gets from its source, once that is {@linkplain #pinnedTo pinned}
  */
 public record CopySource(
         FilePath path,
@@ -28,6 +28,22 @@ public record CopySource(
     /** That old version of this file, with the attributes that it had. */
     public static CopySource of(FilePath path, String version) {
         return new CopySource(path, version, ChangeCondition.NONE, AttributeChanges.NONE, null);
+    }
+
+    /** The same source, with another condition. */
+    public CopySource requiring(ChangeCondition other) {
+        return new CopySource(path, version, other, changes, digests);
+    }
+
+    /** Exactly that version of the file, with these digests. Any other fails as a source that has changed. */
+    public CopySource pinnedTo(FileInfo pinned, Digests known) {
+        ChangeCondition same = found -> {
+            if (found == null || !found.etag().equals(pinned.etag())) {
+                throw Failures.sourceChanged(path);
+            }
+            condition.check(found);
+        };
+        return new CopySource(path, version, same, changes, known);
     }
 
     /** For a store that keeps no versions. Fails with {@code store-refused} and the reason if an old one is wanted. */

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Once any method has admitted a fence on a path, no change under an older fence ever takes effect there, however
  * long its process was stalled and at whatever point. A change has two steps: it is staged here, and applied by
- * {@link StagedChange#commit}. The {@linkplain FilePath#isMarker marker} of a folder is a file like any other, except in listings.
+ * {@link StagedChange#commit}. The {@linkplain FilePath#isMarker marker} of a folder is a file like any other, except
+ * in listings. The caller must give it no bytes.
  *
  * <p>No method of this interface changes a file. Beside the failures that it names, each can fail with:
  *
@@ -134,21 +135,6 @@ public interface FileStore extends AutoCloseable {
 
     /** The file's tags on S3. Other stores have none, and neither has an absent file. */
     Map<String, String> tags(FilePath path);
-
-    /**
-     * Raises the fence, and prepares to replace the file's tags. The commit says whether it has changed anything.
-     *
-     * @throws RefusedException with {@code stale-token} if the path's fence is newer, and with {@code not-found} if there is no file
-     * @throws StoreRefusedException if the store cannot keep these tags
-     */
-    default StagedChange<Boolean> stageTags(FilePath path, Fence fence, Map<String, String> tags) {
-        S3Headers.requireNone(Map.of(S3Headers.TAGS, S3Headers.ofTags(tags)));
-        raise(path, fence);
-        if (stat(path).isEmpty()) {
-            throw Failures.notFound(path);
-        }
-        return new StagedChange<>(() -> false, () -> {});
-    }
 
     /** Fails with {@code store-refused} if the store says that its bucket is not that account's. A store without accounts never does. */
     default void requireOwner(String account) {}

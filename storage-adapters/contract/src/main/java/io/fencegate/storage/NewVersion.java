@@ -49,7 +49,7 @@ public record NewVersion(
     /** The same for a store that copies the bytes without showing them to the gateway. */
     public static NewVersion copyOf(CopySource source, FileInfo file, @Nullable String receipt, Attribution by) {
         source.condition().check(file);
-        Digests digests = requireNonNullElse(source.digests(), file.digests()).ofCopy();
+        Digests digests = requireNonNullElse(source.digests(), file.digests().ofCopy());
         var content =
                 new DigestedBody(new Body.Copy(source.path(), file, InputStream.nullInputStream()), () -> digests);
         return new NewVersion(content, source.changes(), receipt, List.of(), 0, by);

@@ -208,7 +208,7 @@ public class FakeHdfs implements Hdfs {
 
     @Override
     public void create(String path, byte[] content) {
-        create(path, new ByteArrayInputStream(content), null, null);
+        create(path, new ByteArrayInputStream(content), null, written -> null);
     }
 
     @Override

@@ -83,19 +83,20 @@ interface Bucket extends AutoCloseable {
         }
     }
 
-    /** A change that no upload can make, and that is safe because its signature expires. */
+    /**
+     * A change that no upload can make, and that is safe because its signature expires. None has a body: a store checks the signature
+     * first, and would then wait for a body for any time.
+     */
     sealed interface Expiring {
+
         /** Deletes the object if it has this ETag. */
         record Delete(String etag) implements Expiring {}
 
-        /** Writes a small object. The condition is that of an {@link Upload}. */
+        /** Writes an empty object. The condition is that of an {@link Upload}. */
         record Put(
-                Body.Bytes content,
                 Replacement replacement,
                 Stamp stamp,
                 @Nullable String condition) implements Expiring {}
-
-        record Tag(Map<String, String> tags) implements Expiring {}
     }
 
     /** The answer to an {@link Expiring} request. */
@@ -150,7 +151,7 @@ interface Bucket extends AutoCloseable {
     /** Those of its {@link #protections} that choose the encryption. */
     Map<String, String> encryption(StoredObject object);
 
-    /** The encryption to ask for on behalf of a request with these headers. None if the bucket's own choice is as good or better. */
+    /** The headers that give a new object this encryption. None if the bucket's own choice is as good or better. */
     Map<String, String> encryptionFor(Map<String, String> asked);
 
     String createUpload(String key, Replacement replacement, Stamp stamp);

@@ -40,9 +40,15 @@ final class Encryption {
         return in(strength(second) > strength(first) ? second : first);
     }
 
-    /** The encryption of a file that would have the first, and whose write asks for the second. It is never the weaker one. */
-    static Map<String, String> asked(Map<String, String> kept, Map<String, String> asked) {
-        return asked.containsKey(KEY) ? stronger(asked, kept) : stronger(kept, asked);
+    /** The headers for a file that would get the first encryption, and whose write asks for the second. */
+    static Map<String, String> asked(Map<String, String> kept, Map<String, String> asked, Bucket bucket) {
+        Map<String, String> chosen = unlessWeaker(kept, asked);
+        return chosen.equals(kept) ? kept : bucket.encryptionFor(chosen);
+    }
+
+    /** The second if it is of a stronger kind than the first, or of the same kind with a key of its own. */
+    static Map<String, String> unlessWeaker(Map<String, String> given, Map<String, String> asked) {
+        return asked.containsKey(KEY) ? stronger(asked, given) : stronger(given, asked);
     }
 
     static boolean isKms(Map<String, String> headers) {

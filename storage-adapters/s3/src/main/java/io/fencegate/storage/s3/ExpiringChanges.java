@@ -1,35 +1,30 @@
 package io.fencegate.storage.s3;
 
-import static io.fencegate.protocol.ProblemCode.TOO_LARGE;
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
 
 import io.fencegate.protocol.CommitUnknownException;
 import io.fencegate.protocol.FilePath;
-import io.fencegate.protocol.Limits;
 import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.TemporaryException;
 import io.fencegate.protocol.ThrottledException;
 import io.fencegate.storage.Attribution;
-import io.fencegate.storage.Body;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.ChangeLog;
 import io.fencegate.storage.Digests;
 import io.fencegate.storage.Failures;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.NewVersion;
-import io.fencegate.storage.S3Headers;
 import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.Written;
 import java.time.Instant;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The changes of {@link S3Fencing} that no multipart upload can make: a delete, new tags, and a folder's marker, whose key
+ * The changes of {@link S3Fencing} that no multipart upload can make: a delete, and the write of a folder's marker, whose key
  * MinIO refuses for an upload. Each swaps a deadline into the path's record, sends one request that expires by then, and marks
  * the deadline as spent.
  *
@@ -66,52 +61,30 @@ record ExpiringChanges(
                 () -> {});
     }
 
-    StagedChange<Boolean> stageTags(Map<String, String> tags) {
-        Bucket.Head head = bucket.head(path.key());
-        FileInfo current = Optional.ofNullable(head.object())
-                .orElseThrow(() -> Failures.notFound(path))
-                .info();
-        ObjectProtections.requireKeepsTags(bucket.profile(), path.key(), S3Headers.ofTags(tags));
-        return new StagedChange<>(
-                () -> {
-                    commit(
-                            new Bucket.Expiring.Tag(tags),
-                            head,
-                            base.record(),
-                            base.record().log().upTo(current));
-                    return true;
-                },
-                () -> {});
-    }
-
     /** The source is the object that the version is a copy of, if it is one. */
     StagedChange<Written> stageMarker(
             NewVersion version, Bucket.@Nullable StoredObject source, String writeId, ChangeCondition condition) {
-        byte[] bytes = version.body().readUpTo(Limits.SMALL_BODY_BYTES + 1);
-        if (bytes.length > Limits.SMALL_BODY_BYTES) {
-            throw TOO_LARGE.because(
-                    "The marker of a folder may have at most %d bytes on S3 storage.", Limits.SMALL_BODY_BYTES);
-        }
+
         Bucket.Head head = bucket.head(path.key());
         Bucket.StoredObject current = head.object();
         FileInfo replaced = current == null ? null : base.record().describe(current.info());
         condition.check(replaced);
-        if (current == null && bucket.profile().has(Trait.FOLDERS)) {
-            new RoomCheck(bucket, path.ancestors().get(path.ancestors().size() - 1)).requireNoFileAbove();
-        }
+
         Stamp stamp = version.stamp(writeId, current == null);
         Replacement replacement = Replacement.of(path, head, version, source, bucket);
-        var put = new Bucket.Expiring.Put(
-                new Body.Bytes(bytes), replacement, stamp, current == null ? null : current.s3Etag());
+        var put = new Bucket.Expiring.Put(replacement, stamp, current == null ? null : current.s3Etag());
         Digests digests = version.digests();
         FenceRecord record = base.record()
                 .describing(
                         Optional.ofNullable(digests.md5()).map(md5 -> ObjectMetadata.etag(stamp, md5)),
                         digests,
                         replaced);
-        ChangeLog log = record.log().beforeWrite(replaced, version.by(), writeId, bytes.length);
-        return new StagedChange<>(
+        ChangeLog log = record.log().beforeWrite(replaced, version.by(), writeId, 0);
+        var staged = new StagedChange<>(
                 () -> ObjectMetadata.written(stamp, commit(put, head, record, log), digests, replacement), () -> {});
+        return current == null && bucket.profile().has(Trait.FOLDERS)
+                ? staged.finallyRunning(new RoomCheck(bucket, path).holdForMarker(stamp))
+                : staged;
     }
 
     /** Gives the ETag in the store's answer. The signature's time is that of the look at the object. */

@@ -98,14 +98,14 @@ record ObjectProtections(
     /** A request's choice is left to the bucket, unless it is of a stronger kind or names a key. */
     Map<String, String> encryptionFor(Map<String, String> asked) {
         StoreProfile store = clients.profile();
-        if (!asked.containsKey(Encryption.HEADER) || (Encryption.isSseS3(asked) && store.has(Trait.ALWAYS_ENCRYPTS))) {
+        if (Encryption.isSseS3(asked) && store.has(Trait.ALWAYS_ENCRYPTS)) {
             return Map.of();
         }
         Map<String, String> standard = store.requiredHeaders().containsKey(Encryption.HEADER)
                 ? Encryption.in(store.requiredHeaders())
                 : lookUp("s3:GetEncryptionConfiguration", () -> Encryption.defaultOf(clients.retrying(), bucket))
                         .orElse(Map.of());
-        Map<String, String> chosen = Encryption.asked(standard, asked);
+        Map<String, String> chosen = Encryption.unlessWeaker(standard, asked);
         return chosen.equals(standard) ? Map.of() : chosen;
     }
 
@@ -192,7 +192,8 @@ record ObjectProtections(
 
         } else if (tagsIfReadable(key).filter(Map::isEmpty).isEmpty()) {
             throw STORE_REFUSED.because(
-                    "The object '%s' has tags, and this store loses the tags of an upload. Remove them first.", key);
+                    "The object '%s' has tags, and this store loses the tags of an upload. Remove them with the store's own tools first.",
+                    key);
         }
     }
 

@@ -1,7 +1,6 @@
 package io.fencegate.storage.s3;
 
 import static io.fencegate.protocol.ProblemCode.UNAVAILABLE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fencegate.storage.Attributes;
@@ -12,10 +11,8 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
@@ -24,7 +21,13 @@ import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 record PresignedRequest(S3Clients clients, URI url, ObjectMetadata metadata) {
     Bucket.Outcome send(Bucket.Expiring change, Instant signedAt, Duration validFor) {
         SdkHttpRequest.Builder request = SdkHttpRequest.builder().uri(url);
-        byte[] body = describe(change, request);
+        if (change instanceof Bucket.Expiring.Put put) {
+            request.method(SdkHttpMethod.PUT);
+            headersOf(put).forEach((name, value) -> request.putHeader(name, NonAsciiHeaders.asAscii(name, value)));
+        } else {
+            request.method(SdkHttpMethod.DELETE)
+                    .putHeader("If-Match", clients.profile().condition(((Bucket.Expiring.Delete) change).etag()));
+        }
         SdkHttpRequest signed = AwsV4HttpSigner.create()
                 .sign(sign -> sign.identity(clients.credentials())
                         .request(request.build())
@@ -38,7 +41,7 @@ record PresignedRequest(S3Clients clients, URI url, ObjectMetadata metadata) {
                         .putProperty(AwsV4HttpSigner.NORMALIZE_PATH, false)
                         .putProperty(AwsV4HttpSigner.PAYLOAD_SIGNING_ENABLED, false))
                 .request();
-        S3Clients.Answer answer = clients.sendOnce(signed, body);
+        S3Clients.Answer answer = clients.sendOnce(signed);
         int status = answer.response().statusCode();
         // Each store refuses an expired signature in other words, and Ceph in none.
         if ((status == 400 || status == 403)
@@ -59,27 +62,6 @@ record PresignedRequest(S3Clients clients, URI url, ObjectMetadata metadata) {
                 .orElseThrow(() -> UNAVAILABLE.because("S3 answered a PUT without an ETag."));
     }
 
-    /** Fills the request in, and gives its body. */
-    private byte[] describe(Bucket.Expiring change, SdkHttpRequest.Builder request) {
-        if (change instanceof Bucket.Expiring.Delete delete) {
-            request.method(SdkHttpMethod.DELETE)
-                    .putHeader("If-Match", clients.profile().condition(delete.etag()));
-            return new byte[0];
-        }
-        byte[] body;
-        if (change instanceof Bucket.Expiring.Put put) {
-            headersOf(put).forEach((name, value) -> request.putHeader(name, NonAsciiHeaders.asAscii(name, value)));
-            body = put.content().bytes();
-        } else {
-            request.putRawQueryParameter("tagging", "");
-            body = document(((Bucket.Expiring.Tag) change).tags()).getBytes(UTF_8);
-        }
-        request.method(SdkHttpMethod.PUT)
-                .putHeader("Content-MD5", Part.of(body).checksum())
-                .putHeader("Content-Length", Integer.toString(body.length));
-        return body;
-    }
-
     private Map<String, String> headersOf(Bucket.Expiring.Put put) {
         Attributes attributes = put.replacement().attributes();
         Map<String, String> headers = new HashMap<>(put.replacement().protections());
@@ -88,16 +70,9 @@ record PresignedRequest(S3Clients clients, URI url, ObjectMetadata metadata) {
         metadata.of(attributes, put.stamp()).forEach((name, value) -> headers.put(ObjectMetadata.PREFIX + name, value));
         String condition = clients.profile().condition(put.condition());
         headers.put(condition == null ? "If-None-Match" : "If-Match", requireNonNullElse(condition, "*"));
+        headers.put("Content-Length", "0");
+        headers.put("Content-MD5", Part.of(new byte[0]).checksum());
         return headers;
-    }
-
-    private static String document(Map<String, String> tags) {
-        UnaryOperator<String> escape =
-                text -> text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
-        return tags.entrySet().stream()
-                .map(tag -> "<Tag><Key>" + escape.apply(tag.getKey()) + "</Key><Value>" + escape.apply(tag.getValue())
-                        + "</Value></Tag>")
-                .collect(Collectors.joining("", "<Tagging><TagSet>", "</TagSet></Tagging>"));
     }
 
     private static String element(String name, String xml) {

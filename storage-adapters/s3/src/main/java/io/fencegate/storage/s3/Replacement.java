@@ -74,8 +74,7 @@ record Replacement(Attributes attributes, Map<String, String> protections) {
                 path, old != null, (one, other) -> isNoWider(of.apply(one), of.apply(other), old == null)));
         Map<String, String> strongest = Stream.concat(protections.values().stream(), Stream.of(encryption))
                 .reduce(own, Encryption::stronger);
-        return new Replacement(
-                after, Encryption.replacedIn(own, Encryption.asked(strongest, bucket.encryptionFor(asked))));
+        return new Replacement(after, Encryption.replacedIn(own, Encryption.asked(strongest, asked, bucket)));
     }
 
     private static Map<String, String> ofSource(

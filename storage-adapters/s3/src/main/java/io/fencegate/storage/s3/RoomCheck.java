@@ -2,6 +2,7 @@ package io.fencegate.storage.s3;
 
 import io.fencegate.protocol.FilePath;
 import io.fencegate.storage.Failures;
+import io.fencegate.storage.Stamp;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -17,28 +18,35 @@ record RoomCheck(Bucket bucket, FilePath path) {
 
     /** Looks only at the files that exist. */
     void requireNoFile() {
+        // A marker and a file with its folder's name do not hide each other.
+        Stream<Runnable> above = path.ancestors().stream()
+                .filter(ancestor -> !path.key().equals(ancestor + "/"))
+                .map(ancestor -> () -> {
+                    if (bucket.head(ancestor.value()).object() != null) {
+                        throw Failures.fileInTheWay(path, ancestor);
+                    }
+                });
         Runnable below = () -> {
-            // Starting after the prefix passes over the folder's marker, which a file does not hide.
             if (!bucket.list(path + "/", false, new Bucket.Start(path + "/", null), 1)
                     .keys()
                     .isEmpty()) {
                 throw Failures.folderInTheWay(path);
             }
         };
-        bucket.together(Stream.concat(looksAbove(), Stream.of(below)).toList());
+        bucket.together(Stream.concat(above, Stream.of(below)).toList());
     }
 
-    /** For the marker of the folder that has this path. */
-    void requireNoFileAbove() {
-        looksAbove().forEach(Runnable::run);
-    }
-
-    private Stream<Runnable> looksAbove() {
-        return path.ancestors().stream().map(ancestor -> () -> {
-            if (bucket.head(ancestor.value()).object() != null) {
-                throw Failures.fileInTheWay(path, ancestor);
-            }
-        });
+    /** A marker needs no upload, so this makes one for its rivals to find. It is never completed, and the result aborts it. */
+    Runnable holdForMarker(Stamp stamp) {
+        String notice = bucket.createUpload(path.value(), Replacement.NONE, stamp);
+        Runnable release = () -> UploadStager.discard(bucket, path, notice);
+        try {
+            requireNoFileOrUpload();
+            return release;
+        } catch (RuntimeException e) {
+            release.run();
+            throw e;
+        }
     }
 
     /** For a file whose upload has been created. The files are looked at last, because a rival may complete at any time. */

@@ -20,7 +20,6 @@ import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.http.AbortableInputStream;
-import software.amazon.awssdk.http.ContentStreamProvider;
 import software.amazon.awssdk.http.HttpExecuteRequest;
 import software.amazon.awssdk.http.HttpExecuteResponse;
 import software.amazon.awssdk.http.SdkHttpClient;
@@ -163,11 +162,10 @@ final class S3Clients implements AutoCloseable {
     }
 
     /** Sends the request as it is, on a connection of its own. So it never meets a dead one, and is never repeated. */
-    Answer sendOnce(SdkHttpRequest request, byte... content) {
+    Answer sendOnce(SdkHttpRequest request) {
         try {
             HttpExecuteResponse answer = unpooled.prepareRequest(HttpExecuteRequest.builder()
                             .request(request.copy(closing -> closing.putHeader("Connection", "close")))
-                            .contentStreamProvider(ContentStreamProvider.fromByteArrayUnsafe(content))
                             .build())
                     .call();
             try (InputStream body = answer.responseBody().orElseGet(AbortableInputStream::createEmpty)) {

@@ -21,17 +21,13 @@ import io.fencegate.storage.Fence;
 import io.fencegate.storage.FileInfo;
 import io.fencegate.storage.LastEdit;
 import io.fencegate.storage.NewVersion;
-import io.fencegate.storage.OpenFile;
-import io.fencegate.storage.Span;
 import io.fencegate.storage.StagedChange;
 import io.fencegate.storage.Stamp;
 import io.fencegate.storage.Written;
 import io.fencegate.storage.s3.Bucket.StoredObject;
 import io.fencegate.storage.s3.FenceRecords.Swap;
 import io.fencegate.storage.s3.FenceRecords.Version;
-import java.io.InputStream;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -185,26 +181,10 @@ final class S3Fencing {
                 ? Optional.ofNullable(bucket.head(source.path().key()).object())
                         .orElseThrow(() -> Failures.notFound(source.path()))
                 : new VersionHistory(bucket, source.path()).version(source.version());
-        FileInfo info = withDigests(source.path(), object.info());
-        if (!path.isMarker()) {
-            return stage(path, raise(path, fence), NewVersion.copyOf(source, info, receipt, by), object, condition);
-        }
-        try (OpenFile file = new OpenFile(info, bytesOf(source.path(), info))) {
-            return expiring(path, fence)
-                    .stageMarker(NewVersion.copyOf(source, file, receipt, by), object, ids.get(), condition);
-        }
-    }
-
-    private InputStream bytesOf(FilePath path, FileInfo version) {
-        if (version.size() == 0) {
-            return InputStream.nullInputStream();
-        }
-        Bucket.Download found = bucket.open(path.key(), Span.ALL).orElseThrow(() -> Failures.sourceChanged(path));
-        if (!found.object().info().etag().equals(version.etag())) {
-            found.close();
-            throw Failures.sourceChanged(path);
-        }
-        return found.content();
+        NewVersion version = NewVersion.copyOf(source, withDigests(source.path(), object.info()), receipt, by);
+        return path.isMarker()
+                ? expiring(path, fence).stageMarker(version, object, ids.get(), condition)
+                : stage(path, raise(path, fence), version, object, condition);
     }
 
     /** The change of {@code base} must be settled already, and its fence raised. */
@@ -391,10 +371,6 @@ final class S3Fencing {
 
     StagedChange<Boolean> stageDelete(FilePath path, Fence fence, Attribution by, ChangeCondition condition) {
         return expiring(path, fence).stageDelete(by, condition);
-    }
-
-    StagedChange<Boolean> stageTags(FilePath path, Fence fence, Map<String, String> tags) {
-        return expiring(path, fence).stageTags(tags);
     }
 
     private ExpiringChanges expiring(FilePath path, Fence fence) {

@@ -167,13 +167,6 @@ public final class S3Store implements FileStore {
     }
 
     @Override
-    public StagedChange<Boolean> stageTags(FilePath path, Fence fence, Map<String, String> tags) {
-        keyRules.requireValid(path);
-        root.requireChangeable(path);
-        return fencing.stageTags(path, fence, tags);
-    }
-
-    @Override
     public FileInfo withDigests(FilePath path, FileInfo version) {
         return fencing.withDigests(path, version);
     }

@@ -37,7 +37,7 @@ record S3UploadArea(Bucket bucket, Consumer<FilePath> requireChangeable) impleme
         ObjectProtections.requireKeepsTags(bucket.profile(), target.key(), s3Headers.getOrDefault(S3Headers.TAGS, ""));
         Map<String, String> kept =
                 Encryption.stronger(encryptionOf(target), source == null ? Map.of() : encryptionOf(source));
-        bucket.putWhole(() -> key(upload, name.get()), body, Encryption.asked(kept, bucket.encryptionFor(s3Headers)));
+        bucket.putWhole(() -> key(upload, name.get()), body, Encryption.asked(kept, s3Headers, bucket));
     }
 
     private Map<String, String> encryptionOf(FilePath file) {

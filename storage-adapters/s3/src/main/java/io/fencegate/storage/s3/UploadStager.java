@@ -184,8 +184,12 @@ record UploadStager(Bucket bucket, ObjectCache objects, Supplier<String> ids) {
     }
 
     void discard(FilePath path, String uploadId) {
+        discard(bucket, path, uploadId);
+    }
+
+    static void discard(Bucket bucket, FilePath path, String uploadId) {
         try {
-            bucket.abort(path.key(), uploadId);
+            bucket.abort(path.value(), uploadId);
         } catch (ProblemException e) {
             LOG.warn("Left an abandoned upload of '{}' to the bucket's lifecycle rule: {}", path, e.getMessage());
         }

@@ -243,8 +243,7 @@ class FakeBucket implements Bucket {
         if (!(request instanceof Expiring.Put put)) {
             return null;
         }
-        String text = new String(put.content().bytes(), UTF_8);
-        return new S3World.Item(text, Secrets.digest(text), put.stamp());
+        return new S3World.Item("", Secrets.digest(""), put.stamp());
     }
 
     @Override

@@ -20,7 +20,6 @@ import io.fencegate.storage.Written;
 import io.fencegate.testing.DirectStore;
 import io.fencegate.testing.FaultProxy;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -32,7 +31,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 
 /** Two gateways on a real store. A proxy delays a request of the first, or takes the result out of its answer. */
@@ -156,28 +154,18 @@ class LateRequestsTest {
     }
 
     @Test
-    void aDelayedMarkerOrChangeOfTagsNeverLandsBehindANewerToken() {
+    void aDelayedMarkerNeverLandsBehindANewerToken() {
         FilePath marker = FilePath.ofKey("folder/").orElseThrow();
-        direct.s3()
-                .putObject(put -> put.bucket(direct.bucket()).key("data/file").tagging("a=1"), RequestBody.empty());
-        FaultProxy.Hold latePut = proxy.hold(request -> request.matches("(?s)PUT \\S+/folder/\\?.*"));
-        CompletableFuture<?> marking =
+        FaultProxy.Hold late = proxy.hold(request -> request.matches("(?s)PUT \\S+/folder/\\?.*"));
+        CompletableFuture<Written> marking =
                 CompletableFuture.supplyAsync(() -> Adapters.write(first, marker.value(), OLD, ""));
-        latePut.caught().join();
-        FaultProxy.Hold lateTags = proxy.hold(request -> request.matches("(?s)PUT \\S+tagging.*"));
-        CompletableFuture<?> tagging = CompletableFuture.supplyAsync(
-                () -> first.stageTags(PATH, OLD, Map.of()).commit());
-        lateTags.caught().join();
+        late.caught().join();
 
         second.raise(marker, NEW);
-        second.raise(PATH, NEW);
-        latePut.deliver();
-        lateTags.deliver();
+        late.deliver();
 
         assertThatThrownBy(marking::join).hasCauseInstanceOf(ProblemException.class);
-        assertThatThrownBy(tagging::join).hasCauseInstanceOf(ProblemException.class);
         assertThat(second.stat(marker)).isEmpty();
-        assertThat(second.tags(PATH)).isEqualTo(Map.of("a", "1"));
     }
 
     @Test

@@ -234,6 +234,29 @@ class ObjectProtectionsTest {
                 .hasMessageContaining("has annotations");
     }
 
+    /** MinIO has one key, so the proxy gives the bucket a default with another, and shows what is asked for. */
+    @Test
+    void aWriteThatAsksForTheBucketsKeyLeavesTheOldOne() {
+        put(put -> put.serverSideEncryption("aws:kms").ssekmsKeyId(Minio.KMS_KEY));
+        proxy.answer(
+                "GET \\S+\\?encryption",
+                200,
+                "<ServerSideEncryptionConfiguration><Rule><ApplyServerSideEncryptionByDefault><SSEAlgorithm>aws:kms</SSEAlgorithm>"
+                        + "<KMSMasterKeyID>default</KMSMasterKeyID></ApplyServerSideEncryptionByDefault></Rule></ServerSideEncryptionConfiguration>");
+        FaultProxy.Canned create = proxy.s3Error("POST \\S+/file\\?uploads", 400, "Seen");
+
+        for (Map<String, String> asked :
+                List.of(Encryption.named("default"), Encryption.named("third"), Encryption.SSE_KMS)) {
+            assertThatThrownBy(() -> replace(new AttributeChanges(Map.of(), Map.of(), Set.of(), asked)))
+                    .hasMessageContaining("Seen");
+        }
+
+        assertThat(create.requests()).hasSize(3);
+        assertThat(create.requests().get(0)).doesNotContain(Encryption.HEADER);
+        assertThat(create.requests().get(1)).contains(Encryption.KEY + ": third");
+        assertThat(create.requests().get(2)).contains(Minio.KMS_KEY);
+    }
+
     /** MinIO has no ACLs, so the proxy hides that it is MinIO and answers for them. */
     @Test
     void onOtherStoresTheAclIsKeptAndOneThatCannotBeReadRefusesTheWrite() {

@@ -121,7 +121,7 @@ abstract class S3EveryStepContract extends EveryStepContract<S3World> {
                         },
                         ids));
         Explorer.assertCaught(
-                "after a newer token had touched",
+                STALE_READ,
                 new OneFileScenario<>(
                         weakened, false, List.of(new Script(1, List.of(WRITE)), new Script(2, List.of(READ)))),
                 0);
