@@ -31,7 +31,7 @@ class ModuleRulesTest {
             common          |                                          | com.fasterxml
             storage         | common                                   |
             storage.local   | common storage                           | com.sun.jna
-            storage.s3      | common storage                           | software.amazon com.github.benmanes
+            storage.s3      | common storage                           | software.amazon com.github.benmanes com.fasterxml.jackson.annotation
             storage.hdfs    | common storage                           | org.apache.hadoop com.github.benmanes
             storage.azure   | common                                   | com.azure
             locks..         | common                                   | redis.clients org.sqlite

@@ -51,7 +51,7 @@ enum Operation {
             Target.COPY,
             "",
             "",
-            Names.SOURCE + "|(metadata|tagging)-directive|checksum-algorithm|" + Names.ATTRIBUTES),
+            Names.SOURCE + "|(metadata|tagging|object-annotation)-directive|checksum-algorithm|" + Names.ATTRIBUTES),
     PUT_OBJECT("PUT", Target.OBJECT, "", "", Names.CHECKSUM + "|" + Names.ATTRIBUTES),
     CREATE_MULTIPART_UPLOAD("POST", Target.OBJECT, "uploads", "", "checksum-(algorithm|type)|" + Names.ATTRIBUTES),
     COMPLETE_MULTIPART_UPLOAD("POST", Target.OBJECT, "uploadId", "", Names.CHECKSUM + "|checksum-type|mp-object-size"),

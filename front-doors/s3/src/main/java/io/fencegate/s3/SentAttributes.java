@@ -67,6 +67,8 @@ record SentAttributes(Message message) {
 
     /** Those of a copy: its source's, unless the request replaces them. */
     AttributeChanges ofCopy() {
+        // Either is met, because a store refuses to copy an object that has annotations.
+        only("x-amz-object-annotation-directive", "COPY", "EXCLUDE");
         AttributeChanges sent = replaces("x-amz-metadata-directive")
                 ? replacing()
                 : new AttributeChanges(Map.of(), Map.of(), resets(), s3Headers(false));
