@@ -1,8 +1,10 @@
 package io.fencegate.s3;
 
 import io.fencegate.gateway.multipart.MultipartUpload;
+import io.fencegate.gateway.multipart.MultipartUploads;
 import io.fencegate.gateway.multipart.UploadedPart;
 import io.fencegate.protocol.internal.Secrets;
+import io.fencegate.storage.Digests;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,8 +27,6 @@ final class CompletionRequest {
 
     private final Message message;
     private final List<Named> named;
-    private @Nullable UploadChecksum kind;
-    private @Nullable ContentChecksum checksum;
 
     CompletionRequest(Message message, byte[] body) {
         this.message = message;
@@ -63,14 +63,16 @@ final class CompletionRequest {
     }
 
     /** The stored parts that it names. Fails unless they are all there, and are what it says. */
-    List<UploadedPart> choose(MultipartUpload upload, List<UploadedPart> stored) {
+    MultipartUploads.Choice choose(MultipartUpload upload, List<UploadedPart> stored) {
         Map<Long, List<UploadedPart>> byNumber =
                 stored.stream().collect(Collectors.groupingBy(part -> (long) part.number()));
         List<UploadedPart> parts = named.stream()
                 .map(wanted -> byNumber.getOrDefault(wanted.number(), List.of()).stream()
-                        .filter(part -> Etags.names(wanted.etag(), part.id())
-                                && ContentChecksum.of(part).stream().toList().containsAll(wanted.checksums()))
-                        .findFirst()
+                        .filter(part -> part.etag().equals(wanted.etag().strip().replace("\"", ""))
+                                && ContentChecksum.of(part.digests()).stream()
+                                        .toList()
+                                        .containsAll(wanted.checksums()))
+                        .reduce((older, newer) -> newer)
                         .orElseThrow(() -> S3Error.INVALID_PART.because(
                                 "There is no part %d with that ETag and checksum.", wanted.number())))
                 .toList();
@@ -84,18 +86,17 @@ final class CompletionRequest {
             throw S3Error.INVALID_REQUEST.because(
                     "The parts have %d bytes, which is not the x-amz-mp-object-size.", size);
         }
-        verifyChecksum(upload, parts);
-        return parts;
+        return new MultipartUploads.Choice(parts, verifiedChecksum(upload, parts));
     }
 
-    private void verifyChecksum(MultipartUpload upload, List<UploadedPart> parts) {
+    private Digests.@Nullable Checksum verifiedChecksum(MultipartUpload upload, List<UploadedPart> parts) {
         Optional<ContentChecksum> claimed = ContentChecksum.sentWith(message);
         Optional<String> type = message.header("x-amz-checksum-type");
         UploadChecksum chosen = UploadChecksum.of(upload)
                 .or(() -> claimed.map(sent -> UploadChecksum.of(sent.algorithm(), type)))
                 .orElse(null);
         if (chosen == null) {
-            return;
+            return null;
         }
         if (claimed.filter(sent -> sent.algorithm() != chosen.algorithm()).isPresent()
                 || type.filter(sent -> !sent.equalsIgnoreCase(chosen.type())).isPresent()) {
@@ -108,14 +109,7 @@ final class CompletionRequest {
                         ? sent.base64()
                         : sent.base64() + "-" + parts.size())
                 .ifPresent(actual::require);
-        kind = chosen;
-        checksum = actual;
-    }
 
-    /** Adds the checksum that {@link #choose} has worked out. */
-    XmlWriter describe(XmlWriter xml) {
-        return kind == null || checksum == null
-                ? xml
-                : xml.add(kind.algorithm().element(), checksum.base64()).add("ChecksumType", kind.type());
+        return actual.kept();
     }
 }

@@ -44,11 +44,12 @@ record LocalFencing(FileTree files, PathRecords records, PathMutexes mutexes, Sp
                 })
                 .orElse(null);
         condition.check(before);
-        Attributes attributes = version.attributesAfter(before);
+        Attributes attributes = version.attributesAfter(before == null ? null : before.attributes());
         Stamp stamp = version.stamp(Secrets.random(), before == null);
         PathRecords.Staged staged = records.stage(path, stamp.writeId());
         BasicFileAttributes file = fill(staged, path, version, before != null);
-        var write = new PathRecord.Pending(PathRecord.Metadata.of(stamp, attributes, file), version.editKeys());
+        var write = new PathRecord.Pending(
+                PathRecord.Metadata.of(stamp, attributes, version.digests(), file), version.editKeys());
         return new StagedChange<>(
                 () -> {
                     try (staged) {
@@ -119,8 +120,7 @@ record LocalFencing(FileTree files, PathRecords records, PathMutexes mutexes, Sp
             throw e;
         }
         Disk.syncCommit(target, path);
-        String etag = PathRecord.describe(file, write.file()).etag();
-        return new Written(etag, etag, write.file().stamp().created());
+        return Written.of(PathRecord.describe(file, write.file()));
     }
 
     StagedChange<Boolean> stageDelete(FilePath path, Fence fence, Attribution by, ChangeCondition condition) {

@@ -106,8 +106,8 @@ class ObjectProtectionsTest {
 
     @Test
     void metadataThatDescribesTheOldBytesIsNotCarriedOver() {
-        put(put -> put.metadata(Map.of("md5chksum", "k7iFrf4NoInN9jSQT9WfcQ==", "mtime", "1")));
-        assertThat(replace().metadata()).containsEntry("mtime", "1").doesNotContainKey("md5chksum");
+        put(put -> put.metadata(Map.of("md5chksum", "k7iFrf4NoInN9jSQT9WfcQ==", "mtime", "1", "team", "hr")));
+        assertThat(replace().metadata()).containsEntry("team", "hr").doesNotContainKeys("md5chksum", "mtime");
 
         put(put -> put.metadata(Map.of("x-amz-key-v2", "wrapped")));
         assertThatThrownBy(this::replace)
@@ -256,8 +256,8 @@ class ObjectProtectionsTest {
         }
         proxy.answer("GET \\S+/file\\?acl", 200, acl.formatted(grant.formatted("<URI>all</URI>", "READ")))
                 .once();
-        assertThatThrownBy(
-                        () -> replace(new AttributeChanges(Map.of(), Map.of(), Set.of(AttributeChanges.Reset.GRANTS))))
+        assertThatThrownBy(() -> replace(
+                        new AttributeChanges(Map.of(), Map.of(), Set.of(AttributeChanges.Reset.GRANTS), Map.of())))
                 .hasMessageContaining("Seen");
         noteLast.run();
         assertThat(List.of(last.get(0), last.get(2))).noneMatch(request -> request.contains("x-amz-grant"));
