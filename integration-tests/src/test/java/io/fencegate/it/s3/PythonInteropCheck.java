@@ -14,6 +14,12 @@ import java.util.stream.IntStream;
 
 /** Python's libraries for files, arrays and tables. */
 class PythonInteropCheck extends InteropCheck {
+    private static final Job DATASET = python("lake/tables/t", "arrow_dataset.py");
+    private static final String DATASET_KEYS = """
+            lake/tables/t/
+            lake/tables/t/day=0/ lake/tables/t/day=0/part-0.parquet
+            lake/tables/t/day=1/ lake/tables/t/day=1/part-0.parquet""";
+
     private static Job python(String folder, String program) {
         return Job.locking(folder + "/", "$TOOLS/dask/bin/python $JOBS/" + program + " s3://${ROOT}" + folder);
     }
@@ -39,30 +45,15 @@ class PythonInteropCheck extends InteropCheck {
         }
     }
 
-    private static String[] dataset(String folder) {
-        return below(folder, "/ /day=0/ /day=0/part-0.parquet /day=1/ /day=1/part-0.parquet");
-    }
-
     @OnEveryStore
     void pyarrow(DirectStore.Kind kind) {
-        check(kind, python("t", "arrow_dataset.py"), "same rows: True", dataset("t"));
-    }
-
-    /** MinIO would also keep markers for the folders above, which the lease does not hold. */
-    @OnEveryStore
-    void pyarrowInANestedFolder(DirectStore.Kind kind) {
-        checkWithoutControl(
-                kind, python("lake/tables/t", "arrow_dataset.py"), "same rows: True", dataset("lake/tables/t"));
+        check(kind, DATASET, "same rows: True", below("", "lake/ lake/tables/ " + DATASET_KEYS));
     }
 
     /** MinIO refuses this job with such a key, at its HeadBucket. */
     @OnEveryStore
     void pyarrowWithAKeyForOneNestedPrefix(DirectStore.Kind kind) {
-        checkWithoutControl(
-                kind,
-                python("lake/tables/t", "arrow_dataset.py").withKeyFor("lake/tables/t/"),
-                "same rows: True",
-                dataset("lake/tables/t"));
+        checkWithoutControl(kind, DATASET.withKeyFor("lake/tables/t/"), "same rows: True", below("", DATASET_KEYS));
     }
 
     @OnEveryStore
