@@ -2,19 +2,25 @@ package io.fencegate.gateway;
 
 import static io.fencegate.protocol.ProblemCode.NOT_COVERED;
 import static io.fencegate.protocol.ProblemCode.NOT_FOUND;
+import static io.fencegate.protocol.ProblemCode.OUTCOME_UNKNOWN;
+import static io.fencegate.protocol.ProblemCode.WRITE_CONFLICT;
 import static java.util.Objects.requireNonNull;
 
+import io.fencegate.common.Backoff;
 import io.fencegate.common.Caller;
 import io.fencegate.common.Caller.Role;
 import io.fencegate.common.Identity;
+import io.fencegate.internal.Threads;
 import io.fencegate.protocol.ChangeType;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.LeaseInfo;
 import io.fencegate.protocol.LeaseMode;
 import io.fencegate.protocol.LeaseRef;
 import io.fencegate.protocol.LockName;
+import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.RefusedException;
 import io.fencegate.storage.AttributeChanges;
+import io.fencegate.storage.Attributes;
 import io.fencegate.storage.ChangeCondition;
 import io.fencegate.storage.CopySource;
 import io.fencegate.storage.DigestedBody;
@@ -38,6 +44,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Each method fails as those of the gateway do, and with {@code lease-ended} once the credentials' lease is over.
  */
 public final class CredentialGateway {
+    private static final int LOOKS_FOR_A_WINNER = 5;
+
     private final Gateway gateway;
     private final LeaseChecks checks;
 
@@ -176,6 +184,32 @@ public final class CredentialGateway {
             @Nullable String idempotencyKey) {
         String key = idempotencyKey == null ? null : own(who, idempotencyKey);
         return gateway.put(who.caller(), path, requireNonNull(who.lease()), body, changes, expected, key);
+    }
+
+    /**
+     * As {@link #put}, for a marker without a condition. The threads of one job write the same marker at once, and on S3 they all
+     * succeed. So one that loses to another succeeds too, if the marker is then just what it wanted.
+     */
+    public Written mark(Identity who, FilePath path, DigestedBody body, AttributeChanges changes) {
+        try {
+            return put(who, path, body, changes, ChangeCondition.NONE, null);
+        } catch (ProblemException lost) {
+            for (int look = 1;
+                    look <= LOOKS_FOR_A_WINNER
+                            && lost.is(WRITE_CONFLICT, OUTCOME_UNKNOWN)
+                            && changes.s3Headers().isEmpty();
+                    look++) {
+                Threads.sleep(Backoff.after(look));
+                // Without the lease, because a raise could stop the winner.
+                Optional<FileInfo> marker = stat(new Identity(who.accessKeyId(), who.caller(), null), path)
+                        .filter(found ->
+                                found.stamp() != null && found.attributes().equals(changes.applyTo(Attributes.NONE)));
+                if (marker.isPresent()) {
+                    return Written.of(marker.get());
+                }
+            }
+            throw lost;
+        }
     }
 
     /** As {@link Gateway#writtenWith}. It answers after the lease has ended, too. */

@@ -42,8 +42,8 @@ enum Operation {
     DELETE_OBJECT_TAGGING("DELETE", Target.OBJECT, "tagging", "", ""),
     GET_OBJECT_ATTRIBUTES("GET", Target.OBJECT, "attributes", "", "object-attributes|max-parts|part-number-marker"),
     LIST_PARTS("GET", Target.OBJECT, "uploadId", "max-parts part-number-marker", ""),
-    GET_OBJECT("GET", Target.OBJECT, "", Names.READ, "checksum-mode|te|" + Names.CHECKSUM),
-    HEAD_OBJECT("HEAD", Target.OBJECT, "", Names.READ, "checksum-mode"),
+    GET_OBJECT("GET", Target.OBJECT, "", Names.READ, "checksum-mode|tagging-directive|te|" + Names.CHECKSUM),
+    HEAD_OBJECT("HEAD", Target.OBJECT, "", Names.READ, "checksum-mode|tagging-directive"),
     UPLOAD_PART_COPY("PUT", Target.COPY, "uploadId", "partNumber", Names.SOURCE + "|copy-source-range"),
     UPLOAD_PART("PUT", Target.OBJECT, "uploadId", "partNumber", Names.CHECKSUM),
     COPY_OBJECT(

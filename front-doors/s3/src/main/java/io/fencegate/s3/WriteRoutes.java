@@ -49,11 +49,15 @@ record WriteRoutes(CredentialGateway gateway, KeyChanges leased) {
         ChangeCondition expected = request.expected(path);
         // AWS's SDKs send this again with a retry, which would otherwise fail its condition on the first attempt's
         // file.
-        String attempt = request.conditions("").equals(Preconditions.NONE)
-                ? null
-                : request.exchange().header("amz-sdk-invocation-id");
-        BiFunction<Identity, Body, Written> write = (who, body) ->
-                gateway.put(who, path, new DigestedBody(body, payload::digests), changes, expected, attempt);
+        boolean plain = request.conditions("").equals(Preconditions.NONE);
+        String attempt = plain ? null : request.exchange().header("amz-sdk-invocation-id");
+        BiFunction<Identity, Body, Written> write = (who, body) -> {
+            var content = new DigestedBody(body, payload::digests);
+            return plain && path.isMarker()
+                    ? gateway.mark(who, path, content, changes)
+                    : gateway.put(who, path, content, changes, expected, attempt);
+        };
+
         return leased.write(
                 request.who(),
                 path,

@@ -121,6 +121,22 @@ class FolderMarkersTest {
     }
 
     @Test
+    void theThreadsOfOneJobMayWriteTheSameMarkerAtOnce() {
+        try (Lease lease = rig.lock(top + "t/")) {
+            S3Api s3 = rig.asLease(lease);
+            for (String marker : List.of("", "t/", "t/a/", "t/b/")) {
+                List<CompletableFuture<Api.Answer>> puts = Stream.generate(
+                                () -> s3.sign("PUT", top + marker, "").start())
+                        .limit(8)
+                        .toList();
+
+                puts.forEach(put -> put.join().expect(200));
+            }
+        }
+        assertThat(keys()).containsExactly("/", "/t/", "/t/a/", "/t/b/");
+    }
+
+    @Test
     void aFolderThatHasBecomeEmptyIsNoMarker() {
         anyone.put(top + "d/f", "x").expect(200);
         anyone.send("DELETE", top + "d/f", "").expect(204);
