@@ -194,22 +194,31 @@ public final class CredentialGateway {
         try {
             return put(who, path, body, changes, ChangeCondition.NONE, null);
         } catch (ProblemException lost) {
-            for (int look = 1;
-                    look <= LOOKS_FOR_A_WINNER
-                            && lost.is(WRITE_CONFLICT, OUTCOME_UNKNOWN)
-                            && changes.s3Headers().isEmpty();
-                    look++) {
+            if (!lost.is(WRITE_CONFLICT, OUTCOME_UNKNOWN)
+                    || !changes.s3Headers().isEmpty()) {
+                throw lost;
+            }
+            return winner(who.caller(), path, changes.applyTo(Attributes.NONE)).orElseThrow(() -> lost);
+        }
+    }
+
+    /** It looks without the lease, because a raise could stop the winner. Its own failure must not hide an unknown outcome. */
+    private Optional<Written> winner(Caller caller, FilePath marker, Attributes wanted) {
+        for (int look = 1; look <= LOOKS_FOR_A_WINNER; look++) {
+            try {
                 Threads.sleep(Backoff.after(look));
-                // Without the lease, because a raise could stop the winner.
-                Optional<FileInfo> marker = stat(new Identity(who.accessKeyId(), who.caller(), null), path)
-                        .filter(found ->
-                                found.stamp() != null && found.attributes().equals(changes.applyTo(Attributes.NONE)));
-                if (marker.isPresent()) {
-                    return Written.of(marker.get());
+                FileInfo found = gateway.read(caller, new Read.Request(marker, false, Preconditions.NONE, null), null)
+                        .info();
+                if (found.stamp() != null && found.attributes().equals(wanted)) {
+                    return Optional.of(Written.of(found));
+                }
+            } catch (ProblemException failure) {
+                if (!failure.is(NOT_FOUND)) {
+                    break;
                 }
             }
-            throw lost;
         }
+        return Optional.empty();
     }
 
     /** As {@link Gateway#writtenWith}. It answers after the lease has ended, too. */

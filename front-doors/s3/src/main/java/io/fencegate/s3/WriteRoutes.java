@@ -47,9 +47,8 @@ record WriteRoutes(CredentialGateway gateway, KeyChanges leased) {
         }
         FilePath path = request.path();
         ChangeCondition expected = request.expected(path);
-        // AWS's SDKs send this again with a retry, which would otherwise fail its condition on the first attempt's
-        // file.
         boolean plain = request.conditions("").equals(Preconditions.NONE);
+        // AWS's SDKs send this again with a retry, which would otherwise fail its condition on its own first file.
         String attempt = plain ? null : request.exchange().header("amz-sdk-invocation-id");
         BiFunction<Identity, Body, Written> write = (who, body) -> {
             var content = new DigestedBody(body, payload::digests);

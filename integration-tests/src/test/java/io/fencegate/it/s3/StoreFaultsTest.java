@@ -29,6 +29,19 @@ class StoreFaultsTest {
             settings -> settings.s3Endpoint(proxy.http()).replica(replica.location(), null));
 
     @Test
+    void aMarkerWithoutAnAnswerHasAnUnknownOutcomeAlsoIfTheStoreThenFails() {
+        FaultProxy.Hold put = proxy.hold(request -> request.matches("(?s)PUT \\S+/d/\\?.*"));
+        CompletableFuture<Api.Answer> marking =
+                rig.asLease(rig.lock("d/")).sign("PUT", "d/", "").start();
+        put.caught().join();
+        proxy.s3Error("HEAD \\S+/d/ ", 500, "InternalError");
+
+        proxy.cutConnections();
+
+        assertThat(marking.join().outcome()).isEqualTo("504 OutcomeUnknown");
+    }
+
+    @Test
     void theReplicaNeverAnswersForTheStore() {
         replica.write("state", "outdated");
         proxy.s3Error("(GET|HEAD) \\S+/state ", 500, "InternalError");
