@@ -31,7 +31,7 @@ public record Read(
      *
      * @param part in place of a range, the number of a part of the upload that made the file, or else 0. A file whose parts are
      *     not known is one part.
-     * @param withDigests whether the answer, the conditions or the part need the file's {@link Digests}
+     * @param withDigests whether the answer, the conditions or the part need the file's digests
      */
     public record Request(
             FilePath path,

@@ -10,7 +10,7 @@ import io.fencegate.protocol.internal.Text;
  * @param limit for files, folders and unservable names together
  * @param after without a cursor, only files and folders whose names follow this text are wanted. It need not be a path.
  * @param forS3 whether it is for an S3 client. The entries then have their ETags, and the
- *     markers of folders are among the files, under their {@linkplain FilePath#key keys}.
+ *     markers of folders are among the files, under their {@linkplain io.fencegate.protocol.FilePath#key keys}.
  */
 public record ListRequest(String prefix, boolean delimited, String cursor, int limit, String after, boolean forS3) {
     /** A listing from its beginning, for a client of Fencegate's own API. */
