@@ -116,20 +116,13 @@ public final class Gateway {
         requireEmptyIfMarker(path, () -> content.body().readUpTo(1).length > 0);
         IdempotentPut repeat =
                 idempotencyKey == null ? null : new IdempotentPut(path, token, idempotencyKey, content.body());
+        DigestedBody sent = repeat == null ? content : new DigestedBody(repeat.body(), content.digests());
         // The old Content-Encoding describes the old bytes, so it is the one attribute that a PUT never keeps.
         AttributeChanges all =
                 AttributeChanges.NONE.with(ContentHeader.ENCODING, "").then(changes);
         return write(attempt, path, token, expected, repeat, (lease, condition) -> {
             Attribution by = attempt.attribution(token, lease.owner(), checks.now());
-            NewVersion version = repeat == null
-                    ? new NewVersion(content, all, null, List.of(), 0, by)
-                    : new NewVersion(
-                            new DigestedBody(repeat.body(), content.digests()),
-                            all,
-                            repeat.receipt(),
-                            List.of(),
-                            0,
-                            by);
+            var version = new NewVersion(sent, all, repeat == null ? null : repeat.receipt(), List.of(), 0, by);
             return store.stageWrite(path, LeaseChecks.fenceOf(token, lease.owner()), version, condition);
         });
     }

@@ -14,7 +14,7 @@ public final class StorableHeaders {
 
     /** Gives the value, in which each character stands for one byte, or fails with {@code bad-request}. */
     public static String value(String header, String value) {
-        String text = new String(value.getBytes(ISO_8859_1), UTF_8);
+        String text = textOf(value);
         if (value.length() > Limits.HEADER_VALUE_CHARS
                 || !Text.isPlain(text)
                 || !bytesOf(text).equals(value)) {
@@ -28,6 +28,11 @@ public final class StorableHeaders {
     /** The text as a header carries it, with one character for each byte of its UTF-8. */
     public static String bytesOf(String text) {
         return new String(text.getBytes(UTF_8), ISO_8859_1);
+    }
+
+    /** The reverse of {@link #bytesOf}. */
+    public static String textOf(String bytes) {
+        return new String(bytes.getBytes(ISO_8859_1), UTF_8);
     }
 
     /** Gives the name of the entry of metadata that follows the prefix, or fails with {@code bad-request}. */

@@ -1,9 +1,9 @@
 package io.fencegate.s3;
 
+import io.fencegate.protocol.internal.Secrets;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -54,17 +54,9 @@ enum ChecksumAlgorithm {
             case CRC32 -> new Crc(new java.util.zip.CRC32(), this);
             case CRC32C -> new Crc(new java.util.zip.CRC32C(), this);
             case CRC64NVME -> new Crc(new Crc64Nvme(), this);
-            case SHA1 -> digest("SHA-1");
-            case SHA256 -> digest("SHA-256");
+            case SHA1 -> Secrets.algorithm("SHA-1");
+            case SHA256 -> Secrets.algorithm("SHA-256");
         };
-    }
-
-    private static MessageDigest digest(String name) {
-        try {
-            return MessageDigest.getInstance(name);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java platform has " + name, e);
-        }
     }
 
     /** The CRC of two runs of bytes in a row: that of the first, moved on by as many zeros as the second has bytes, plus the second's. */

@@ -1,8 +1,5 @@
 package io.fencegate.s3;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.fencegate.common.Caller;
 import io.fencegate.common.StateFolder;
 import io.fencegate.protocol.FilePath;
@@ -11,6 +8,7 @@ import io.fencegate.protocol.ProblemException;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.protocol.internal.Urls;
 import io.fencegate.storage.BucketPrefix;
+import io.fencegate.web.StorableHeaders;
 
 /** Turns S3's keys into paths. */
 record Keys(BucketPrefix place) {
@@ -69,8 +67,8 @@ record Keys(BucketPrefix place) {
             throw S3Error.NOT_IMPLEMENTED.because(
                     "Fencegate does not copy from a version. Write a ? in a key as %%3F.");
         }
-        // Each character of a header stands for one byte.
-        String[] bucketAndKey = Urls.decode(new String(header.getBytes(ISO_8859_1), UTF_8).replace("+", "%20"))
+
+        String[] bucketAndKey = Urls.decode(StorableHeaders.textOf(header).replace("+", "%20"))
                 .replaceFirst("^/", "")
                 .split("/", 2);
         if (bucketAndKey.length < 2) {

@@ -20,6 +20,7 @@ import io.fencegate.protocol.internal.Text;
 import io.fencegate.protocol.internal.Urls;
 import io.fencegate.storage.AttributeChanges;
 import io.fencegate.storage.ChangeCondition;
+import io.fencegate.storage.DigestedBody;
 import io.fencegate.storage.OpenFile;
 import io.fencegate.storage.Written;
 import io.fencegate.web.Reply;
@@ -128,7 +129,7 @@ record MultipartRoutes(CredentialGateway gateway, KeyChanges leased, MultipartUp
             MultipartUploads.@Nullable Source source,
             Payload payload) {
         payload.withChecksum(request.message(), UploadChecksum.of(upload).map(UploadChecksum::algorithm));
-        uploads.addPart(request.who(), upload, number, source, payload.content());
+        uploads.addPart(request.who(), upload, number, source, new DigestedBody(payload.body(), payload::digests));
         return XmlWriter.quoted(payload.md5());
     }
 

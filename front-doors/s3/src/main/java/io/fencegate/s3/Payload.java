@@ -4,7 +4,6 @@ import io.fencegate.internal.BulkInputStream;
 import io.fencegate.internal.Lazy;
 import io.fencegate.protocol.Limits;
 import io.fencegate.storage.Body;
-import io.fencegate.storage.DigestedBody;
 import io.fencegate.storage.Digests;
 import java.io.IOException;
 import java.io.InputStream;
@@ -164,10 +163,6 @@ final class Payload extends BulkInputStream {
     /** Known once the bytes have ended. */
     Digests digests() {
         return Digests.of(md5(), checksum().map(ContentChecksum::kept).orElse(null));
-    }
-
-    DigestedBody content() {
-        return new DigestedBody(body(), this::digests);
     }
 
     /** A small body is read and checked at once, before its request touches a lease or a store. */

@@ -1,8 +1,5 @@
 package io.fencegate.s3;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.fencegate.common.Identity;
 import io.fencegate.common.Query;
 import io.fencegate.gateway.CredentialGateway;
@@ -11,6 +8,7 @@ import io.fencegate.protocol.ChangeType;
 import io.fencegate.protocol.FilePath;
 import io.fencegate.protocol.internal.Text;
 import io.fencegate.web.Reply;
+import io.fencegate.web.StorableHeaders;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +61,7 @@ record TagRoutes(CredentialGateway gateway, KeyChanges leased) {
 
     /** Reads {@code x-amz-tagging}, in which a plus is a space. */
     static Map<String, String> parse(String header) {
-        return valid(Query.parse(new String(header.getBytes(ISO_8859_1), UTF_8).replace("+", "%20")));
+        return valid(Query.parse(StorableHeaders.textOf(header).replace("+", "%20")));
     }
 
     private static Map<String, String> valid(Map<String, String> tags) {

@@ -48,10 +48,15 @@ public final class Secrets {
     }
 
     private static byte[] sha256(String text) {
+        return algorithm("SHA-256").digest(text.getBytes(UTF_8));
+    }
+
+    /** A new digest of one of the algorithms that every Java platform has. */
+    public static MessageDigest algorithm(String name) {
         try {
-            return MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
+            return MessageDigest.getInstance(name);
         } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java platform has SHA-256", e);
+            throw new IllegalStateException("Every Java platform has " + name, e);
         }
     }
 }

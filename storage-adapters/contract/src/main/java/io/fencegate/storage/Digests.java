@@ -2,7 +2,6 @@ package io.fencegate.storage;
 
 import io.fencegate.protocol.internal.Secrets;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -86,10 +85,6 @@ public record Digests(
 
     /** An MD5 that has been given no bytes yet. */
     public static MessageDigest newMd5() {
-        try {
-            return MessageDigest.getInstance("MD5");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java platform has MD5", e);
-        }
+        return Secrets.algorithm("MD5");
     }
 }
