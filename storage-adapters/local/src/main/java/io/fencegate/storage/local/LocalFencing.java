@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -120,7 +121,10 @@ record LocalFencing(FileTree files, PathRecords records, PathMutexes mutexes, Sp
             throw e;
         }
         Disk.syncCommit(target, path);
-        return Written.of(PathRecord.describe(file, write.file()));
+        // A file whose time was changed while it was staged is described without its stamp.
+        FileInfo written = PathRecord.describe(file, write.file());
+        return new Written(
+                written.etag(), written.listedEtag(), write.file().stamp().created(), written.digests(), Map.of());
     }
 
     StagedChange<Boolean> stageDelete(FilePath path, Fence fence, Attribution by, ChangeCondition condition) {
