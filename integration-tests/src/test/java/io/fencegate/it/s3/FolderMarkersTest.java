@@ -185,6 +185,21 @@ class FolderMarkersTest {
     }
 
     @Test
+    void aMarkerAboveALeaseIsRefusedIfTheLeaseEndsWhileItWaits() {
+        Lease job = rig.lock(top + "t/");
+        Lease marker = rig.lock(top + FilePath.MARKER);
+        CompletableFuture<Api.Answer> put =
+                rig.asLease(job).sign("PUT", top, "").start();
+        await().until(() -> rig.api.get("/metrics").text().contains("fencegate_waiters 1"));
+
+        rig.revoke(job);
+        marker.release();
+
+        assertThat(put.join().outcome()).isEqualTo("403 AccessDenied");
+        assertThat(keys()).isEmpty();
+    }
+
+    @Test
     void theBareNameOfAHeldFolderCanBeDeletedUnlessItIsAFile() {
         String big = top + "big";
         try (Lease lease = rig.fencegate.lock(big + "/", top + "file/").acquire()) {
